@@ -5,3 +5,4 @@ foreach name : ['class', 'estimates', 'ladder', 'latency', 'speed']
   benchmark(name, program, args: lab, depends: [runtime, worker, confiner], verbose: true, timeout: 3600)
 endforeach
 alias_target('benchmarks', programs)
+benchmark('pitfalls', sh, args: [files('pitfalls.sh'), nvcc.full_path()], verbose: true, timeout: 600)

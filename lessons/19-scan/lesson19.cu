@@ -14,6 +14,7 @@ using Status = unsigned long long;
 using StatusRef = cuda::atomic_ref<Status, cuda::thread_scope_device>;
 constexpr Status own_sum = 1ULL << 32;    // The low half is the sum of this tile alone,
 constexpr Status whole_sum = 2ULL << 32;  // or of this tile and all before it.
+constexpr unsigned apart = 4;             // So that each status has a 32-byte sector to itself.
 
 // Each lane gets the sum of its own value and those of the lanes before it.
 __device__ unsigned scan_warp(unsigned value) {
@@ -33,17 +34,19 @@ __device__ void publish(Status& place, Status status) {
 
 // Warp 0 calls this, and gets the sum of all earlier tiles. Each lane looks at one of them.
 __device__ unsigned look_back(Status* statuses, unsigned tile, unsigned tile_sum) {
-  publish(statuses[tile], own_sum | tile_sum);
+  publish(statuses[apart * tile], own_sum | tile_sum);
   unsigned before = 0;
   for (unsigned back = threadIdx.x + 1, ends = 0; ends == 0; back += warp_size) {
     Status status = back > tile ? whole_sum : 0;  // Before tile 0, the sum is 0.
-    while (status == 0) status = StatusRef(statuses[tile - back]).load(cuda::memory_order_relaxed);
+    while (status == 0) {
+      status = StatusRef(statuses[apart * (tile - back)]).load(cuda::memory_order_relaxed);
+    }
     // A whole sum covers all that lies further back.
     ends = __ballot_sync(all_lanes, status >= whole_sum);
     const bool is_covered = (ends & ((1U << threadIdx.x) - 1)) != 0;
     before += last_lane(scan_warp(is_covered ? 0 : static_cast<unsigned>(status)));
   }
-  publish(statuses[tile], whole_sum | (before + tile_sum));
+  publish(statuses[apart * tile], whole_sum | (before + tile_sum));
   return before;
 }
 
@@ -53,10 +56,7 @@ __device__ uint4 load_quad(const unsigned* in, std::size_t i, std::size_t n) {
 }
 
 __device__ void store_quad(unsigned* out, std::size_t i, std::size_t n, uint4 quad) {
-  if (i + 4 <= n) {
-    *reinterpret_cast<uint4*>(&out[i]) = quad;
-    return;
-  }
+  if (i + 4 <= n) return __stcs(reinterpret_cast<uint4*>(&out[i]), quad);
   if (i < n) out[i] = quad.x;
   if (i + 1 < n) out[i + 1] = quad.y;
   if (i + 2 < n) out[i + 2] = quad.z;
@@ -108,6 +108,6 @@ __global__ void scan_tiles(const unsigned* in, std::size_t n, unsigned* out, Sta
 void scan(const unsigned* in, std::size_t n, unsigned* out, unsigned long long* scratch) {
   if (n == 0) return;
   const std::size_t tiles = (n + per_tile - 1) / per_tile;
-  cudaMemsetAsync(scratch, 0, (1 + tiles) * sizeof(Status));
-  scan_tiles<<<tiles, block_size>>>(in, n, out, scratch, scratch + 1);
+  cudaMemsetAsync(scratch, 0, (1 + tiles) * apart * sizeof(Status));
+  scan_tiles<<<tiles, block_size>>>(in, n, out, scratch, scratch + apart);
 }

@@ -6,11 +6,12 @@ constexpr unsigned block_rows = 8;  // A block is `side` threads wide, and this 
 
 // Each block moves one tile. It reads along the rows of `in`, and writes along the rows of `out`.
 __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, std::size_t columns,
-                                unsigned tiles_across) {
+                                unsigned tiles_down) {
   // TODO: The last loop reads down a column of this. In which banks does a column lie?
   __shared__ float tile[side][side];
-  const std::size_t first_row = std::size_t{blockIdx.x / tiles_across} * side;
-  const std::size_t first_column = std::size_t{blockIdx.x % tiles_across} * side;
+  // Neighbouring blocks go down `in`, so that they write side by side in `out`.
+  const std::size_t first_row = std::size_t{blockIdx.x % tiles_down} * side;
+  const std::size_t first_column = std::size_t{blockIdx.x / tiles_down} * side;
   const unsigned x = threadIdx.x;
 
   // Start every load before using any, so that they wait for memory together.
@@ -42,5 +43,5 @@ void transpose(const float* in, float* out, std::size_t rows, std::size_t column
   // The grid has one dimension, since a second could count only 65,535 tiles.
   const unsigned tiles = tiles_down * tiles_across;
   if (tiles == 0) return;
-  transpose_tiles<<<tiles, dim3(side, block_rows)>>>(in, out, rows, columns, tiles_across);
+  transpose_tiles<<<tiles, dim3(side, block_rows)>>>(in, out, rows, columns, tiles_down);
 }
