@@ -13,28 +13,24 @@ constexpr double schedulers = 4;  // In each multiprocessor.
 
 // Fitted to measured reductions; docs/figures.md sets the estimates beside the measurements.
 constexpr double start_us = 2.5;
-constexpr double memory_bytes_per_us = 2.9e6;
+constexpr double memory_bytes_per_us = 3.05e6;
 constexpr double block_start_us = 0.00048;
 constexpr double block_cycles = 150;
 constexpr double load_cycles = 790;
 constexpr double barrier_cycles = 130;
 constexpr double instruction_cycles = 3.6;
 constexpr double issue_cycles = 1.3;
-constexpr double pass_cycles = 2;
 constexpr double shuffle_cycles = 2.8;
 constexpr double line_cycles = 0.6;
 constexpr double overlap = 3.9;
 
-// Each from a kernel or two that it alone holds back: transposes with and without a tile, and
-// histograms in shared and in global memory.
-constexpr double conflict_cycles = 1.4;
-constexpr double atomic_conflict_cycles = 0.7;
+// Each from the one case that it holds back most: a reduction with bank conflicts, a transpose
+// with no tile, a histogram in global memory, and copies both ways at once.
+constexpr double conflict_wait_cycles = 30;
 constexpr double store_line_us = 0.000019;
 constexpr double atomic_line_us = 0.0009;
-
-// Rough figures, not fitted.
 constexpr double pinned_bytes_per_us = 50e3;
-constexpr double pageable_bytes_per_us = 12e3;
+constexpr double pageable_bytes_per_us = 10e3;
 
 }  // namespace
 
@@ -45,21 +41,20 @@ double estimate_launch(const sim::Launch& launch, Counts counts, double magnify)
   const double multiprocessors = std::min<double>(blocks, sim::card::multiprocessors);
   const double waves =
       std::max(1.0, blocks / (multiprocessors * launch.blocks_per_multiprocessor()));
+  const double conflicts = counts.shared_load_conflicts + counts.shared_store_conflicts;
 
   // Each is how long the launch would take if only one thing held it back.
   const double waiting =
       waves *
-      (block_cycles + (load_cycles * counts.load_rounds + barrier_cycles * counts.barriers +
-                       instruction_cycles * counts.machine_instructions) /
-                          warps) /
+      (block_cycles +
+       (load_cycles * counts.load_rounds + barrier_cycles * counts.barriers +
+        conflict_wait_cycles * conflicts + instruction_cycles * counts.machine_instructions) /
+           warps) /
       cycles_per_us;
   const double issuing =
       issue_cycles * counts.machine_instructions / (schedulers * multiprocessors) / cycles_per_us;
-  const double conflicts = counts.shared_load_conflicts + counts.shared_store_conflicts;
-  const double first_passes = counts.shared_passes - conflicts - counts.shared_atomic_conflicts;
-  const double on_chip = (pass_cycles * first_passes + conflict_cycles * conflicts +
-                          atomic_conflict_cycles * counts.shared_atomic_conflicts +
-                          shuffle_cycles * counts.shuffles + line_cycles * counts.global_lines) /
+  const double on_chip = (counts.shared_passes + shuffle_cycles * counts.shuffles +
+                          line_cycles * counts.global_lines) /
                          multiprocessors / cycles_per_us;
   const double starting = block_start_us * blocks;
   const double memory = 32 * counts.distinct_sectors / memory_bytes_per_us;

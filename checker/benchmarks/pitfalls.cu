@@ -1,4 +1,4 @@
-// What lessons 02, 11, 12 and 13 say about time, measured on a card with their own solutions.
+// What lessons 02, 11, 12, 13 and 20 say about time, measured on a card with their own solutions.
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -111,6 +111,26 @@ void clocks() {
   row("By lesson 12's timer, which clears it by writing", time_us(read_all, few, samples));
 }
 
+void copies() {
+  constexpr std::size_t bytes = 256 * mebibyte;
+  char* pinned = nullptr;
+  cudaMallocHost(&pinned, 2 * bytes);
+  char* on_device = static_cast<char*>(zeros(2 * bytes));
+  cudaStream_t up = nullptr;
+  cudaStream_t down = nullptr;
+  cudaStreamCreate(&up);
+  cudaStreamCreate(&down);
+  const auto copying = [&](std::size_t bytes_down) {
+    return warm([&] {
+      cudaMemcpyAsync(on_device, pinned, bytes, cudaMemcpyDefault, up);
+      cudaMemcpyAsync(pinned + bytes, on_device + bytes, bytes_down, cudaMemcpyDefault, down);
+      cudaDeviceSynchronize();
+    });
+  };
+  row("Uploading 256 MiB of pinned memory", copying(0));
+  row("While downloading as much", copying(bytes));
+}
+
 void small_calls() {
   row("cudaGetLastError", warm(cudaGetLastError));
   row("An NVTX range, with no profiler", warm([] {
@@ -129,6 +149,7 @@ int main() try {
   row("Creating the context", once([] { cudaFree(nullptr); }));
   libraries();
   clocks();
+  copies();
   small_calls();
   const cudaError_t error = cudaGetLastError();
   if (error != cudaSuccess) std::fprintf(stderr, "%s\n", cudaGetErrorString(error));

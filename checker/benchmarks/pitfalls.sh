@@ -10,8 +10,11 @@ fi
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 for flag in -O2 -G; do
-  "$1" -std=c++20 -arch=native $flag "$(dirname "$0")/pitfalls.cu" -o "$folder/pitfalls"
-  "$folder/pitfalls" >"$folder/times$flag"
+  "$1" -std=c++20 -arch=native $flag "$(dirname "$0")/pitfalls.cu" -o "$folder/pitfalls$flag" &
+done
+wait
+for flag in -O2 -G; do
+  "$folder/pitfalls$flag" >"$folder/times$flag"
 done
 printf '%s\n' '| What | µs | With -G |' '|---|---|---|'
 cut -d'|' -f3- "$folder/times-G" | paste -d '' "$folder/times-O2" -

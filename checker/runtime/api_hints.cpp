@@ -20,9 +20,10 @@ cudaError_t advising(const char* name, const void* pointer, std::size_t bytes,
 }
 
 std::size_t& limit_of(Device& device, cudaLimit limit) {
-  static std::map<cudaLimit, std::size_t> others{{cudaLimitPrintfFifoSize, 1 << 20}};
   if (limit == cudaLimitStackSize) return device.machine.stack_limit;
-  return limit == cudaLimitMallocHeapSize ? device.machine.heap_limit : others[limit];
+  if (limit == cudaLimitMallocHeapSize) return device.machine.heap_limit;
+  return device.other_limits.try_emplace(limit, limit == cudaLimitPrintfFifoSize ? 1 << 20 : 0)
+      .first->second;
 }
 
 int default_pool = 0;

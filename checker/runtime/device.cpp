@@ -145,6 +145,9 @@ void Device::reset() {
     if (binary.image) binary.image->reset_variables();
   registered.clear();
   flags = 0;
+  machine.stack_limit = sim::Machine::usual_stack_limit;
+  machine.heap_limit = sim::Machine::usual_heap_limit;
+  other_limits.clear();
 }
 
 bool Device::is_registered(const void* start, std::size_t bytes) const {

@@ -112,6 +112,7 @@ class Device {
   std::map<const void*, Symbol> symbols;
   std::deque<Event> events;
   unsigned flags = 0;
+  std::map<cudaLimit, std::size_t> other_limits;  // Those that the machine has no use for.
   std::map<const void*, std::size_t> registered;  // The bytes that cudaHostRegister has pinned.
 
   analyses::Findings findings;

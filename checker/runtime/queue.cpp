@@ -82,8 +82,8 @@ Ticket Queue::push(Stream& stream, Work work, Ticket also_after) {
 double Queue::earliest_start(const Work& work) const {
   double start = work.queued_at;
   for (const Ticket& other : work.after) start = std::max(start, other->finished_at);
-  return in_time_order && work.engine != Work::none ? std::max(start, engines_free_at_[work.engine])
-                                                    : start;
+  if (!in_time_order || work.engine == Work::none) return start;
+  return std::max({start, engines_free_at_[work.engine], work.pageable ? staging_free_at_ : 0});
 }
 
 void Queue::run(const Ticket& work) {
@@ -92,6 +92,7 @@ void Queue::run(const Ticket& work) {
   running_ = work;
   work->finished_at = work->started_at + std::exchange(work->run, nullptr)();
   engines_free_at_[work->engine] = work->finished_at;
+  if (work->pageable) staging_free_at_ = work->finished_at;
   running_ = nullptr;
 }
 

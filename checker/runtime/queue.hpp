@@ -107,6 +107,7 @@ class Queue {
   Progress waited_for_;
   double host_clock_ = 0;
   std::array<double, Work::engine_names.size()> engines_free_at_{};
+  double staging_free_at_ = 0;  // The host passes on pageable memory itself, one way at a time.
   unsigned polls_ = 0;
 };
 

@@ -45,8 +45,10 @@ struct Machine {
   Memory memory;
   std::vector<Observer*> observers;
   std::function<void(std::string_view)> print;
-  std::size_t stack_limit = 1024;
-  std::size_t heap_limit = std::size_t{8} << 20;  // For malloc in kernels.
+  static constexpr std::size_t usual_stack_limit = 1024;
+  static constexpr std::size_t usual_heap_limit = std::size_t{8} << 20;
+  std::size_t stack_limit = usual_stack_limit;
+  std::size_t heap_limit = usual_heap_limit;  // For malloc in kernels.
   std::map<Address, Region*> heap;
   std::size_t heap_bytes = 0;
   std::uint64_t cycles = 0;  // What clock64() starts from.

@@ -71,13 +71,14 @@ Problem shape(std::size_t rows, std::size_t columns) {
 }
 
 Workload workload() {
-  return {transpose,
-          shape(4096, 4096),
-          shape(3001, 4999),
-          shape(1024, 512),
-          {shape(256, 256), shape(512, 512), shape(1024, 1024), shape(2048, 2048),
-           shape(4096, 4096), shape(8192, 8192), shape(16384, 16384)},
-          {{"a copy", {"copy", transpose.parameters, {}}, false}}};
+  Workload all{transpose, shape(4096, 4096), shape(3001, 4999), shape(1024, 512)};
+  all.peers = {{"a copy", {"copy", transpose.parameters, {}}, false}};
+  for (std::size_t side = 256; side <= 16384; side *= 2)
+    all.sweep.emplace_back(shape(side, side)).series = "squares";
+  // Their rows begin in the middle of a sector.
+  for (std::size_t side = 2048; side <= 8192; side *= 2)
+    all.sweep.emplace_back(shape(side - 1, side + 1)).series = "odd sides";
+  return all;
 }
 
 constexpr double warp_of_elements = 32 * 2 * sizeof(float);  // Read, and written.

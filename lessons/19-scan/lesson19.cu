@@ -14,7 +14,7 @@ using Status = unsigned long long;
 using StatusRef = cuda::atomic_ref<Status, cuda::thread_scope_device>;
 constexpr Status own_sum = 1ULL << 32;    // The low half is the sum of this tile alone,
 constexpr Status whole_sum = 2ULL << 32;  // or of this tile and all before it.
-constexpr unsigned apart = 4;             // So that each status has a 32-byte sector to itself.
+constexpr unsigned apart = 16;            // So that each status has a cache line to itself.
 
 // Each lane gets the sum of its own value and those of the lanes before it.
 __device__ unsigned scan_warp(unsigned value) {

@@ -15,7 +15,7 @@ const Function process{
     "void process(const unsigned* in, unsigned* out, std::size_t n, unsigned rounds, unsigned* "
     "on_device)"};
 
-constexpr unsigned timed_rounds = 400;    // The kernels then take about as long as the uploads.
+constexpr unsigned timed_rounds = 400;    // The kernels then take a little less than the uploads.
 constexpr Word distinct_inputs = 10'007;  // So that the host need scramble only these.
 constexpr double overlap_allowance = 1.4;
 
@@ -102,7 +102,10 @@ Workload workload() {
   Workload all{process, length(1 << 25, timed_rounds), length(10'000'003, 3),
                length(1 << 12, timed_rounds)};
   all.on_host = true;
-  for (std::size_t n = 1 << 20; n <= 1 << 26; n *= 4) all.sweep.push_back(length(n, timed_rounds));
+  for (const auto& [rounds, series] :
+       {std::pair{timed_rounds, "a light kernel"}, {2 * timed_rounds, "a heavy kernel"}})
+    for (std::size_t n = 1 << 20; n <= 1 << 26; n *= 4)
+      all.sweep.emplace_back(length(n, rounds)).series = series;
   for (const std::string stage : {"upload", "compute", "download"})
     all.peers.push_back({stage + " alone", {stage, process.parameters, {}}, false});
   return all;

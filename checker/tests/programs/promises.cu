@@ -57,6 +57,8 @@ void a_reset_starts_afresh_but_spares_the_pool() {
   cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
   cudaGetDeviceFlags(&flags);
   EXPECT((flags & cudaDeviceScheduleMask) == cudaDeviceScheduleBlockingSync);
+  cudaDeviceSetLimit(cudaLimitStackSize, 4096);
+  cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20);
   cudaMallocAsync(&pooled, sizeof(int), nullptr);
   set<<<1, 1>>>(pooled);
   cudaDeviceReset();
@@ -65,6 +67,11 @@ void a_reset_starts_afresh_but_spares_the_pool() {
   EXPECT(value == 7);
   cudaMemcpyFromSymbol(&value, zero, sizeof value);
   EXPECT(value == 0);
+  std::size_t bytes = 0;
+  cudaDeviceGetLimit(&bytes, cudaLimitStackSize);
+  EXPECT(bytes == 1024);
+  cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize);
+  EXPECT(bytes == 8 << 20);
   EXPECT(cudaFree(pooled) == cudaSuccess);
 }
 

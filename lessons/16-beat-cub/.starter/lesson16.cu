@@ -23,7 +23,9 @@ __device__ int sum_block(int value) {
   value = sum_warp(value);
   if (t % warp_size == 0) warp_sums[t / warp_size] = value;
   __syncthreads();
-  return t < warp_size ? sum_warp(t < warps ? warp_sums[t] : 0) : 0;
+  // For so few, a loop is quicker than five more shuffles.
+  for (unsigned warp = 1; t == 0 && warp < warps; ++warp) value += warp_sums[warp];
+  return value;
 }
 
 __global__ void sum_all(const int* in, std::size_t n, int* out) {
