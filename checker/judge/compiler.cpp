@@ -33,7 +33,7 @@ std::string variable(const char* name) {
   return value ? value : "";
 }
 
-Command nvcc(std::vector<std::string> arguments, const fs::path& folder = {}) {
+Command nvcc(std::vector<std::string> arguments, const fs::path& folder) {
   arguments.insert(arguments.begin(), config::nvcc);
   // A toolkit from conda has its host compiler beside it.
   const std::string path =
@@ -49,8 +49,16 @@ bool is_safe_in_shell(unsigned char c) {
   return std::isalnum(c) || std::string_view("/._-").find(char(c)) != std::string_view::npos;
 }
 
+std::string machine_codes() {
+  const TemporaryFolder folder;  // Even for this, nvcc writes a file.
+  const Finished listed = run(nvcc({"--list-gpu-code"}, folder.path()));
+  if (!listed.ending.succeeded())
+    throw CannotJudge("nvcc cannot say which GPUs it knows:\n" + listed.output.substr(0, 2000));
+  return listed.output;
+}
+
 bool has_machine_code_for(unsigned architecture) {
-  static const std::string codes = run(nvcc({"--list-gpu-code"})).output;
+  static const std::string codes = machine_codes();
   return codes.find(fmt::format("sm_{}\n", architecture)) != std::string::npos;
 }
 

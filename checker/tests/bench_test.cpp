@@ -1,4 +1,9 @@
 // What ./lab bench reports, and whom it leaves out. How fast anything is belongs to the benchmarks.
+#include <unistd.h>
+
+#include "judge/compiler.hpp"
+#include "judge/config.hpp"
+#include "judge/process.hpp"
 #include "tests/pictures/browser.hpp"
 #include "tests/support.hpp"
 
@@ -96,6 +101,28 @@ TEST_CASE("on a card, samples are taken and their answers checked") {
   CHECK(lazy.status == 1);
   CHECK_SAYS(lazy.text, "yours: no right answer while it is timed");
   CHECK(timed_in(lazy) == Words{"solution", "a copy"});
+}
+
+TEST_CASE("a peer is built for the card itself, also for a user who cannot write to /") {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "peer.cu";
+  judge::write_file(file, "#if defined __CUDA_ARCH__ && __CUDA_ARCH__ != 860\n#error\n#endif\n");
+  CHECK(judge::compile(file, {.card = 86, .native = true}).program.has_value());
+
+  // Root can, so here it is kept from doing so.
+  Words command{lab_program(), "bench", "17", "--samples", "1", "--largest", "65536"};
+  if (geteuid() == 0) {
+    const auto bubblewrap = judge::find_program("bwrap");
+    if (!bubblewrap) return skip("a read-only /, which needs bubblewrap");
+    const fs::path temporary = fs::temp_directory_path();
+    const fs::path build = fs::path(config::cache).parent_path();
+    command.insert(command.begin(), {*bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind",
+                                     temporary, temporary, "--bind", build, build});
+  }
+  const SimulatedCard card;
+  const judge::Finished lab = judge::run({command, root()}, {.seconds = 600});
+  CHECK_MESSAGE(lab.ending.succeeded(), lab.output);
+  CHECK_SAYS(lab.output, "Measured on");
 }
 
 TEST_CASE("a benchmark that cannot be run is refused at once") {
