@@ -130,7 +130,13 @@ bool is_part_of_update(const Op& op, const sim::Program& program) {
   });
 }
 
-std::string advice_for(const Record& earlier, const Access& access, const Op& other) {
+std::string advice_for(const Record& earlier, const Access& access, const Op& other,
+                       bool lacks_only_acquire) {
+  if (lacks_only_acquire)
+    return "The reader saw the writer's flag, but with memory_order_relaxed, which promises "
+           "nothing "
+           "about other memory: this read may still get the old value. Load the flag with "
+           "memory_order_acquire, or put a __threadfence() after that load.";
   if (earlier.block != access.warp.block().index()) return advice_across_blocks(other, access.op);
   if (&other == &access.op)
     return "Several threads write different values to one place. Let one thread write it, give "
@@ -275,18 +281,15 @@ void Races::report(const Record& earlier, const Access& access, unsigned lane, s
   std::string rival = thread_name(warp.launch(), earlier.thread);
   if (earlier.block != warp.block().index())
     rival += " of " + block_name(warp.launch(), earlier.block);
+  const bool lacks_only_acquire =
+      ordering_.ordered(earlier.stamp(), other.kind == Op::load, warp, lane, false);
   Finding finding{
       "race",
       "race on " + memory_name(access.region),
       fmt::format("{} {} {} while {} {} it.", subject(warp, lane), verb(access.op.kind), element,
                   rival, verb(other.kind)),
-      advice_for(earlier, access, other),
+      advice_for(earlier, access, other, lacks_only_acquire),
       {site_of(warp, access.op, verb(access.op.kind)), site_of(warp, other, verb(other.kind))}};
-  if (ordering_.ordered(earlier.stamp(), other.kind == Op::load, warp, lane, false))
-    finding.advice =
-        "The reader saw the writer's flag, but with memory_order_relaxed, which promises nothing "
-        "about other memory: this read may still get the old value. Load the flag with "
-        "memory_order_acquire, or put a __threadfence() after that load.";
   finding.clash = {&access.region,
                    offset,
                    access.op.type.size,

@@ -70,7 +70,9 @@ TEST_CASE("a finding counts a buffer of bytes in bytes, however wide the load") 
 }
 
 TEST_CASE("a race's advice fits a lost update, and a plain store to an atomic place") {
-  CHECK_SAYS(check("18", judge::find_lesson("18").starter()).text, "use atomicAdd");
+  const Result histogram = check("18", judge::find_lesson("18").starter());
+  CHECK_SAYS(histogram.text, "use atomicAdd");
+  CHECK_SAYS(histogram.text, "Nothing sets bins[64] to 0");  // The race is not blamed for that.
   const Result scan =
       check_text("19", replaced(text_of(judge::find_lesson("19").solution()),
                                 "StatusRef(place).store(status, cuda::memory_order_relaxed)",

@@ -46,8 +46,10 @@ class Transposing : public Trial {
         fmt::format("This place is for row {}, column {} of `in`", at % rows_, at / rows_);
     const std::size_t from = std::ranges::find(in, found) - in.begin();
     if (from == size_)
-      return {wanted + ", and holds a number that is nowhere in `in`.",
-              "Check that the test on the store lets through just the cells that the load filled."};
+      return {
+          wanted + ", and holds a number that is nowhere in `in`.",
+          "The test on the store must let through just the cells that the load filled. Check it, "
+          "and the store's index, against the shape of `out`: `columns` rows, each `rows` long."};
     return {
         fmt::format("{}, and holds row {}, column {}.", wanted, from / columns_, from % columns_),
         "An element's index is its row times the length of a row, plus its column. The rows of "

@@ -47,7 +47,8 @@ class Counting : public Trial {
     Finding finding = wrong("a wrong count", fmt::format("bins[{}]", at),
                             {std::to_string(bins_[at]), std::to_string(found[at])}, found[at], call,
                             cause(found, call));
-    if (found[at] - bins_[at] == Worker::poison_word && call.faults.empty()) {
+    // If the bins before it are right, no fault can have cut the work short.
+    if (found[at] - bins_[at] == Worker::poison_word && (call.faults.empty() || at > 0)) {
       finding.message = fmt::format(
           "Nothing sets bins[{}] to 0: it still holds the rubbish that it came with.", at);
       finding.advice =
@@ -148,6 +149,13 @@ TEST_SUITE("technique/histogram") {
 }
 
 TEST_SUITE("time/histogram") {
+  // This takes seconds, so it is kept for code that is otherwise good.
+  TEST_CASE("a block can count past 16 bits") {
+    const Profile& profile = profile_of(workload());
+    if (!profile.is_stand_in && profile.call.total("warp_instructions") < 100e6)
+      try_problems(workload(), {length(70'000'003, all_equal)}, {});
+  }
+
   TEST_CASE("it is about as fast as the solution") {
     judge_time(workload(),
                "Lanes that want the same bank take turns. Give each lane a bank of its own, load "

@@ -13,6 +13,17 @@ const Function scan{
     "scan", "(unsigned int const*, unsigned long, unsigned int*, unsigned long long*)",
     "void scan(const unsigned* in, std::size_t n, unsigned* out, unsigned long long* scratch)"};
 
+bool is_multiple(Word found, Word expected) {
+  return found != Worker::poison_word && found > expected && expected != 0 && found % expected == 0;
+}
+
+std::optional<Site> first_shuffle(const Call& call) {
+  for (const Launch& launch : call.launches)
+    for (const Launch::Line& line : launch.lines)
+      if (line.counters.contains("shuffles")) return line.site;
+  return std::nullopt;
+}
+
 class Scanning : public Trial {
  public:
   Scanning(Worker& worker, std::size_t n) : Trial(worker, n) {
@@ -36,9 +47,13 @@ class Scanning : public Trial {
     const std::vector<Word> out = worker_.download<Word>(outputs_[0]);
     const std::size_t at = std::ranges::mismatch(sums, out).in1 - sums.begin();
     if (at == size_) return std::nullopt;
-    return wrong("a wrong sum", fmt::format("out[{}]", at),
-                 {std::to_string(sums[at]), std::to_string(out[at])}, out[at], call,
-                 cause(sums, at, out[at]));
+    Finding finding = wrong("a wrong sum", fmt::format("out[{}]", at),
+                            {std::to_string(sums[at]), std::to_string(out[at])}, out[at], call,
+                            cause(sums, at, out[at]));
+    if (const auto shuffle = first_shuffle(call);
+        shuffle && call.faults.empty() && is_multiple(out[at], sums[at]))
+      finding.locations = line_of(*shuffle);
+    return finding;
   }
 
   static Cause cause(const std::vector<Word>& sums, std::size_t at, Word found) {
@@ -46,7 +61,7 @@ class Scanning : public Trial {
     if (found == (at == 0 ? 0 : sums[at - 1]))
       return {fmt::format("That leaves out in[{}] itself.", at),
               "This scan is inclusive: each sum ends with the element at its own place."};
-    if (found > expected && expected != 0 && found % expected == 0)
+    if (is_multiple(found, expected))
       return {fmt::format("That is exactly {} times the sum.", found / expected),
               "Something is added to itself. A shuffle from before the start of the warp gives a "
               "lane its own value back."};

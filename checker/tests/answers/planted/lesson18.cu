@@ -1,7 +1,7 @@
 #include "planted.cuh"
 
 struct Slips {
-  bool plain, global, narrow, no_tail, short_stride;
+  bool plain, global, narrow, no_tail, short_stride, wraps;
 };
 
 // One set of bins for each warp, and loads of four bytes.
@@ -31,7 +31,7 @@ __global__ void tally(const unsigned char* in, size_t n, unsigned* bins, Slips s
   __syncthreads();
   unsigned total = 0;
   for (const auto& each : own) total += each[threadIdx.x];
-  atomicAdd(&bins[threadIdx.x], total);
+  atomicAdd(&bins[threadIdx.x], slips.wraps ? total % 65536 : total);
 }
 
 void histogram(const unsigned char* in, size_t n, unsigned* bins) {
@@ -41,6 +41,7 @@ void histogram(const unsigned char* in, size_t n, unsigned* bins) {
       planted("narrow"),        // narrow: narrow loads
       planted("no-tail"),       // no-tail: a wrong count
       planted("short-stride"),  // short-stride: a wrong count
+      planted("wraps"),         // wraps: a wrong count
   };
   const bool in_bytes = planted("few-bytes");  // few-bytes: uninitialised global memory
   cudaMemset(bins, 0, in_bytes ? 256 : 1024);
