@@ -5,23 +5,27 @@ test_support = declare_dependency(
 
 # A name, and the arguments that pick its cases. The slow ones come first, so that they start first.
 parts = [
-  ['run', '--source-file=*/run_test.cpp'],
-  ['lessons', '--source-file=*/lessons_test.cpp'],
+  ['planted', '--source-file=*/planted_test.cpp'],
+  ['mistakes', '--test-case=each mistake from the wild*'],
+  ['run', ['--source-file=*/run_test.cpp', '--test-case-exclude=each mistake from the wild*']],
+  ['starters', '--test-case=each starter fails*'],
+  ['lessons', ['--source-file=*/lessons_test.cpp', '--test-case-exclude=each starter fails*']],
   ['right answers', '--test-case=right answers*'],
   ['wrong answers', '--test-case=wrong answers*'],
   ['dishonest answers', '--test-case=dishonest answers*'],
   ['broken answers', '--test-case=code that crashes*'],
 ]
-sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp']
+sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
 sources += ['run_test.cpp', 'forms.cpp', 'random_kernels.cpp']
-foreach name : ['planted', 'docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader']
+foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
 subdir('classroom')
 subdir('pictures')
 subdir('study')
-parts += [['on a GPU', '--source-file=*/gpu_test.cpp']]
+parts += [['starters on a GPU', '--test-case=*each starter still*']]
+parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
 tests = executable('tests', sources, dependencies: [test_support, classroom, ptx], override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
