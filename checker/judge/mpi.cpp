@@ -57,6 +57,9 @@ Command Mpi::on_ranks(Command command, unsigned ranks) const {
     for (const char* name :
          {"OMPI_MCA_btl_vader_backing_directory", "OMPI_MCA_btl_sm_backing_directory"})
       command.environment[name] = command.folder;
+    // It will not start where there is no ssh, though it has no use for it here.
+    for (const char* name : {"OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent"})
+      command.environment[name] = "/bin/false";
   }
   command.environment["TMPDIR"] = command.folder;
   command.arguments.insert(command.arguments.begin(), words.begin(), words.end());

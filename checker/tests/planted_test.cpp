@@ -95,6 +95,14 @@ TEST_CASE("the MPI lesson works with MPICH too") {
         "a gather that would overrun its array");
 }
 
+TEST_CASE("the MPI lesson needs no ssh") {
+  if (!can_be_judged(judge::find_lesson("14"))) return;
+  const Variable before_5("OMPI_MCA_plm_rsh_agent", "absent");
+  const Variable since_5("PRTE_MCA_plm_ssh_agent", "absent");
+  const Result result = check_with("14", "");
+  CHECK_MESSAGE(result.status == 0, result.text);
+}
+
 TEST_CASE("without MPI its lesson cannot be judged, and the others can") {
   const fs::path nvcc_folder = fs::path(judge::find_program("nvcc").value_or("")).parent_path();
   if (fs::exists(nvcc_folder / "mpicxx"))

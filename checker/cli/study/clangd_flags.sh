@@ -10,10 +10,11 @@ rm -rf "$folder"
 mkdir -p "$folder/bin" "$folder/lib" "$folder/nvvm/libdevice" "$folder/spare"
 ln -s "$include" "$folder/include"
 touch "$folder/spare/texture_fetch_functions.h" "$folder/spare/curand_mtgp32_kernel.h"
+cp "$(dirname "$0")/../../tools/cache_hints.cuh" "$folder/spare"
 
 {
   printf '%s\n' -xcuda -std=c++20 --cuda-host-only -nocudalib -Wno-unknown-cuda-version \
-    "--cuda-path=$folder" "-idirafter$folder/spare"
+    "--cuda-path=$folder" "-idirafter$folder/spare" -include "$folder/spare/cache_hints.cuh"
   [ "$include" = /usr/include ] || printf '%s\n' "-isystem$include" "-isystem$include/cccl"
   # Old clangs know textures that CUDA has dropped, and in C++20 take the device's printf and
   # operator new for the host's.

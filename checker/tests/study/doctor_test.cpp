@@ -58,6 +58,7 @@ TEST_CASE_FIXTURE(Learner, "clangd reads a lesson with no set-up, and finds a re
   fs::copy_file(root() / ".clangd", home() / ".clangd");
   judge::write_file(file("01"), "#include <cstdio>\n#include <vector>\n" + answer() + R"(
     __global__ void greet() { printf("%d", __shfl_down_sync(~0U, 1, 1)); }
+    __global__ void stream(int4* to, const int4* from) { __stcs(to, __ldcs(from)); }
     void tidy() { delete new std::vector<int>(planted); })");
   const std::string log = shell("'" + *clangd + "' --check=lessons/01-apples/lesson01.cu " +
                                 "--check-lines=1 --log=error")
