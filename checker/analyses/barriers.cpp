@@ -118,6 +118,10 @@ void Barriers::on_hazard(const Hazard& hazard) {
   if (!findings_.first(&hazard.op, this, hazard.kind)) return;
   if (std::optional<Finding> finding = explain(hazard)) {
     if (finding->sites.empty()) finding->sites = {site_of(hazard.warp, hazard.op)};
+    // The mistake is as often where the others went as here.
+    if (hazard.others_wait_at)
+      finding->sites.push_back(
+          site_of(hazard.warp, *hazard.others_wait_at, "the others wait here"));
     findings_.add(*finding);
   }
 }

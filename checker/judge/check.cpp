@@ -114,6 +114,7 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
   }
   Grading grading(lesson, verdict, *learner.program, solution, card, options);
   run_suites(lesson, grading, verdict, options.time_any_technique);
+  grading.explain_shapes();
   verdict.output = output_to_show(grading, verdict);
 }
 

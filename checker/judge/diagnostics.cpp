@@ -52,6 +52,9 @@ constexpr std::array advice{
     Advice{"reference to `main",
            "A program needs a main(). To grade a lesson's file, use ./lab check."},
     Advice{"undefined reference", "It is declared and called, but the file does not define it."},
+    Advice{"Unresolved extern function '__cudaCDP",
+           "A kernel calls a function of the runtime, such as cudaMemsetAsync or cudaFree. Call "
+           "it from host code, before the launch."},
     Advice{"Unresolved extern", "It is declared and called, but the file does not define it."},
 };
 

@@ -116,6 +116,16 @@ void Grading::report(Row::Name row, Finding finding) {
   });
 }
 
+void Grading::explain_shapes() {
+  for (const auto& [n, shape] : shapes_) {
+    const auto names_it = [size = std::optional(n)](const Row& row) {
+      return std::ranges::count(row.findings, size, &Finding::size) != 0;
+    };
+    if (std::ranges::any_of(verdict_.rows, names_it))
+      remark(fmt::format("n = {} stands for the shape {}.", grouped(n), shape));
+  }
+}
+
 void Grading::report(const Timing& timing, Finding if_slow) {
   verdict_.timing = timing;
   verdict_.rows[Row::time] = time_row(timing, std::move(if_slow));

@@ -46,6 +46,9 @@ class Grading {
   void enter(Row::Name row) { row_ = row; }
   void summarise(std::string summary) { verdict_.rows[row_].summary = std::move(summary); }
   void remark(std::string text) { verdict_.remarks.push_back(std::move(text)); }
+  // What n stands for in a finding. explain_shapes() remarks on those that a finding still has.
+  std::string& shape_of(std::size_t n) { return shapes_[n]; }
+  void explain_shapes();
   void show_launches(const Call& call) { verdict_.launches = call.launches; }
   void report(Row::Name row, Finding finding);
   void report(const Timing& timing, Finding if_slow);  // Sets the time row.
@@ -72,6 +75,7 @@ class Grading {
   const CheckOptions& options_;
   Row::Name row_ = Row::answers;
   std::vector<Call> calls_;
+  std::map<std::size_t, std::string> shapes_;
   std::map<std::type_index, std::any> shared_;
 };
 

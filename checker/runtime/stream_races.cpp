@@ -36,9 +36,10 @@ analyses::Finding explain(const sim::Region& region, const Work& work, Op::Kind 
                   analyses::capitalised(work.name), verb(kind), analyses::region_name(region),
                   other.work->name, verb(other.kind)),
       "Streams do not wait for each other. Use one stream for both, or record an event after the "
-      "first and cudaStreamWaitEvent before the second. "
-      "A non-blocking stream does not wait for the default stream either.",
+      "first and cudaStreamWaitEvent before the second.",
       {{verb(kind), {}, work.queued_from}, {verb(other.kind), {}, other.work->queued_from}}};
+  if (work.stream == 0 || other.work->stream == 0)
+    finding.advice += " A non-blocking stream does not wait for the default stream either.";
   if (access) finding.sites.push_back(analyses::site_of(access->warp, access->op, "in the kernel"));
   analyses::add_origin(finding, region);
   return finding;

@@ -27,6 +27,7 @@ struct Hazard {
   Mask lanes = 0;
   Mask others = 0;
   std::string text = {};
+  const Op* others_wait_at = nullptr;
 };
 
 }  // namespace lab::sim

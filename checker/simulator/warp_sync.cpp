@@ -119,8 +119,10 @@ void Warp::report_deadlock(bool collectives_only) {
     const bool collective = path.state == Path::at_collective;
     if (collectives_only && !collective) continue;
     const Mask missing = collective ? awaited(path) & ~path.lanes : 0;
-    machine_->notify(&Observer::on_hazard,
-                     Hazard{Hazard::deadlock, *this, waiting_op(path), path.lanes, missing});
+    Hazard hazard{Hazard::deadlock, *this, waiting_op(path), path.lanes, missing};
+    for (const Path& other : paths_)
+      if ((other.lanes & missing) != 0) hazard.others_wait_at = &waiting_op(other);
+    machine_->notify(&Observer::on_hazard, hazard);
     throw Abort{Outcome::stuck};
   }
 }

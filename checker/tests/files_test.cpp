@@ -109,6 +109,10 @@ TEST_CASE("a compiler's error is shown briefly, at the learner's line") {
            "'big' uses too much shared data");
   error_at("__global__ void k() { asm(\"nonsense;\"); }", 0, "nonsense");
   error_at("int f() {\n", 1, "expected a \"}\"");
+  CHECK_SAYS(rejection("__global__ void k(int* p) { cudaMemsetAsync(p, 0, 4); }")
+                 .at("advice")
+                 .get<std::string>(),
+             "Call it from host code");
 }
 
 TEST_CASE("what is not source code is refused at once") {

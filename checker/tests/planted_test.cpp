@@ -83,6 +83,21 @@ TEST_CASE("a race's advice fits a lost update, and a plain store to an atomic pl
              "Load the flag with memory_order_acquire");
 }
 
+TEST_CASE("a deadlock names the shuffle that some lanes went round") {
+  const Result result =
+      check_text("19", replaced(text_of(judge::find_lesson("19").starter()), "value += __shfl_up",
+                                "if (threadIdx.x % warp_size >= distance) value += __shfl_up"));
+  CHECK_SAYS(result.text, "deadlock within a warp");
+  CHECK_SAYS(result.text, ">= distance) value += __shfl_up_sync");
+}
+
+TEST_CASE("the shape that is explained is that of the finding") {
+  const Result result =
+      check_text("21", replaced(text_of(judge::find_lesson("21").solution()), "in_b && ", ""));
+  CHECK(result.first_finding().at("size") == 1);
+  CHECK(result.report.at("remarks") == json{"n = 1 stands for the shape 1 × 1."});
+}
+
 TEST_CASE("the MPI lesson works with MPICH too") {
   const TemporaryFolder folder;
   if (!provide(folder, "mpicxx", "mpicxx.mpich") || !provide(folder, "mpirun", "mpirun.mpich") ||

@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(block_size, 2)
   const float* b_from = b + std::size_t{t / apart} * columns + b_column;
   float a_next[loads];
   float b_next[loads];
-  const auto fetch = [&](unsigned start) {  // Beyond an edge, it takes 0.
+  // Reads column start + t % depth of a, and row start + t / apart of b. Past an edge, it takes 0.
+  const auto fetch = [&](unsigned start) {
     const bool in_a = start + t % depth < inner;
     // TODO: Past `inner`, a's value is 0, so it hardly matters what is read from b. Or does it?
     for (unsigned i = 0; i < loads; ++i) {
@@ -76,7 +77,7 @@ __global__ void __launch_bounds__(block_size, 2)
         for (unsigned j = 0; j < patch; ++j) sums[i][j] += down[i] * across[j];
       }
     }
-    // TODO: A fast warp now goes on to the next turn, while a slow one is still above.
+    // TODO: A fast thread now goes on to the next turn, while a slow one is still above.
   }
 
 #pragma unroll

@@ -65,23 +65,20 @@ double solution_us(const Workload& workload) {
   return solution_future(workload).get().at("estimated_us");
 }
 
-// A finding gives only n, which does not tell a matrix's shape.
-void explain_size(const Problem& problem) {
-  if (problem.label != size_label(problem.size))
-    grading().remark(
-        fmt::format("n = {} stands for the shape {}.", grouped(problem.size), problem.label));
-}
-
 // Fails the answers row if the attempt is wrong.
-void settle(const Problem& problem, const Attempt& attempt, bool was_faultless) {
-  if (attempt.wrong || (was_faultless && grading().has_faults())) explain_size(problem);
+void settle(const Problem& problem, const Attempt& attempt) {
+  // A finding gives only n, which does not tell a matrix's shape.
+  if ((attempt.wrong || !attempt.call.faults.empty()) &&
+      problem.label != size_label(problem.size)) {
+    std::string& shape = grading().shape_of(problem.size);
+    if (shape.empty() || attempt.wrong) shape = problem.label;
+  }
   if (attempt.wrong) fail(Row::answers, *attempt.wrong);
 }
 
 Profile kept(Profile profile) {
-  const bool was_faultless = !grading().has_faults();
   grading().record(profile.call);
-  settle(profile.problem, profile, was_faultless);
+  settle(profile.problem, profile);
   return profile;
 }
 
@@ -101,13 +98,12 @@ void try_again(const Workload& workload, const Problem& problem) {
   Worker worker = grading().run_learner(Worker::simulator);
   const auto trial = problem.make(worker, nullptr);
   const auto attempt = [&](const CallOptions& how, const char* what, const char* advice) {
-    const bool was_faultless = !grading().has_faults();
     Attempt made = trial->attempt(workload.function, how);
     if (what && made.wrong && made.wrong->kind == "wrong-answer" && made.call.faults.empty()) {
       made.wrong->message = what;
       made.wrong->advice = advice;
     }
-    settle(problem, made, was_faultless);
+    settle(problem, made);
     trial->change_input();
     return made.call;
   };
@@ -138,8 +134,7 @@ void try_problems(const Workload& workload, const std::vector<Problem>& problems
   if (auto finding = grading().learner().why_missing(workload.function)) fail(*finding);
   Worker worker = grading().run_learner(Worker::simulator);
   for (const Problem& problem : problems) {
-    const bool was_faultless = !grading().has_faults();
-    settle(problem, problem.make(worker, nullptr)->attempt(workload.function, {}), was_faultless);
+    settle(problem, problem.make(worker, nullptr)->attempt(workload.function, {}));
   }
   std::size_t sizes = problems.size();
   if (!grading().has_faults()) solution_future(workload);  // On another core.

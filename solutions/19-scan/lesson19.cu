@@ -9,7 +9,7 @@ constexpr unsigned rounds = 8;                 // In each, a warp takes 32 quads
 constexpr unsigned per_round = 4 * warp_size;  // Elements.
 constexpr unsigned per_tile = block_size * rounds * 4;
 
-// What a tile tells later ones. A flag and a sum share one word, so they always arrive together.
+// What a tile tells later ones. A flag and a sum share 64 bits, so they always arrive together.
 using Status = unsigned long long;
 using StatusRef = cuda::atomic_ref<Status, cuda::thread_scope_device>;
 constexpr Status own_sum = 1ULL << 32;    // The low half is the sum of this tile alone,

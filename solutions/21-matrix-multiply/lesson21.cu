@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(block_size, 2)
   const float* b_from = b + std::size_t{t / apart} * columns + b_column;
   float a_next[loads];
   float b_next[loads];
-  const auto fetch = [&](unsigned start) {  // Beyond an edge, it takes 0.
+  // Reads column start + t % depth of a, and row start + t / apart of b. Past an edge, it takes 0.
+  const auto fetch = [&](unsigned start) {
     const bool in_a = start + t % depth < inner;
     const bool in_b = start + t / apart < inner;
     for (unsigned i = 0; i < loads; ++i) {

@@ -33,7 +33,7 @@ __global__ void sum_all(const int* in, std::size_t n, int* out) {
   const auto* quads = reinterpret_cast<const int4*>(in);
   // TODO: n need not be a multiple of 4.
   const std::size_t quad_count = (n + 3) / 4;
-  // TODO: *out must be 0 before any block adds to it.
+  // TODO: *out must be 0 before any block adds to it. Can a kernel see to that, or only reduce()?
   if (blockIdx.x == 0 && t == 0) *out = 0;
 
   int own = 0;

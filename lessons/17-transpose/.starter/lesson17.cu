@@ -30,7 +30,7 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
     const unsigned y = k * block_rows + threadIdx.y;
     const std::size_t out_row = first_column + y;
     const std::size_t out_column = first_row + x;
-    // TODO: What shape has `out`?
+    // TODO: What shape has `out`? That matters to both the test and the index.
     if (out_row < rows && out_column < columns) out[out_row * columns + out_column] = tile[x][y];
   }
 }
