@@ -29,7 +29,10 @@ std::vector<std::string> flags_of(const std::string& wrapper) {
   for (std::string word; words >> word;) {
     if (word.starts_with("-I") || word.starts_with("-L") || word.starts_with("-l"))
       flags.push_back(word);
-    if (word.starts_with("-L")) flags.push_back("-Xlinker=-rpath," + word.substr(2));
+    // The system's own folder is searched anyway. Put first, it would hide a newer libstdc++.
+    if (std::error_code ignored;
+        word.starts_with("-L") && !std::filesystem::exists(word.substr(2) + "/libc.so.6", ignored))
+      flags.push_back("-Xlinker=-rpath," + word.substr(2));
   }
   return flags;
 }

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <regex>
 
+#include "judge/mpi.hpp"
 #include "judge/process.hpp"
 #include "tests/support.hpp"
 
@@ -108,6 +109,21 @@ TEST_CASE("the MPI lesson works with MPICH too") {
   CHECK_MESSAGE(right.status == 0, right.text);
   CHECK(check_with("14", "scaled").first_finding().at("title") ==
         "a gather that would overrun its array");
+}
+
+TEST_CASE("an MPI in the system's folder does not put that folder before the compiler's") {
+  const TemporaryFolder system;
+  judge::write_file(system.path() / "libc.so.6", "");
+  for (const char* name : {"mpicxx", "mpirun"}) {
+    judge::write_file(system.path() / name,
+                      "#!/bin/sh\necho g++ -L/mpi/lib -L" + system.path().string() + "\n");
+    fs::permissions(system.path() / name, fs::perms::owner_all);
+  }
+  const Variable path("PATH", system.path());
+  Words searched = judge::find_mpi().compile_flags;
+  std::erase_if(searched,
+                [](const std::string& flag) { return !flag.starts_with("-Xlinker=-rpath"); });
+  CHECK(searched == Words{"-Xlinker=-rpath,/mpi/lib"});
 }
 
 TEST_CASE("the MPI lesson needs no ssh") {
