@@ -43,9 +43,12 @@ Finding signalled(int signal, const Crash& crash) {
 }
 
 Finding cause_of(const Ending& ending, const Crash& crash) {
-  if (ending.why == Ending::memory || crash.stopped_for == "memory")
+  const bool growing = crash.stopped_for == "growth";
+  if (ending.why == Ending::memory || crash.stopped_for == "memory" || growing)
     return {"memory", "too much memory",
-            "The program passes the lab's limit on memory, and is stopped.",
+            growing
+                ? "The code is still taking more memory at the lab's limit on time, and is stopped."
+                : "The program passes the lab's limit on memory, and is stopped.",
             "Look for a loop that allocates and never ends, or a size that is far too large."};
   if (ending.why == Ending::time || crash.stopped_for == "time")
     return {"timeout",

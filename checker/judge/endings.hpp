@@ -12,7 +12,7 @@ namespace lab::judge {
 
 // The last words of the simulator's runtime.
 struct Crash {
-  std::string stopped_for;  // "time" or "memory", if the runtime itself did it.
+  std::string stopped_for;  // "time", "memory" or "growth", if the runtime itself did it.
   bool null = false;
   std::optional<std::string>
       buffer;  // The device memory that the host touched; it may be nameless.

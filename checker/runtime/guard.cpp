@@ -18,6 +18,8 @@ namespace lab::runtime::guard {
 namespace {
 
 constexpr std::chrono::milliseconds tick{20};
+constexpr long last_ticks = std::chrono::seconds(3) / tick;
+constexpr std::size_t telling_growth = std::size_t{8} << 20;
 constexpr int stop_signal = SIGXCPU;
 
 sim::Memory* device_memory = nullptr;
@@ -70,13 +72,17 @@ std::size_t resident_bytes() {
   return resident * std::size_t(getpagesize());
 }
 
+// Where fresh pages come slowly, as in some virtual machines, a loop that eats memory runs out of
+// time first. The cause is the same, so its growth over the last ticks decides what it is called.
 void keep_watch() {
-  for (;; std::this_thread::sleep_for(tick)) {
+  for (std::size_t earlier = 0;; std::this_thread::sleep_for(tick)) {
     if (!watching) continue;
-    if (resident_bytes() > memory_limit)
+    const std::size_t resident = resident_bytes();
+    if (ticks_left >= last_ticks) earlier = resident;
+    if (resident > memory_limit)
       stopped_for = "memory";
     else if (!in_simulator && --ticks_left < 0)
-      stopped_for = "time";
+      stopped_for = resident > earlier + telling_growth ? "growth" : "time";
     else
       continue;
     pthread_kill(watched, stop_signal);
