@@ -104,10 +104,14 @@ std::vector<Node> post_dominators(const Graph& graph) {
   return parent;
 }
 
-void mark_barriers_ahead(Program& program, const Graph& graph) {
+void mark_barriers_ahead(Program& program, Graph graph) {
   std::vector<Node> barriers;
-  for (Node pc = 0; pc < program.ops.size(); ++pc)
-    if (program.ops[pc].kind == Op::barrier) barriers.push_back(pc);
+  for (Node pc = 0; pc < program.ops.size(); ++pc) {
+    const Op& op = program.ops[pc];
+    if (op.kind == Op::barrier) barriers.push_back(pc);
+    if (op.kind == Op::call && op.target != nowhere)
+      graph[pc].push_back(program.routines[op.target].entry);
+  }
   for (const Node pc : post_order(reversed(graph), barriers)) program.ops[pc].barrier_ahead = true;
 }
 

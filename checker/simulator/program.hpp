@@ -84,7 +84,7 @@ struct Op {
 
   std::uint32_t target = nowhere;  // An op, a jump table or a routine.
   std::uint32_t rejoin = nowhere;  // Where lanes that part here meet again.
-  bool barrier_ahead = false;      // Some way on from here leads to a block barrier.
+  bool barrier_ahead = false;      // A block barrier may come before this function returns.
 
   bool is_helper = false;  // Made by the decoder; no instruction of the PTX.
   float weight = 1;        // About how many machine instructions this becomes.

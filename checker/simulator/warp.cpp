@@ -186,6 +186,13 @@ void Warp::release(Join& join) {
   join.arrived = 0;
 }
 
+// In what is left of the join's own function, or of those that called it.
+bool Warp::barrier_follows(const Join& join) const {
+  for (std::uint32_t at = join.parent; at != nowhere; at = joins_[at].parent)
+    if (joins_[at].ends_call && code_[joins_[at].pc].barrier_ahead) return true;
+  return code_[join.pc].barrier_ahead;
+}
+
 // Gives up on a rejoin, because the missing lanes are waiting for the ones that have arrived.
 bool Warp::release_any() {
   Join* innermost = nullptr;
@@ -195,7 +202,7 @@ bool Warp::release_any() {
   if (!innermost) return false;
   for (const Path& path : paths_) {
     if (path.state != Path::at_barrier || (path.lanes & innermost->expected) == 0) continue;
-    if (!waiting_op(path).aligned || !code_[innermost->pc].barrier_ahead) continue;
+    if (!waiting_op(path).aligned || !barrier_follows(*innermost)) continue;
     machine_->notify(&Observer::on_hazard, Hazard{Hazard::barrier_skipped, *this, waiting_op(path),
                                                   path.lanes, innermost->arrived});
   }

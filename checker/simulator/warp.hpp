@@ -113,6 +113,7 @@ class Warp {
   void open_join(Mask lanes, std::uint32_t pc, bool ends_call);
   void arrive();
   void release(Join& join);
+  bool barrier_follows(const Join& join) const;
   bool release_any();
   void merge_paths();
   Mask awaited(const Path& path) const;

@@ -202,6 +202,19 @@ void call_in_host_function(Things& t) {  // api-error: must make no CUDA call
   cudaStreamSynchronize(t.first);
 }
 
+__device__ __noinline__ void meet(bool takes_part) {
+  if (takes_part) __syncthreads();  // FAULT
+}
+
+__global__ void meet_twice(unsigned first_time) {
+  meet(threadIdx.x < first_time);
+  meet(true);
+}
+
+void barrier_in_a_helper(Things& /*t*/) {  // barrier
+  meet_twice<<<1, 32>>>(fixed ? 32 : 16);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -228,7 +241,8 @@ int main(int argc, char** argv) {
                                                        CASE(pinned_never_freed),
                                                        CASE(allocated_in_another_stream),
                                                        CASE(pool_does_not_wait),
-                                                       CASE(call_in_host_function)};
+                                                       CASE(call_in_host_function),
+                                                       CASE(barrier_in_a_helper)};
   fixed = argc > 2;
   Things things;
   cases.at(argv[1])(things);
