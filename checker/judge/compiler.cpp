@@ -77,7 +77,6 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
                                                         : "-lineinfo",
                                  "-cudart=shared",
                                  "--no-device-link",
-                                 "--extended-lambda",
                                  fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]",
                                              ptx, fmt::join(machines, ",sm_")),
                                  fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}",
@@ -154,6 +153,23 @@ void offer_folder(const fs::path& folder, const fs::path& as) {
     if (is_header(file)) fs::copy_file(file, as / file.filename());
 }
 
+bool hit_a_limit(const Finished& result) {
+  return result.ending.why == Ending::time || result.ending.why == Ending::memory ||
+         ran_out_of_memory(result.output);
+}
+
+// --extended-lambda makes CUDA's own header include <functional>, which is a third of a lesson's
+// time to compile. So a file gets it only if it fails without, or plainly would.
+Finished run_nvcc(std::vector<std::string> flags, const Staging& staging) {
+  const auto holds = [&](const char* mark) { return staging.text.find(mark) != std::string::npos; };
+  if (!holds("] __device__") && !holds("] __host__")) {
+    Finished result = run(nvcc(flags, staging.folder), compile_limits);
+    if (result.ending.succeeded() || hit_a_limit(result)) return result;
+  }
+  flags.emplace_back("--extended-lambda");
+  return run(nvcc(flags, staging.folder), compile_limits);
+}
+
 // `failure` is set to what nvcc said, if there is no program.
 std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOptions& options,
                              Finished& failure) {
@@ -175,7 +191,7 @@ std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOption
     offer_folder(staging.user_folders[i], folder.path() / Staging::link_name(i));
   flags.insert(flags.begin(), staging.name());
   const auto started = fs::file_time_type::clock::now();
-  failure = run(nvcc(flags, folder.path()), compile_limits);
+  failure = run_nvcc(flags, staging);
   if (!failure.ending.succeeded()) return std::nullopt;
   return Program(
       staging,
@@ -185,8 +201,7 @@ std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOption
 
 std::vector<Finding> errors_in(const Finished& result, const Staging& staging) {
   std::vector<Finding> errors = read_diagnostics(result.output, staging);
-  if (result.ending.why == Ending::time || result.ending.why == Ending::memory ||
-      ran_out_of_memory(result.output))
+  if (hit_a_limit(result))
     errors = {refusal(fmt::format("The compiler needs more than {} seconds or {} GB for it.",
                                   compile_limits.seconds, compile_memory >> 30),
                       "Look for a template or a macro that expands without end.")};

@@ -84,7 +84,7 @@ TEST_CASE("mistakes with streams, buffers and the heap name every line that has 
     const Result mended = run_program(file, {"--", match->str(1), "fixed"});
     CHECK_MESSAGE(mended.status == 0, mended.text);
   }
-  CHECK(cases == 20);
+  CHECK(cases == 21);
 }
 
 TEST_CASE("the runtime keeps its manual's promises") {
@@ -158,6 +158,19 @@ TEST_CASE("the program has its own output, arguments, macros, headers and status
   CHECK(result.status == 1);
   CHECK(result.report.at("program_exit_status") == 7);
   CHECK(result.report.at("findings").empty());
+}
+
+TEST_CASE("a device lambda compiles however it is spelt, and so does what its flag includes") {
+  const Result lambda = run_text(R"(#include <cstdio>
+    #define ON_DEVICE __device__
+    template <class F> __global__ void call(F f) { f(); }
+    int main() {
+      call<<<1, 1>>>([] ON_DEVICE { printf("called"); });
+      return cudaDeviceSynchronize();
+    })");
+  CHECK_MESSAGE(lambda.output == "called", lambda.text);
+  const Result forgetful = run_text("int main() { return std::plus<>()(1, -1); }");
+  CHECK_MESSAGE(forgetful.status == 0, forgetful.text);
 }
 
 TEST_CASE("launches and NVTX ranges are in the JSON") {
