@@ -91,6 +91,18 @@ bool visit_alone(Cell& cell, const Record& record, Time settled, bool writes) {
   return true;
 }
 
+// The next most usual: this block alone has been there, only to load or only with atomics.
+bool visit_together(Cell& cell, const Record& record, Time settled, const Op* ops) {
+  const auto is_rival = [&](const Record& other) {
+    return other.time >= settled &&
+           (other.block != record.block || ops[other.pc].kind != ops[record.pc].kind);
+  };
+  if (cell.write.time >= settled || is_rival(cell.others[0]) || is_rival(cell.others[1]))
+    return false;
+  remember(cell, record, settled);
+  return true;
+}
+
 std::string advice_across_blocks(const Op& one, const Op& other) {
   const std::string start =
       "Blocks run in any order, and __syncthreads() does not reach across them. ";
@@ -240,16 +252,17 @@ void Races::on_access(const Access& access) {
   const sim::Warp& warp = access.warp;
   auto& history = region.notes.get<History>();
   if (history.ignored) return;
-  Record record{ordering_.now(), std::uint32_t(warp.block().index()), warp.pc(access.op),
-                std::uint16_t(warp.thread(0))};
+  const Record first{ordering_.now(), std::uint32_t(warp.block().index()), warp.pc(access.op),
+                     std::uint16_t(warp.thread(0))};
   // Anything before this time is ordered, without a closer look.
   const Time settled =
       region.is_global() ? ordering_.launch_start() : Ordering::last_barrier(warp.block());
   const std::size_t bytes = access.op.bytes();
 
-  if (!list(access, history, record)) {
+  if (!list(access, history, first)) {
     const bool is_plain = access.op.order == Order::plain;
     const bool writes = access.op.kind == Op::store;
+    const Op* ops = warp.program().ops.data();
     Page* page = nullptr;
     std::size_t page_index = 0;
     for (const unsigned lane : sim::each(access.lanes)) {
@@ -260,9 +273,10 @@ void Races::on_access(const Access& access) {
         if (page->cells.empty()) make_cells(*page, region.size);
         if (bytes < 4 && page->cell_bits != 0) page->split_into_bytes();
       }
-      record.thread = std::uint16_t(warp.thread(lane));
+      const Record record{first.time, first.block, first.pc, std::uint16_t(first.thread + lane)};
       for (std::size_t at = start; at < start + bytes; at += std::size_t{1} << page->cell_bits) {
         Cell& cell = page->cells[(at % Page::bytes) >> page->cell_bits];
+        if (!writes && visit_together(cell, record, settled, ops)) continue;
         if (!is_plain || !visit_alone(cell, record, settled, writes))
           visit(access, lane, at, cell, record, settled);
       }

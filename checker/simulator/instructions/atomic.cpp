@@ -58,6 +58,7 @@ u64 updated(const Op& op, u64 old, u64 b, u64 c) {
   return old;
 }
 
+template <class Stored>
 void run_atomic(Warp& warp, const Op& op, Mask lanes) {
   while (lanes != 0) {
     const Target target = find_target(warp, op, lanes);
@@ -70,13 +71,13 @@ void run_atomic(Warp& warp, const Op& op, Mask lanes) {
                                                        target.offsets, target.contiguous, nullptr});
     bool changed = false;
     for (const unsigned lane : each(target.lanes)) {
-      u64 old = 0;
-      std::memcpy(&old, target.at(lane), op.type.size);
-      old = extend(old, op.type);
+      Stored found = 0;
+      std::memcpy(&found, target.at(lane), sizeof found);
+      const u64 old = extend(found, op.type);
       const u64 b = extend(warp.in(op, 1)[lane], op.type);
       const u64 value = op.type.is_float() ? float_sum(op.type, old, b, target.region->is_global())
                                            : updated(op, old, b, warp.in(op, op.inputs - 1)[lane]);
-      std::memcpy(target.at(lane), &value, op.type.size);
+      std::memcpy(target.at(lane), &value, sizeof found);
       changed |= extend(value, op.type) != old;
       if (op.outputs != 0) warp.out(op, 0)[lane] = old;
     }
@@ -97,7 +98,9 @@ void decode_atomic(Decoder& d) {
   d.require(d.op.elements == 1 && (d.op.mode == add || !d.op.type.is_float()));
   d.op.compares = d.op.mode == compare;
   d.op.overwrites = d.op.mode == exchange;
-  d.op.run = run_atomic;
+  const unsigned size = d.op.type.size;
+  d.require(size == 2 || size == 4 || size == 8);
+  d.op.run = size == 2 ? run_atomic<u16> : size == 4 ? run_atomic<u32> : run_atomic<u64>;
   if (returns) d.output(d.operand(0));
   d.input(address + 1, d.op.type);
   if (d.op.compares) d.input(address + 2, d.op.type);
