@@ -13,7 +13,7 @@ analyses = declare_dependency(
     'races.cpp',
     'trace.cpp',
     cpp_args: lane_flags,
-    override_options: ['optimization=3', 'unity=off'],
+    override_options: 'optimization=3',
     dependencies: [simulator, fmt],
   ),
   dependencies: [simulator, fmt],

@@ -25,7 +25,7 @@ simulator = declare_dependency(
     'warp.cpp',
     'warp_sync.cpp',
     cpp_args: lane_flags,
-    override_options: ['optimization=3', 'unity=off'],
+    override_options: 'optimization=3',
     dependencies: ptx,
   ),
   dependencies: ptx,

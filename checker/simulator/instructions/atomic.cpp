@@ -15,11 +15,11 @@ enum Operation : u8 {
   maximum,
   increment,
   decrement,
-  both,
-  either,
-  differ,
+  bit_and,
+  bit_or,
+  bit_xor,
   exchange,
-  compare
+  compare_and_swap
 };
 
 u64 float_sum(Type whole, u64 a, u64 b, bool global) {
@@ -49,11 +49,11 @@ u64 updated(const Op& op, u64 old, u64 b, u64 c) {
     case maximum: return b_less ? old : b;
     case increment: return old >= b ? 0 : old + 1;
     case decrement: return old == 0 || old > b ? b : old - 1;
-    case both: return old & b;
-    case either: return old | b;
-    case differ: return old ^ b;
+    case bit_and: return old & b;
+    case bit_or: return old | b;
+    case bit_xor: return old ^ b;
     case exchange: return b;
-    case compare: return old == b ? c : old;
+    case compare_and_swap: return old == b ? c : old;
   }
   return old;
 }
@@ -96,7 +96,7 @@ void decode_atomic(Decoder& d) {
   d.op.mode = d.one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
   d.has("noftz");
   d.require(d.op.elements == 1 && (d.op.mode == add || !d.op.type.is_float()));
-  d.op.compares = d.op.mode == compare;
+  d.op.compares = d.op.mode == compare_and_swap;
   d.op.overwrites = d.op.mode == exchange;
   const unsigned size = d.op.type.size;
   d.require(size == 2 || size == 4 || size == 8);

@@ -101,7 +101,7 @@ void extreme(Decoder& d) {
 }
 
 template <bool greater>
-void decode_extreme(Decoder& d) {
+void decode_float_extreme(Decoder& d) {
   (d.has("NaN") ? extreme<greater, true> : extreme<greater, false>)(d);
 }
 
@@ -192,8 +192,8 @@ Opcodes float_opcodes() {
       {"mad", decode_fma},
       {"rcp", decode_rcp},
       {"rsqrt", decode_rsqrt},
-      {"min", decode_extreme<false>},
-      {"max", decode_extreme<true>},
+      {"min", decode_float_extreme<false>},
+      {"max", decode_float_extreme<true>},
       {"sin", decode_function<::sin>},
       {"cos", decode_function<::cos>},
       {"lg2", decode_function<::log2>},
