@@ -173,6 +173,19 @@ TEST_CASE("a device lambda compiles however it is spelt, and so does what its fl
   CHECK_MESSAGE(forgetful.status == 0, forgetful.text);
 }
 
+TEST_CASE("the intrinsics that work on bytes and half-words take each apart") {
+  const Result result = run_text(R"(#include <cstdio>
+    __global__ void k(unsigned a, unsigned b) {
+      printf("%08x %08x %08x %x %x", __vabsdiffu4(a, b), __vabsdiffs4(a, b), __vabsdiffu2(a, b),
+             __vsadu4(a, b), __vsadu2(a, b));
+    }
+    int main() {
+      k<<<1, 1>>>(0x01ff8010, 0x03007f10);
+      return cudaDeviceSynchronize();
+    })");
+  CHECK_MESSAGE(result.output == "02ff0100 0201ff00 01010100 102 201", result.text);
+}
+
 TEST_CASE("launches and NVTX ranges are in the JSON") {
   const Result result = run_text(R"(#include <nvtx3/nvToolsExt.h>
     __device__ int values[64];

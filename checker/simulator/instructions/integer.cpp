@@ -147,14 +147,19 @@ void decode_sad(Decoder& d) {
           3);
 }
 
-// What __vsadu4 becomes. The other video instructions are emulated by the compiler.
-void decode_byte_differences(Decoder& d) {
+// What __vabsdiffu4 and __vsadu4 become. The compiler emulates most other video instructions.
+template <class Part>
+void decode_differences(Decoder& d) {
   for (int i = 0; i < 3; ++i) d.require(d.has("u32"));
-  d.require(d.has("add"));
-  d.plain(b32_type, lanewise([](u32 a, u32 b, u32 sum) {
-            for (unsigned shift = 0; shift < 32; shift += 8)
-              sum += std::abs(int(u8(a >> shift)) - int(u8(b >> shift)));
-            return sum;
+  d.op.mode = d.has("add");
+  d.plain(b32_type, lanewise([](const Op& op, u32 a, u32 b, u32 sum) {
+            u32 parts = 0;
+            for (unsigned shift = 0; shift < 32; shift += width<Part>) {
+              const u32 difference = std::abs(int(Part(a >> shift)) - int(Part(b >> shift)));
+              parts |= difference << shift;
+              sum += difference;
+            }
+            return op.mode ? sum : parts;
           }),
           3);
 }
@@ -194,7 +199,8 @@ Opcodes integer_opcodes() {
       {"abs", decode_abs},
       {"neg", [](Decoder& d) { d.plain(d.type(), lanewise([](u64 a) { return -a; }), 1); }},
       {"sad", decode_sad},
-      {"vabsdiff4", decode_byte_differences},
+      {"vabsdiff2", decode_differences<u16>},
+      {"vabsdiff4", decode_differences<u8>},
       {"dp4a", decode_dot<4>},
       {"dp2a", decode_dot<2>},
   };
