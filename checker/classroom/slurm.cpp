@@ -14,6 +14,9 @@ constexpr int most_failed_polls = 10;
 
 fs::path job_file(const Ledger& ledger) { return ledger.folder() / "slurm/job.txt"; }
 
+// sbatch names a job "123", or "123;cluster".
+std::string number_of(std::string_view job) { return std::string(job.substr(0, job.find(';'))); }
+
 std::string slurm_program(const char* name) {
   if (const auto program = judge::find_program(name)) return *program;
   throw judge::CannotJudge(fmt::format("--slurm needs {}, which is not on the PATH.", name));
@@ -25,11 +28,10 @@ judge::Command squeue_for(const std::string& job) {
   for (const char* filter :
        {"ACCOUNT", "LICENSES", "NAMES", "PARTITION", "QOS", "STATES", "USERS", "FORMAT2"})
     squeue.arguments.push_back(fmt::format("--unset=SQUEUE_{}", filter));
-  const std::size_t split = job.find(';');
-  squeue.arguments.insert(
-      squeue.arguments.end(),
-      {slurm_program("squeue"), "--noheader", "--format=task %i", "--jobs", job.substr(0, split)});
-  if (split != std::string::npos) squeue.arguments.push_back("--clusters=" + job.substr(split + 1));
+  const std::string number = number_of(job);
+  squeue.arguments.insert(squeue.arguments.end(), {slurm_program("squeue"), "--noheader",
+                                                   "--format=task %i", "--jobs", number});
+  if (number != job) squeue.arguments.push_back("--clusters=" + job.substr(number.size() + 1));
   return squeue;
 }
 
@@ -59,16 +61,16 @@ std::string submit_array(const Ledger& ledger, std::size_t tasks,
   sbatch.arguments.insert(sbatch.arguments.end(),
                           {"--parsable", fmt::format("--array=0-{}", tasks - 1), "job.sh"});
   const judge::Finished submitted = judge::run(sbatch, {.seconds = 300});
-  std::string job;  // "123", or "123;cluster". A site may print notices of its own too.
+  std::string job;  // A site may print notices of its own too.
   for (const std::string_view line : judge::split_lines(submitted.output))
-    if (const std::string_view first = line.substr(0, line.find(';'));
-        !first.empty() && first.find_first_not_of("0123456789") == std::string_view::npos)
+    if (const std::string first = number_of(line);
+        !first.empty() && first.find_first_not_of("0123456789") == std::string::npos)
       job = line;
   if (!submitted.ending.succeeded() || job.empty())
     throw judge::CannotJudge(
         fmt::format("sbatch did not take the job. It says:\n{}", judge::trim(submitted.output)));
   judge::replace_file(job_file(ledger), job);
-  return job.substr(0, job.find(';'));
+  return number_of(job);
 }
 
 void wait_for_array(const Ledger& ledger, const ShowProgress& show) {
