@@ -47,9 +47,8 @@ std::string overrun_advice(const Region& region, std::int64_t offset, const sim:
     return "Work out the largest index that a thread can reach here, and compare it with the "
            "array's size. On a GPU this silently reaches whatever lies next to the array.";
   return "Check that this very index is tested against the length before it is used: the last "
-         "block "
-         "usually has more threads than there are elements left. A GPU often lets this go "
-         "unnoticed.";
+         "block usually has more threads than there are elements left. In a matrix, test both the "
+         "row and the column. A GPU often lets this go unnoticed.";
 }
 
 Finding overrun(const BadAccess& access, const Region& region, const std::string& who) {

@@ -111,6 +111,15 @@ void Grading::report(Row::Name row, Finding finding) {
   else if (finding.size < twin->size)
     *twin = std::move(finding);
   // Streams out of order explain the unset values that are seen before them.
+  std::vector<Location> unordered;
+  for (const Finding& which : findings)
+    if (which.kind == "stream-order")
+      unordered.insert(unordered.end(), which.locations.begin(), which.locations.end());
+  std::erase_if(findings, [&](const Finding& which) {
+    return which.kind == "uninitialized" &&
+           std::ranges::find_first_of(which.locations, unordered, same_line) !=
+               which.locations.end();
+  });
   std::ranges::stable_sort(findings, {}, [](const Finding& which) {
     return std::pair(which.size, which.kind != "stream-order");
   });

@@ -57,6 +57,19 @@ Finding with_buffer_named(Finding finding) {
   return finding;
 }
 
+// PTX knows an array's size and not its shape, so `tile[7][0]` may be called tile[224].
+Finding with_flat_index_explained(Finding finding) {
+  static const std::regex element(R"((\w{1,200})\[\d{1,20}\])");
+  std::smatch found;
+  if (!std::regex_search(finding.message, found, element)) return finding;
+  const std::regex in_rows(R"(\b)" + found.str(1) + R"(\[[^\]]{1,200}\]\[)");
+  if (std::ranges::any_of(finding.locations, [&](const Location& location) {
+        return std::regex_search(location.text, in_rows);
+      }))
+    finding.advice += " (The lab numbers an array's cells straight through, row after row.)";
+  return finding;
+}
+
 }  // namespace
 
 void read_report(const json& line, const Program& program, Call& call,
@@ -67,9 +80,9 @@ void read_report(const json& line, const Program& program, Call& call,
   if (const auto entry = line.find("launch"); entry != line.end()) {
     call.launches.push_back(launch_from(*entry));
   } else if (const auto entry = line.find("finding"); entry != line.end()) {
-    call.faults.push_back(with_buffer_named(
+    call.faults.push_back(with_flat_index_explained(with_buffer_named(
         {entry->at("kind"), entry->at("title"), entry->at("message"), entry->at("advice"),
-         program.locate(entry->at("sites").get<std::vector<Site>>())}));
+         program.locate(entry->at("sites").get<std::vector<Site>>())})));
   } else if (const auto entry = line.find("crash"); entry != line.end()) {
     crash = {entry->at("stopped_for"), entry->at("null"), maybe<std::string>(*entry, "buffer"),
              entry->value("freed", false), located(*entry)};

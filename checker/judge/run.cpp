@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <set>
 
 #include "judge/card.hpp"
 #include "judge/channel.hpp"
@@ -32,18 +31,7 @@ std::size_t memory_limit(unsigned patience) {
 }
 
 void add(Run& run, const Finding& finding, const Found& found) {
-  // A race is known by both its sides, whichever was seen first.
-  const auto lines_of = [](const Finding& which) {
-    std::set<std::pair<std::string, unsigned>> lines;
-    for (const Location& location : which.locations)
-      if (location.label != "allocated here") lines.emplace(location.file, location.line);
-    return lines;
-  };
-  const auto repeats = [&](const Finding& other) {
-    return finding.kind == "race"
-               ? other.title == finding.title && lines_of(other) == lines_of(finding)
-               : same_mistake(finding, other);
-  };
+  const auto repeats = [&](const Finding& other) { return same_mistake(finding, other); };
   if (std::ranges::any_of(run.findings, repeats)) return;
   run.findings.push_back(finding);
   found(finding);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -33,6 +34,10 @@ struct Location {
   std::string text;
   std::string label;  // Its part in the finding: "writes", "allocated here".
 };
+
+inline bool same_line(const Location& a, const Location& b) {
+  return a.file == b.file && a.line == b.line;
+}
 
 struct Mismatch {
   std::string expected;
@@ -70,9 +75,12 @@ inline Finding obstacle_from(const std::exception& error) {
 
 // One mistake shows at many instructions, in many launches and at many sizes.
 inline bool same_mistake(const Finding& a, const Finding& b) {
-  if (a.title != b.title || a.locations.empty() != b.locations.empty()) return false;
-  return a.locations.empty() ||
-         (a.locations[0].file == b.locations[0].file && a.locations[0].line == b.locations[0].line);
+  // A race is known by both its sides, whichever was seen first.
+  const auto sides = [](const Finding& which) {
+    return std::span(which.locations)
+        .first(std::min<std::size_t>(which.locations.size(), which.kind == "race" ? 2 : 1));
+  };
+  return a.title == b.title && std::ranges::is_permutation(sides(a), sides(b), same_line);
 }
 
 struct Row {

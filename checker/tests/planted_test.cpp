@@ -84,6 +84,15 @@ TEST_CASE("a race's advice fits a lost update, and a plain store to an atomic pl
              "Load the flag with memory_order_acquire");
 }
 
+TEST_CASE("a starter's findings lead to its mistakes, once each") {
+  const Result histogram = check("18", judge::find_lesson("18").starter());
+  CHECK_SAYS(histogram.text, "cudaMemsetAsync(bins, 0, bin_count);");
+  CHECK_SAYS(histogram.text, "numbers an array's cells straight through");
+  CHECK_NEVER_SAYS(check("20", judge::find_lesson("20").starter()).text, "never written");
+  const Words titles = check("21", judge::find_lesson("21").starter()).titles();
+  CHECK(std::ranges::count(titles, "race on shared memory") == 2);
+}
+
 TEST_CASE("a deadlock names the shuffle that some lanes went round") {
   const Result result =
       check_text("19", replaced(text_of(judge::find_lesson("19").starter()), "value += __shfl_up",

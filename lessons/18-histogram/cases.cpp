@@ -20,6 +20,12 @@ Input::Draw draw_for(std::size_t n, Bytes bytes) {
   return [word = 0x01010101 * Word(n % bin_count)](std::uint64_t) { return word; };
 }
 
+std::optional<Site> first_memset(const Call& call) {
+  for (const Event& event : call.timeline)
+    if (event.name.starts_with("cudaMemset")) return event.site;
+  return std::nullopt;
+}
+
 class Counting : public Trial {
  public:
   Counting(Worker& worker, std::size_t n, Bytes bytes) : Trial(worker, n) {
@@ -44,21 +50,20 @@ class Counting : public Trial {
     const std::vector<Word> found = worker_.download<Word>(outputs_[0]);
     const std::size_t at = std::ranges::mismatch(bins_, found).in1 - bins_.begin();
     if (at == bin_count) return std::nullopt;
-    Finding finding = wrong("a wrong count", fmt::format("bins[{}]", at),
-                            {std::to_string(bins_[at]), std::to_string(found[at])}, found[at], call,
-                            cause(found, call));
-    // If the bins before it are right, no fault can have cut the work short.
-    if (found[at] - bins_[at] == Worker::poison_word && (call.faults.empty() || at > 0)) {
-      finding.message = fmt::format(
-          "Nothing sets bins[{}] to 0: it still holds the rubbish that it came with.", at);
-      finding.advice =
-          "Clear all 256 bins before the kernel starts. A memset counts in bytes, and a bin has "
-          "four.";
-    }
-    return finding;
+    return wrong("a wrong count", fmt::format("bins[{}]", at),
+                 {std::to_string(bins_[at]), std::to_string(found[at])}, found[at], call,
+                 cause(found, at, call));
   }
 
-  Cause cause(const std::vector<Word>& found, const Call& call) const {
+  Cause cause(const std::vector<Word>& found, std::size_t at, const Call& call) const {
+    // If the bins before it are right, no fault can have cut the work short.
+    if (found[at] - bins_[at] == Worker::poison_word && (call.faults.empty() || at > 0))
+      return {
+          fmt::format("Nothing sets bins[{}] to 0: it still holds the rubbish that it came with.",
+                      at),
+          "Clear all 256 bins before the kernel starts. A memset counts in bytes, and a bin has "
+          "four.",
+          first_memset(call), true};
     const auto total = std::accumulate(found.begin(), found.end(), std::uint64_t{0});
     const auto use = call.inputs.find("in");
     if (use != call.inputs.end() && use->second.words_read < inputs_[0].words())

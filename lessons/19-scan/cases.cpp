@@ -47,16 +47,12 @@ class Scanning : public Trial {
     const std::vector<Word> out = worker_.download<Word>(outputs_[0]);
     const std::size_t at = std::ranges::mismatch(sums, out).in1 - sums.begin();
     if (at == size_) return std::nullopt;
-    Finding finding = wrong("a wrong sum", fmt::format("out[{}]", at),
-                            {std::to_string(sums[at]), std::to_string(out[at])}, out[at], call,
-                            cause(sums, at, out[at]));
-    if (const auto shuffle = first_shuffle(call);
-        shuffle && call.faults.empty() && is_multiple(out[at], sums[at]))
-      finding.locations = line_of(*shuffle);
-    return finding;
+    return wrong("a wrong sum", fmt::format("out[{}]", at),
+                 {std::to_string(sums[at]), std::to_string(out[at])}, out[at], call,
+                 cause(sums, at, out[at], call));
   }
 
-  static Cause cause(const std::vector<Word>& sums, std::size_t at, Word found) {
+  static Cause cause(const std::vector<Word>& sums, std::size_t at, Word found, const Call& call) {
     const Word expected = sums[at];
     if (found == (at == 0 ? 0 : sums[at - 1]))
       return {fmt::format("That leaves out in[{}] itself.", at),
@@ -64,7 +60,8 @@ class Scanning : public Trial {
     if (is_multiple(found, expected))
       return {fmt::format("That is exactly {} times the sum.", found / expected),
               "Something is added to itself. A shuffle from before the start of the warp gives a "
-              "lane its own value back."};
+              "lane its own value back.",
+              first_shuffle(call)};
     const auto end = sums.begin() + std::ptrdiff_t(at);
     if (const auto lost = std::find(sums.begin(), end, expected - found); lost != end)
       return {

@@ -80,7 +80,7 @@ void Trial::poison_outputs() {
 Call Trial::call(const Function& function, CallOptions how) {
   poison_outputs();
   how.size = size_;
-  how.lines = true;
+  how.lines = how.timeline = true;
   for (const Input& input : inputs_)
     if (!input.buffer().on_host) how.inputs.push_back(input.buffer());
   return worker_.call(function, arguments(), how);
@@ -139,21 +139,20 @@ Spot Trial::change_input(TimedCall* timed) {
 Finding Trial::wrong(const std::string& title, const std::string& element, const Mismatch& values,
                      Word found, const Call& call, Cause cause) const {
   const bool is_poison = found == Worker::poison_word;
-  std::optional<Site> where = final_write(call);
-  if (!call.faults.empty()) {
+  if (!cause.is_certain && !call.faults.empty()) {
     cause = {"The fault below is the likely cause.", {}};
-    where.reset();
-  } else if (is_poison) {
+  } else if (!cause.is_certain && is_poison) {
     cause = {
         fmt::format("Nothing writes {}: it still holds the rubbish that it came with.", element),
         "Which block and thread should write it? Check the index, its test against the size, and "
         "that the number of blocks is rounded up."};
   }
+  if (!cause.where && call.faults.empty()) cause.where = final_write(call);
   return {"wrong-answer",
           title,
           cause.what,
           cause.advice,
-          where ? line_of(*where) : std::vector<Location>{},
+          cause.where ? line_of(*cause.where) : std::vector<Location>{},
           size_,
           Mismatch{fmt::format("{} = {}", element, values.expected),
                    is_poison ? "what was there before the call"

@@ -79,6 +79,8 @@ class Trial {
   struct Cause {
     std::string what;
     std::string advice;
+    std::optional<Site> where = {};  // If not the line that writes the result.
+    bool is_certain = false;         // There is no better one.
   };
   Finding wrong(const std::string& title, const std::string& element, const Mismatch& values,
                 Word found, const Call& call, Cause cause) const;

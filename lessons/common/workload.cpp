@@ -15,8 +15,7 @@ namespace {
 constexpr double most_bytes_in_full = 160e6;
 
 Call warm_call(Trial& trial, const Workload& workload, const Function& function, double magnify) {
-  const CallOptions how{
-      .timeline = true, .in_time_order = workload.on_host, .magnify = magnify, .provisional = true};
+  const CallOptions how{.in_time_order = workload.on_host, .magnify = magnify, .provisional = true};
   Call call = trial.call(function, how);
   if (call.kept.empty() || !call.faults.empty()) return call;
   return trial.call(function, how);  // The first call had things to set up.
