@@ -10,7 +10,7 @@ project(
     'debug=false',
     # Most of a file's compile time goes on fmt's and JSON's templates, which files built together share.
     'unity=on',
-    'unity_size=12',
+    'unity_size=24',
   ],
 )
 

@@ -2,13 +2,20 @@
 lessons_folder = include_directories('.')
 lessons = []
 common_cases = []
-lesson_cases = []
+joined_cases = []  # In a namespace that is their folder's alone, so they can be compiled together.
+single_cases = []
+owners = {}
 foreach path : run_command(sh, files('list.sh'), check: true).stdout().strip().split('\n')
-  if path.startswith('common/')
+  folder = path.split('/')[0]
+  number = path.split('-')[0]
+  if folder == 'common'
     common_cases += files(path)
-  elif path.endswith('.cpp')
-    lesson_cases += files(path)
+  elif not path.endswith('.cpp')
+    lessons += number
+  elif owners.get(number, folder) == folder and import('fs').read(path).contains('namespace lab::cases::lesson@0@ {'.format(number))
+    owners += {number: folder}
+    joined_cases += files(path)
   else
-    lessons += path.split('-')[0]
+    single_cases += files(path)
   endif
 endforeach

@@ -48,7 +48,7 @@ class Findings {
   // True the first time that it is asked about these places. `variant` tells apart the things
   // that can go wrong at one place.
   bool first(const void* place, const void* other = nullptr, int variant = 0) {
-    return seen_.emplace(place, other, variant).second;
+    return seen_.insert({place, other, variant}).second;  // emplace() would allocate each time.
   }
   void add(const Finding& finding) const {
     sink_(finding);

@@ -1,15 +1,15 @@
 // Grades a class of 20, and then one of 200, on lessons 05 and 06. Every file differs.
-// Usage: class LAB
 #include <fmt/format.h>
 
 #include <chrono>
 
+#include "benchmarks/benchmarks.hpp"
 #include "judge/lesson.hpp"
 #include "judge/process.hpp"
 
+namespace lab::benchmarks {
 namespace {
 
-using namespace lab::judge;
 namespace fs = std::filesystem;
 
 constexpr double target_minutes = 15;
@@ -66,15 +66,12 @@ Cost grade_class(const std::string& lab, int students) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: class LAB");
-  const std::string lab = fs::absolute(argv[1]);
+bool grade_classes(const std::string& lab) {
   fmt::print(
       "| Students | Files | Minutes | Peak memory of all processes, MB |\n|---|---|---|---|\n");
   const Cost small = grade_class(lab, 20);
   const Cost large = grade_class(lab, 200);
-  return large.minutes < target_minutes && large.mb < allowed_growth * small.mb ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return large.minutes < target_minutes && large.mb < allowed_growth * small.mb;
 }
+
+}  // namespace lab::benchmarks

@@ -1,16 +1,16 @@
 // Sets the simulator's estimates beside a card's measurements.
-// Usage: estimates LAB
 #include <fmt/format.h>
 
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/benchmarks.hpp"
 #include "judge/process.hpp"
 #include "judge/text.hpp"
 
+namespace lab::benchmarks {
 namespace {
 
-using namespace lab::judge;
 using nlohmann::json;
 
 struct Subject {
@@ -54,16 +54,15 @@ std::optional<double> measurement_of(const json& estimate, const json& measured)
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw std::invalid_argument("usage: estimates LAB");
+bool measure_estimates(const std::string& lab) {
   fmt::print(
       "| Lesson | Version | Size | Estimated µs | Measured µs | Off by "
       "|\n|---|---|---|---|---|---|\n");
   json measured;
   for (const Subject& subject : subjects) {
-    auto estimating = std::async(std::launch::async, bench, argv[1], subject, false);
+    auto estimating = std::async(std::launch::async, bench, lab, subject, false);
     const bool has_card = measured.is_null() || measured.at("environment").at("gpu").is_string();
-    if (has_card) measured = bench(argv[1], subject, true);
+    if (has_card) measured = bench(lab, subject, true);
     const json estimated = estimating.get();
     for (const json& time : estimated.at("times")) {
       if (time.at("entrant") == "yours") continue;
@@ -78,8 +77,7 @@ int main(int argc, char** argv) try {
     std::fflush(stdout);
   }
   fmt::print("\n{}\n", measured.at("environment").dump());
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return true;
 }
+
+}  // namespace lab::benchmarks

@@ -1,22 +1,24 @@
 // The seven reductions, estimated and, where there is a card, measured.
-// Usage: ladder LAB [RUNS]
 #include <fmt/format.h>
 
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/benchmarks.hpp"
 #include "judge/lesson.hpp"
 #include "judge/process.hpp"
 #include "judge/text.hpp"
 #include "judge/timing.hpp"
 
+namespace lab::benchmarks {
 namespace {
 
-using namespace lab::judge;
 using nlohmann::json;
 
-json check(const std::string& lab, const Lesson& lesson, const std::filesystem::path& file,
-           bool on_card) {
+constexpr int checks = 20;
+
+json verdict_on(const std::string& lab, const Lesson& lesson, const std::filesystem::path& file,
+                bool on_card) {
   const TemporaryFolder folder;
   Command command{
       {lab, "check", lesson.number, "--file", file, "--json", folder.path() / "verdict.json"}};
@@ -26,12 +28,13 @@ json check(const std::string& lab, const Lesson& lesson, const std::filesystem::
 }
 
 // Most of a check is work for the host, and the lab lets only one at a time use its stopwatch.
-std::vector<json> check_repeatedly(const std::string& lab, const Lesson& lesson, int runs) {
+std::vector<json> check_repeatedly(const std::string& lab, const Lesson& lesson) {
   constexpr std::size_t side_by_side = 5;
   std::vector<std::future<json>> started;
-  for (int i = 0; i < runs; ++i) {
+  for (int i = 0; i < checks; ++i) {
     if (started.size() >= side_by_side) started[started.size() - side_by_side].wait();
-    started.push_back(std::async(std::launch::async, check, lab, lesson, lesson.solution(), true));
+    started.push_back(
+        std::async(std::launch::async, verdict_on, lab, lesson, lesson.solution(), true));
   }
   std::vector<json> verdicts(started.size());
   std::ranges::transform(started, verdicts.begin(), &std::future<json>::get);
@@ -40,9 +43,7 @@ std::vector<json> check_repeatedly(const std::string& lab, const Lesson& lesson,
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: ladder LAB [RUNS]");
-  const int runs = argc > 2 ? std::stoi(argv[2]) : 20;
+bool measure_ladder(const std::string& lab) {
   bool as_expected = true;
   json environment;
   fmt::print(
@@ -51,15 +52,15 @@ int main(int argc, char** argv) try {
   fmt::print("|---|---|---|---|---|---|---|---|\n");
   for (const char* number : {"04", "05", "06", "07", "08", "09", "10"}) {
     const Lesson lesson = find_lesson(number);
-    const json starter = check(argv[1], lesson, lesson.starter(), true);
-    const json estimate = check(argv[1], lesson, lesson.solution(), false).at("time");
+    const json starter = verdict_on(lab, lesson, lesson.starter(), true);
+    const json estimate = verdict_on(lab, lesson, lesson.solution(), false).at("time");
     environment = starter.at("environment");
     as_expected &= starter.at("exit_status") == 1;
     std::string measured = "- | - | - | - | -";
     if (environment.at("gpu").is_string()) {
       std::vector<double> times;
       json time;
-      for (const json& verdict : check_repeatedly(argv[1], lesson, runs)) {
+      for (const json& verdict : check_repeatedly(lab, lesson)) {
         if (verdict.at("rows").at(Row::time).at("status") != "passed" ||
             verdict.at("time").at("estimated"))
           continue;
@@ -67,21 +68,20 @@ int main(int argc, char** argv) try {
         times.push_back(time.at("us"));
       }
       if (times.empty()) throw std::runtime_error(fmt::format("solution {} never passed", number));
-      as_expected &= std::ssize(times) == runs;
+      as_expected &= std::ssize(times) == checks;
       const double median = quantile(times, 0.5);
       const double scale = time.at("us").get<double>() / median;
-      measured = fmt::format("{:.1f} | {:.1f} to {:.1f} | {:.0f} | {:.0f}% | {} of {}", median,
-                             quantile(times, 0), quantile(times, 1),
-                             scale * time.at("gb_per_s").get<double>(),
-                             scale * time.at("percent_of_peak").get<double>(), times.size(), runs);
+      measured = fmt::format(
+          "{:.1f} | {:.1f} to {:.1f} | {:.0f} | {:.0f}% | {} of {}", median, quantile(times, 0),
+          quantile(times, 1), scale * time.at("gb_per_s").get<double>(),
+          scale * time.at("percent_of_peak").get<double>(), times.size(), checks);
     }
     fmt::print("| {} | {:.1f} | {} | {} |\n", number, estimate.at("us").get<double>(), measured,
                starter.at("exit_status") == 1 ? "fails" : "DOES NOT FAIL");
     std::fflush(stdout);
   }
   fmt::print("\n{}\n", environment.dump());
-  return as_expected ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return as_expected;
 }
+
+}  // namespace lab::benchmarks

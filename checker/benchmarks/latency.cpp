@@ -1,21 +1,20 @@
 // From saving lesson05 to its verdict, beside `nvcc -c` alone on the same file.
-// Usage: latency LAB
 #include <fmt/format.h>
 
 #include <chrono>
 
+#include "benchmarks/benchmarks.hpp"
 #include "judge/config.hpp"
 #include "judge/lesson.hpp"
 #include "judge/process.hpp"
 #include "judge/text.hpp"
 #include "judge/timing.hpp"
 
+namespace lab::benchmarks {
 namespace {
 
-using namespace lab::judge;
-
 constexpr int saves = 9;
-constexpr double target = 2.5;
+constexpr double target_ratio = 2.5;
 
 double seconds_for(const Command& command, int status) {
   const auto start = std::chrono::steady_clock::now();
@@ -26,17 +25,15 @@ double seconds_for(const Command& command, int status) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: latency LAB");
+bool measure_latency(const std::string& lab) {
   const Lesson lesson = find_lesson("05");
   const TemporaryFolder folder;
   const std::filesystem::path file = folder.path() / "lesson05.cu";
   // The launcher's own time counts, if this is the build that it uses.
-  const std::filesystem::path root = lab::config::root;
+  const std::filesystem::path root = config::root;
   std::error_code ignored;
-  const std::string lab = equivalent(root / "build/checker/cli/lab", argv[1], ignored)
-                              ? (root / "lab").string()
-                              : argv[1];
+  const std::string launcher =
+      equivalent(root / "build/checker/cli/lab", lab, ignored) ? (root / "lab").string() : lab;
 
   bool on_target = true;
   fmt::print("| File | nvcc -c | Save to verdict | Ratio |\n|---|---|---|---|\n");
@@ -50,17 +47,16 @@ int main(int argc, char** argv) try {
           fmt::format("{}// {}\n",
                       read_file(solved ? lesson.solution() : lesson.starter()).value_or(""), i));
       compiling.push_back(
-          seconds_for({{lab::config::nvcc, "-std=c++20", "-c", file}, folder.path()}, 0));
+          seconds_for({{config::nvcc, "-std=c++20", "-c", file}, folder.path()}, 0));
       checking.push_back(
-          seconds_for({{lab, "check", "05", "--no-gpu", "--file", file}}, solved ? 0 : 1));
+          seconds_for({{launcher, "check", "05", "--no-gpu", "--file", file}}, solved ? 0 : 1));
     }
     const double ratio = quantile(checking, 0.5) / quantile(compiling, 0.5);
     fmt::print("| {} | {:.2f} s | {:.2f} s | {:.2f} |\n", solved ? "Solution" : "Starter",
                quantile(compiling, 0.5), quantile(checking, 0.5), ratio);
-    on_target &= ratio <= target;
+    on_target &= ratio <= target_ratio;
   }
-  return on_target ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return on_target;
 }
+
+}  // namespace lab::benchmarks

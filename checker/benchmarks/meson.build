@@ -1,8 +1,11 @@
-programs = []
-foreach name : ['class', 'estimates', 'ladder', 'latency', 'speed']
-  program = executable(name, name + '.cpp', dependencies: judge, override_options: 'optimization=0', build_by_default: false)
-  programs += program
-  benchmark(name, program, args: lab, depends: [runtime, worker, confiner], verbose: true, timeout: 3600)
+names = ['class', 'estimates', 'ladder', 'latency', 'speed']
+sources = ['main.cpp']
+foreach name : names
+  sources += name + '.cpp'
 endforeach
-alias_target('benchmarks', programs)
+measure = executable('measure', sources, dependencies: judge, override_options: 'optimization=0', build_by_default: false)
+alias_target('benchmarks', measure)
+foreach name : names
+  benchmark(name, measure, args: [name, lab], depends: [runtime, worker, confiner], verbose: true, timeout: 3600)
+endforeach
 benchmark('pitfalls', sh, args: [files('pitfalls.sh'), nvcc.full_path()], verbose: true, timeout: 600)

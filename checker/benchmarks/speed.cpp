@@ -4,18 +4,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/benchmarks.hpp"
 #include "judge/config.hpp"
 #include "judge/process.hpp"
 #include "judge/text.hpp"
 #include "judge/timing.hpp"
 
+namespace lab::benchmarks {
 namespace {
-
-using namespace lab::judge;
 
 constexpr int size_bits = 20;
 constexpr int runs = 5;
-constexpr double target = 50;
+constexpr double target_speed_up = 50;
 
 std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder) {
   arguments.insert(arguments.begin(), "/usr/bin/env");
@@ -26,11 +26,8 @@ std::string output_of(std::vector<std::string> arguments, const std::filesystem:
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: speed LAB");
-  const std::string lab = std::filesystem::absolute(argv[1]);
-  const std::filesystem::path here =
-      std::filesystem::path(lab::config::root) / "checker/benchmarks";
+bool measure_speed(const std::string& lab) {
+  const std::filesystem::path here = std::filesystem::path(config::root) / "checker/benchmarks";
   const TemporaryFolder folder;
   output_of({"cc", "-O2", here / "oclgrind_sum.c", "-lOpenCL", "-o", "peer"}, folder.path());
   const std::string peer = output_of(
@@ -59,8 +56,7 @@ int main(int argc, char** argv) try {
     if (multiple == 1) speed_up = peer_seconds / quantile(seconds, 0.5);
   }
   fmt::print("\n{:.0f} times as fast as Oclgrind\n", speed_up);
-  return speed_up >= target ? 0 : 1;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  return speed_up >= target_speed_up;
 }
+
+}  // namespace lab::benchmarks

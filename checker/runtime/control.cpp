@@ -50,8 +50,7 @@ void begin(Device& device, const json& options) {
 }
 
 void fill(sim::Region& region, std::uint32_t word) {
-  sim::prefer_large_pages(region.data, region.size);
-  std::fill_n(reinterpret_cast<std::uint32_t*>(region.data), region.size / sizeof word, word);
+  sim::repeat_word(region.data, region.size, word);
 }
 
 json describe(const analyses::Coverage::Use& use) {

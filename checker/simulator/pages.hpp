@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 namespace lab::sim {
@@ -17,7 +18,7 @@ Pages map_pages(std::size_t bytes);
 // memset, except that whole pages of zeros are given back, and cost nothing again.
 void fill_pages(std::byte* start, std::size_t bytes, int value);
 
-// For pages that are all about to be written: far fewer faults.
-void prefer_large_pages(std::byte* start, std::size_t bytes);
+// Sets every whole word from the start of a page on. Like zeros, they cost little until written.
+void repeat_word(std::byte* start, std::size_t bytes, std::uint32_t word);
 
 }  // namespace lab::sim

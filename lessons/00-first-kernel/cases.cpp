@@ -2,7 +2,7 @@
 
 #include "common/elementwise.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson00 {
 namespace {
 
 const Function add{"add", "(float const*, float const*, float*, unsigned long)",
@@ -52,4 +52,4 @@ TEST_SUITE("answers/add") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson00

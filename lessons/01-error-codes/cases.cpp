@@ -4,7 +4,7 @@
 #include "common/cases.hpp"
 #include "harness.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson01 {
 namespace {
 
 constexpr std::size_t usual_length = 1000;
@@ -194,4 +194,4 @@ TEST_SUITE("answers/error-codes") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson01

@@ -7,7 +7,7 @@
 #include "harness.hpp"
 #include "judge/text.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson02 {
 namespace {
 
 constexpr unsigned no_such_device = 99;
@@ -267,4 +267,4 @@ TEST_SUITE("technique/macros") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson02

@@ -4,7 +4,7 @@
 #include "common/cases.hpp"
 #include "harness.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson03 {
 namespace {
 
 constexpr int as_this_version_says = -1;
@@ -188,4 +188,4 @@ TEST_SUITE("answers/launch-errors") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson03

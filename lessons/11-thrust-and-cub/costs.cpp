@@ -7,7 +7,7 @@
 #include "judge/timing.hpp"
 #include "sums.hpp"
 
-namespace lab::libraries {
+namespace lab::cases::lesson11 {
 namespace {
 
 std::string account_line(const std::string& name, const Call& call) {
@@ -163,4 +163,4 @@ TEST_SUITE("time/libraries") {
   }
 }
 
-}  // namespace lab::libraries
+}  // namespace lab::cases::lesson11

@@ -8,7 +8,7 @@
 
 #include "common/elementwise.hpp"
 
-namespace lab::libraries {
+namespace lab::cases::lesson11 {
 namespace {
 
 Finding wrong_sum(const Way& way, const std::vector<float>& values, float expected, float found,
@@ -103,4 +103,4 @@ TEST_SUITE("answers/libraries") {
   }
 }
 
-}  // namespace lab::libraries
+}  // namespace lab::cases::lesson11

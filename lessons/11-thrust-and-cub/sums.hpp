@@ -3,9 +3,7 @@
 
 #include "common/cases.hpp"
 
-namespace lab::libraries {
-
-using namespace cases;
+namespace lab::cases::lesson11 {
 
 inline constexpr std::size_t million = 1'000'000;
 
@@ -47,4 +45,4 @@ using Profiles = std::array<Profile, 2>;  // One for each way, at a million.
 Profiles profile(Worker& worker);
 const Profiles& learner_profiles();
 
-}  // namespace lab::libraries
+}  // namespace lab::cases::lesson11

@@ -6,7 +6,7 @@
 #include "common/cases.hpp"
 #include "harness.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson12 {
 namespace {
 
 // A host clock also sees the launch and the wait, which the simulator puts at 10 µs together.
@@ -245,4 +245,4 @@ TEST_SUITE("technique/timer") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson12

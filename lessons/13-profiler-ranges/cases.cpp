@@ -7,7 +7,7 @@
 #include "common/elementwise.hpp"
 #include "harness.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson13 {
 namespace {
 
 constexpr std::size_t length = 3000;
@@ -233,4 +233,4 @@ TEST_SUITE("technique/ranges") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson13

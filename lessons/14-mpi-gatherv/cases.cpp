@@ -4,7 +4,7 @@
 #include "job.hpp"
 #include "judge/text.hpp"
 
-namespace lab::gatherv {
+namespace lab::cases::lesson14 {
 namespace {
 
 constexpr const char* ended_early = "the ranks ended early";
@@ -175,4 +175,4 @@ TEST_SUITE("answers/gatherv") {
   }
 }
 
-}  // namespace lab::gatherv
+}  // namespace lab::cases::lesson14

@@ -8,7 +8,7 @@
 #include "judge/mpi.hpp"
 #include "judge/text.hpp"
 
-namespace lab::gatherv {
+namespace lab::cases::lesson14 {
 namespace {
 
 constexpr Limits limits{.seconds = 90, .output_bytes = 1 << 20};
@@ -74,4 +74,4 @@ Job run_job(unsigned ranks, const std::vector<int>& rows) {
   return job;
 }
 
-}  // namespace lab::gatherv
+}  // namespace lab::cases::lesson14

@@ -4,9 +4,8 @@
 #include "common/cases.hpp"
 #include "harness.hpp"
 
-namespace lab::gatherv {
+namespace lab::cases::lesson14 {
 
-using namespace cases;
 using namespace lab_harness;
 
 struct Solved {
@@ -24,4 +23,4 @@ Job run_job(unsigned ranks, const std::vector<int>& rows);
 
 Site site_of(const Stack& stack, std::string label = {});
 
-}  // namespace lab::gatherv
+}  // namespace lab::cases::lesson14

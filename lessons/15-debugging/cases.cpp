@@ -3,7 +3,7 @@
 
 #include "common/elementwise.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson15 {
 namespace {
 
 const Function find_bins{
@@ -62,4 +62,4 @@ TEST_SUITE("answers/bins") {
   }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson15

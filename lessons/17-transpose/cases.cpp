@@ -5,7 +5,7 @@
 
 #include "common/workload.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson17 {
 namespace {
 
 const Function transpose{
@@ -146,4 +146,4 @@ TEST_SUITE("bench/transpose") {
   TEST_CASE("against a copy") { run_benchmark(workload()); }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson17

@@ -6,7 +6,7 @@
 #include "common/workload.hpp"
 #include "judge/text.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson18 {
 namespace {
 
 const Function histogram{"histogram", "(unsigned char const*, unsigned long, unsigned int*)",
@@ -172,4 +172,4 @@ TEST_SUITE("bench/histogram") {
   TEST_CASE("against CUB") { run_benchmark(workload()); }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson18

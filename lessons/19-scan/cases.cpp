@@ -6,7 +6,7 @@
 #include "common/workload.hpp"
 #include "judge/text.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson19 {
 namespace {
 
 const Function scan{
@@ -140,4 +140,4 @@ TEST_SUITE("bench/scan") {
   TEST_CASE("against CUB") { run_benchmark(workload()); }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson19

@@ -5,7 +5,7 @@
 
 #include "common/workload.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson20 {
 namespace {
 
 const Function allocate_on_host{"allocate_on_host", "(unsigned int**, unsigned long)",
@@ -257,4 +257,4 @@ TEST_SUITE("bench/streams") {
   TEST_CASE("against each stage alone") { run_benchmark(workload()); }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson20

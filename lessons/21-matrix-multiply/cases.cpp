@@ -6,7 +6,7 @@
 
 #include "common/workload.hpp"
 
-namespace lab::cases {
+namespace lab::cases::lesson21 {
 namespace {
 
 const Function multiply{
@@ -216,4 +216,4 @@ TEST_SUITE("bench/multiply") {
   TEST_CASE("against cuBLAS") { run_benchmark(workload()); }
 }
 
-}  // namespace lab::cases
+}  // namespace lab::cases::lesson21

@@ -1,0 +1,18 @@
+// Each prints a table for docs/figures.md, and says whether its target is met.
+#pragma once
+
+#include <string>
+
+#include "judge/process.hpp"
+
+namespace lab::benchmarks {
+
+using namespace judge;
+
+bool grade_classes(const std::string& lab);
+bool measure_estimates(const std::string& lab);
+bool measure_ladder(const std::string& lab);
+bool measure_latency(const std::string& lab);
+bool measure_speed(const std::string& lab);
+
+}  // namespace lab::benchmarks
