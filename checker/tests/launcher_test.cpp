@@ -19,11 +19,11 @@ touch "$4/bin/complete")sh";
 class Machine {
  public:
   Machine() {
-    fs::create_directories(checkout() / "lessons");
-    fs::create_directories(checkout() / "checker/cli/study");
-    for (const char* file :
-         {"lab", "environment.yml", "lessons/list.sh", "checker/cli/study/triage.sh"})
+    for (const char* file : {"lab", "environment.yml", "lessons/list.sh",
+                             "checker/cli/study/triage.sh", "checker/tools/packages.sh"}) {
+      fs::create_directories((checkout() / file).parent_path());
       fs::copy_file(root() / file, checkout() / file);
+    }
     fs::create_directory(home() / "bin");
     for (const std::string tool :
          {"sh", "cat", "chmod", "cksum", "cp", "cut", "dirname", "env", "find", "grep", "id",
