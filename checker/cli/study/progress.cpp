@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/output.hpp"
 #include "cli/study/storage.hpp"
+#include "judge/compiler.hpp"
 #include "judge/text.hpp"
 #include "report/layout.hpp"
 
@@ -27,12 +29,46 @@ void require(bool holds) {
   if (!holds) throw std::invalid_argument("not a record of progress");
 }
 
-}  // namespace
+// What a line such as #include "sum.cuh" names.
+std::string_view quoted_include(std::string_view line) {
+  for (const std::string_view word : {"#", "include", "\""}) {
+    line = judge::trim(line);
+    if (!line.starts_with(word)) return {};
+    line.remove_prefix(word.size());
+  }
+  return line.substr(0, line.find('"'));
+}
 
 // FNV-1a, because std::hash may change with the compiler.
-std::string fingerprint(const fs::path& file) {
+std::string digests_from(const fs::path& file, std::set<fs::path>& seen) {
   const auto bytes = judge::read_file(file);
-  return bytes ? judge::digest(judge::normalise_source(*bytes)) : "";
+  if (!bytes) return "";
+  const std::string text = judge::normalise_source(*bytes);
+  std::string digests = judge::digest(text);
+  for (const std::string_view line : judge::split_lines(text)) {
+    const std::string_view name = quoted_include(line);
+    if (name.empty()) continue;
+    std::error_code ignored;
+    const fs::path header = fs::canonical(file.parent_path() / name, ignored);
+    // Anything but a regular file has the largest size there is.
+    if (fs::file_size(header, ignored) <= judge::largest_source && seen.insert(header).second)
+      digests += " " + digests_from(header, seen);
+  }
+  return digests;
+}
+
+std::string own_part(const std::string& digests) { return digests.substr(0, digests.find(' ')); }
+
+// A record may hold the file's own digest alone.
+bool stands(const std::string& passed, const std::string& now) {
+  return !passed.empty() && (passed == now || passed == own_part(now));
+}
+
+}  // namespace
+
+std::string fingerprint(const fs::path& file) {
+  std::set<fs::path> seen;
+  return digests_from(file, seen);
 }
 
 Progress::Kept Progress::parse(const std::string& text) {
@@ -134,8 +170,8 @@ Progress::Record Progress::record(const judge::Lesson& lesson) const {
 Standing Progress::standing(const judge::Lesson& lesson) const {
   const std::string now = fingerprint(lesson.file());
   const std::string passed = record(lesson).passed;
-  if (!passed.empty() && passed == now) return Standing::passed;
-  if (now == fingerprint(lesson.starter())) return Standing::not_started;
+  if (stands(passed, now)) return Standing::passed;
+  if (own_part(now) == own_part(fingerprint(lesson.starter()))) return Standing::not_started;
   return passed.empty() ? Standing::started : Standing::lapsed;
 }
 
@@ -148,10 +184,10 @@ void Progress::note_check(const judge::Lesson& lesson, const std::string& checke
   // After a save during the check, there is no knowing which text was judged.
   if (checked.empty() || checked != fingerprint(lesson.file())) return;
   reload();
-  const bool stood = record(lesson).passed == checked;
-  if (outcome == judge::passed && !stood)
+  const std::string passed = record(lesson).passed;
+  if (outcome == judge::passed && passed != checked)
     change([&] { kept_.lessons[lesson.number].passed = checked; });
-  if (outcome == judge::not_passed && stood)
+  if (outcome == judge::not_passed && stands(passed, checked))
     change([&] { kept_.lessons[lesson.number].passed.clear(); });
 }
 

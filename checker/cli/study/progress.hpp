@@ -12,7 +12,8 @@ namespace lab::cli {
 
 enum class Standing : std::uint8_t { not_started, started, lapsed, passed };
 
-// Names a file's text, whatever its line ends. It is empty if the file cannot be read.
+// Names a file's text, whatever its line ends, and that of the headers that it includes in quotes.
+// It is empty if the file cannot be read.
 std::string fingerprint(const std::filesystem::path& file);
 
 // Trouble with the file never stops a command: changes are then held in memory, and notice() says

@@ -42,6 +42,27 @@ TEST_CASE_FIXTURE(QuickLearner, "a pass of the learner's own file is kept until 
   CHECK(status("01") == "started");
 }
 
+TEST_CASE_FIXTURE(QuickLearner, "a pass lapses when a header of the learner's changes") {
+  const std::string text = " # include \"outer.h\"\n" + answer();
+  const std::string inner = "#pragma once\n#include \"../outer.h\"\n";
+  fs::create_directory(folder("01") / "more");
+  judge::write_file(file("01"), text);
+  judge::write_file(folder("01") / "outer.h", "#pragma once\n#include \"more/inner.h\"\n");
+  judge::write_file(folder("01") / "more/inner.h", inner);
+  CHECK(lab({"check", "01"}).status == 0);
+  judge::write_file(folder("01") / "unused.h", "");
+  CHECK(status("01") == "passed");
+  judge::write_file(folder("01") / "more/inner.h", inner + "// More.\n");
+  CHECK(status("01") == "changed");
+  judge::write_file(folder("01") / "more/inner.h", inner);
+  CHECK(status("01") == "passed");
+
+  json stored = json::parse(text_of(progress_file()));
+  stored["lessons"]["01"]["passed"] = judge::digest(text);
+  judge::write_file(progress_file(), stored.dump());
+  CHECK(status("01") == "passed");
+}
+
 TEST_CASE_FIXTURE(QuickLearner, "a text that is saved during a check gets no credit for it") {
   // The answer is right, and spoils its own file as it loads.
   judge::write_file(file("01"), answer() + R"(#include <cstdio>
