@@ -28,6 +28,7 @@ json begin_options(const CallOptions& options) {
           {"timeline", options.timeline},
           {"contrary", options.contrary},
           {"overtaking", options.overtaking},
+          {"hurried", options.hurried},
           {"in_time_order", options.in_time_order},
           {"magnify", options.magnify},
           {"injection", {injection.call, injection.error, injection.later_error}},

@@ -53,6 +53,7 @@ struct CallOptions {
   bool simulated_clock = false;            // For the host's own clocks.
   double wall_clock_step_us = 0;           // At each launch.
   const Program* program = nullptr;        // Whose function it is, if not the worker's own.
+  bool hurried = false;  // The sampler runs as few blocks as will do, even of a cheap launch.
 };
 
 struct TimedCall {

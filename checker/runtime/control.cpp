@@ -33,6 +33,7 @@ void begin(Device& device, const json& options) {
   last_error() = cudaSuccess;
   call.overtaking = options.at("overtaking");
   call.contrary = call.overtaking || options.at("contrary");
+  call.hurried = options.at("hurried");
   call.magnify = options.at("magnify");
   call.started_us = device.queue.now();
   device.queue.in_time_order = options.at("in_time_order");

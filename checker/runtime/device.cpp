@@ -100,7 +100,7 @@ double Device::run(sim::Launch& launch) {
   launch.contrary = call.contrary;
   launch.overtaking = call.overtaking;
   launch.may_sample = sampling_;
-  launch.hurried = call.steps > unhurried_steps;
+  launch.hurried = call.hurried || call.steps > unhurried_steps;
   const auto start = std::chrono::steady_clock::now();
   sim::Outcome outcome = sim::Outcome::completed;
   try {

@@ -61,6 +61,7 @@ struct Call {
   std::size_t events_left = 0;  // Of the timeline.
   bool contrary = false;
   bool overtaking = false;
+  bool hurried = false;
   double magnify = 1;
   sim::Budget budget;
   std::uint64_t operations_left = UINT64_MAX;

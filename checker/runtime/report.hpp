@@ -33,7 +33,7 @@ inline constexpr int unsupported_status = 3;
 //   {"fill": A, "word": W}          sets every word of a buffer, when sampling
 //   {"begin": OPTIONS}              before the learner's function is called, with: inputs: [A],
 //                                   lines, timeline, record?, contrary, overtaking, in_time_order,
-//                                   magnify, scramble_host_reads,
+//                                   hurried, magnify, scramble_host_reads,
 //                                   injection: [call, error, later error], simulated_clock,
 //                                   wall_clock_step_us, steps_without_progress, steps, operations,
 //                                   host_seconds, memory_bytes

@@ -74,9 +74,12 @@ struct Timed {
 Timed time_it(Worker::Target target, const LabTrial& trial, double wall_clock_step_us = 0) {
   Worker worker = grading().run_learner(target);
   const Shared<LabTrial> shared(worker, trial);
-  Call call = worker.call(
-      in_harness("lab_time"), {shared.address()},
-      {.timeline = true, .simulated_clock = true, .wall_clock_step_us = wall_clock_step_us});
+  // Only the technique counts what a kernel that clears the cache moves.
+  Call call = worker.call(in_harness("lab_time"), {shared.address()},
+                          {.timeline = true,
+                           .simulated_clock = true,
+                           .wall_clock_step_us = wall_clock_step_us,
+                           .hurried = grading().row() != Row::technique});
   Timed timed{shared.read(), std::move(call), {}};
   require_alive(worker);
   std::ranges::copy_if(timed.call.timeline, std::back_inserter(timed.runs), is_workload);
