@@ -5,6 +5,7 @@ common_cases = []
 joined_cases = []  # In a namespace that is their folder's alone, so they can be compiled together.
 single_cases = []
 owners = {}
+# Latin-1 reads any bytes, however the file was saved.
 foreach path : run_command(sh, files('list.sh'), check: true).stdout().strip().split('\n')
   folder = path.split('/')[0]
   number = path.split('-')[0]
@@ -12,7 +13,7 @@ foreach path : run_command(sh, files('list.sh'), check: true).stdout().strip().s
     common_cases += files(path)
   elif not path.endswith('.cpp')
     lessons += number
-  elif owners.get(number, folder) == folder and import('fs').read(path).contains('namespace lab::cases::lesson@0@ {'.format(number))
+  elif owners.get(number, folder) == folder and import('fs').read(path, encoding: 'latin-1').contains('namespace lab::cases::lesson@0@ {'.format(number))
     owners += {number: folder}
     joined_cases += files(path)
   else
