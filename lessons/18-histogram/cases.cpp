@@ -156,7 +156,8 @@ TEST_SUITE("technique/histogram") {
 TEST_SUITE("time/histogram") {
   // This takes seconds, so it is kept for code that is otherwise good.
   TEST_CASE("a block can count past 16 bits") {
-    const Profile& profile = profile_of(workload());
+    const Workload task = workload();
+    const Profile& profile = profile_of(task);
     if (!profile.is_stand_in && profile.call.total("warp_instructions") < 100e6)
       try_problems(workload(), {length(70'000'003, all_equal)}, {});
   }

@@ -113,7 +113,8 @@ TEST_SUITE("technique/scan") {
   TEST_CASE("neither Thrust nor CUB does the work") { require_no_library(); }
 
   TEST_CASE("each element is read once and written once") {
-    const Profile& profile = profile_of(workload());
+    const Workload task = workload();
+    const Profile& profile = profile_of(task);
     double bytes = 0;
     for (const Event& work : profile.call.timeline) bytes += work.bytes;
     const double each = bytes / double(profile.call.size);
