@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include <regex>
 #include <sstream>
 
 #include "classroom/bundle.hpp"
@@ -81,13 +80,11 @@ std::string row_for(const Assignment& assignment, const Assignment::Part& part) 
 }
 
 std::optional<std::string> own_header_in(const std::string& source, const judge::Lesson& lesson) {
-  static const std::regex include(R"re(\s*#\s*include\s*"([^"]+)".*)re");
-  for (const std::string_view whole : judge::split_lines(source)) {
-    const std::string line(whole.substr(0, 300));
-    if (std::smatch name;
-        std::regex_match(line, name, include) && fs::exists(lesson.folder / name.str(1)))
-      return name.str(1);
-  }
+  std::error_code ignored;
+  for (const std::string_view line : judge::split_lines(source))
+    if (const std::string_view name = judge::quoted_include(line);
+        !name.empty() && fs::exists(lesson.folder / name, ignored))
+      return std::string(name);
   return std::nullopt;
 }
 

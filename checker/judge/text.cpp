@@ -127,6 +127,16 @@ std::string lower(std::string text) {
   return text;
 }
 
+std::string_view quoted_include(std::string_view line) {
+  for (const std::string_view word : {"#", "include", "\""}) {
+    line = trim(line);
+    if (!line.starts_with(word)) return {};
+    line.remove_prefix(word.size());
+  }
+  const std::size_t end = line.find('"');
+  return end == std::string_view::npos ? std::string_view() : line.substr(0, end);
+}
+
 std::string digest(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
   for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;

@@ -30,6 +30,8 @@ std::string normalise_source(std::string bytes);
 
 std::vector<std::string_view> split_lines(std::string_view text);
 std::string_view trim(std::string_view text);
+// What a line such as #include "sum.cuh" names. For any other line, it is empty.
+std::string_view quoted_include(std::string_view line);
 std::string lower(std::string text);         // ASCII only.
 std::string digest(std::string_view bytes);  // The same on every machine. No proof against forgery.
 std::string grouped(std::uint64_t number);   // "1,000,003"

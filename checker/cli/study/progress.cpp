@@ -29,16 +29,6 @@ void require(bool holds) {
   if (!holds) throw std::invalid_argument("not a record of progress");
 }
 
-// What a line such as #include "sum.cuh" names.
-std::string_view quoted_include(std::string_view line) {
-  for (const std::string_view word : {"#", "include", "\""}) {
-    line = judge::trim(line);
-    if (!line.starts_with(word)) return {};
-    line.remove_prefix(word.size());
-  }
-  return line.substr(0, line.find('"'));
-}
-
 // FNV-1a, because std::hash may change with the compiler.
 std::string digests_from(const fs::path& file, std::set<fs::path>& seen) {
   const auto bytes = judge::read_file(file);
@@ -46,7 +36,7 @@ std::string digests_from(const fs::path& file, std::set<fs::path>& seen) {
   const std::string text = judge::normalise_source(*bytes);
   std::string digests = judge::digest(text);
   for (const std::string_view line : judge::split_lines(text)) {
-    const std::string_view name = quoted_include(line);
+    const std::string_view name = judge::quoted_include(line);
     if (name.empty()) continue;
     std::error_code ignored;
     const fs::path header = fs::canonical(file.parent_path() / name, ignored);
