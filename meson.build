@@ -61,6 +61,9 @@ dl = cpp.find_library('dl', required: false)
 subdir('lessons')
 subdir('checker')
 
+# What ./lab builds. Older Mesons put the tests and benchmarks in the default target.
+alias_target('product', lab, runtime, worker, confiner)
+
 foreach lesson : lessons
   test(
     'lesson' + lesson,

@@ -1,4 +1,4 @@
-// meson install, and the copies that kernel-lab makes.
+// What is built and installed, and the copies that kernel-lab makes.
 #include "judge/config.hpp"
 #include "judge/process.hpp"
 #include "tests/support.hpp"
@@ -6,13 +6,16 @@
 namespace lab::tests {
 namespace {
 
+fs::path build_folder() {
+  return fs::path(config::worker).parent_path().parent_path().parent_path();
+}
+
 class Installed {
  public:
   Installed() {
-    const fs::path build = fs::path(config::worker).parent_path().parent_path().parent_path();
-    const judge::Finished meson =
-        judge::run({{judge::find_program("meson").value_or("meson"), "install", "-C", build,
-                     "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
+    const judge::Finished meson = judge::run(
+        {{judge::find_program("meson").value_or("meson"), "install", "-C", build_folder(),
+          "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
     REQUIRE_MESSAGE(meson.ending.succeeded(), meson.output);
     for (const fs::path& file : fs::recursive_directory_iterator(folder_.path() / "root"))
       if (fs::is_symlink(file))
@@ -40,6 +43,17 @@ fs::path answer_to(const std::string& number, const char* within = "") {
 }
 
 }  // namespace
+
+TEST_CASE("a learner's build has all that a check runs, and no test or benchmark") {
+  const judge::Finished ninja = judge::run({{judge::find_program("ninja").value_or("ninja"), "-C",
+                                             build_folder(), "-t", "commands", "product"}});
+  REQUIRE_MESSAGE(ninja.ending.succeeded(), ninja.output);
+  for (const char* made : {"-o checker/cli/lab ", "-o checker/runtime/libcudart.so",
+                           "-o checker/judge/lab-worker ", "-o checker/judge/lab-confine "})
+    CHECK_SAYS(ninja.output, made);
+  for (const char* spared : {"-o checker/tests/", "-o checker/benchmarks/"})
+    CHECK_NEVER_SAYS(ninja.output, spared);
+}
 
 TEST_CASE_FIXTURE(Installed,
                   "a copy has fresh starters, and a new version keeps the learner's work") {
