@@ -34,8 +34,7 @@ struct BenchRequest {
 
 // Its first line is the fingerprint of the learner's file, and the rest is JSON.
 std::filesystem::path kept_sweep(const judge::Lesson& lesson) {
-  return std::filesystem::path(config::cache).parent_path() / "pictures" /
-         ("bench" + lesson.number + ".txt");
+  return std::filesystem::path(config::build) / "pictures" / ("bench" + lesson.number + ".txt");
 }
 
 std::vector<judge::Lesson> lessons_to_bench(const BenchRequest& request) {

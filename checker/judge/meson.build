@@ -15,6 +15,7 @@ configure_file(
   configuration: {
     'version': meson.project_version(),
     'root': meson.project_source_root(),
+    'build': meson.project_build_root(),
     'cache': meson.project_build_root() / 'cache',
     'worker': worker.full_path(),
     'simulator': runtime.full_path(),

@@ -115,7 +115,7 @@ TEST_CASE("a peer is built for the card itself, also for a user who cannot write
     const auto bubblewrap = judge::find_program("bwrap");
     if (!bubblewrap) return skip("a read-only /, which needs bubblewrap");
     const fs::path temporary = fs::temp_directory_path();
-    const fs::path build = fs::path(config::cache).parent_path();
+    const fs::path build = config::build;
     command.insert(command.begin(), {*bubblewrap, "--ro-bind", "/", "/", "--dev", "/dev", "--bind",
                                      temporary, temporary, "--bind", build, build});
   }

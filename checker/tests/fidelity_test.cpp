@@ -33,7 +33,7 @@ std::pair<std::string, std::string> both_outputs(const fs::path& program, Words 
 
 // Kept, so that a difference can be looked into.
 fs::path generated(const std::string& name, const std::string& text) {
-  const fs::path file = fs::path(lab_program()).parent_path().parent_path() / "tests" / name;
+  const fs::path file = fs::path(config::build) / "checker/tests" / name;
   judge::write_file(file, text);
   return file;
 }

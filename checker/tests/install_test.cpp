@@ -6,16 +6,12 @@
 namespace lab::tests {
 namespace {
 
-fs::path build_folder() {
-  return fs::path(config::worker).parent_path().parent_path().parent_path();
-}
-
 class Installed {
  public:
   Installed() {
-    const judge::Finished meson = judge::run(
-        {{judge::find_program("meson").value_or("meson"), "install", "-C", build_folder(),
-          "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
+    const judge::Finished meson =
+        judge::run({{judge::find_program("meson").value_or("meson"), "install", "-C", config::build,
+                     "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
     REQUIRE_MESSAGE(meson.ending.succeeded(), meson.output);
     for (const fs::path& file : fs::recursive_directory_iterator(folder_.path() / "root"))
       if (fs::is_symlink(file))
@@ -46,7 +42,7 @@ fs::path answer_to(const std::string& number, const char* within = "") {
 
 TEST_CASE("a learner's build has all that a check runs, and no test or benchmark") {
   const judge::Finished ninja = judge::run({{judge::find_program("ninja").value_or("ninja"), "-C",
-                                             build_folder(), "-t", "commands", "product"}});
+                                             config::build, "-t", "commands", "product"}});
   REQUIRE_MESSAGE(ninja.ending.succeeded(), ninja.output);
   for (const char* made : {"-o checker/cli/lab ", "-o checker/runtime/libcudart.so",
                            "-o checker/judge/lab-worker ", "-o checker/judge/lab-confine "})

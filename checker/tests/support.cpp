@@ -55,9 +55,7 @@ SimulatedCard::SimulatedCard() : preload_("LD_PRELOAD", folder_.path() / "runtim
 }
 
 fs::path root() { return config::root; }
-std::string lab_program() {
-  return fs::path(config::worker).parent_path().parent_path() / "cli/lab";
-}
+std::string lab_program() { return fs::path(config::build) / "checker/cli/lab"; }
 
 Result run_lab(Words arguments) {
   arguments.insert(arguments.begin(), lab_program());

@@ -19,7 +19,7 @@ using judge::Verdict;
 
 // In the build folder, where git does not see it.
 fs::path usual_place(const judge::Lesson& lesson, const ShowRequest& request) {
-  const fs::path folder = fs::path(config::cache).parent_path() / "pictures";
+  const fs::path folder = fs::path(config::build) / "pictures";
   fs::create_directories(folder);
   return folder /
          fmt::format("lesson{}{}.html", lesson.number, request.solution ? "-solution" : "");

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr judge::Limits tool_limits{.seconds = 600};
 
-fs::path tools_folder() { return fs::path(config::cache).parent_path() / "tools"; }
+fs::path tools_folder() { return fs::path(config::build) / "tools"; }
 
 Words joined(const std::string& first, Words rest) {
   rest.insert(rest.begin(), first);

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Patient, "the doctor tells what is needed from what is optiona
 TEST_CASE_FIXTURE(Learner, "clangd reads a lesson with no set-up, and finds a real mistake") {
   const auto clangd = judge::find_program("clangd");
   if (!clangd) return skip("there is no clangd");
-  const fs::path build = fs::path(lab_program()).parent_path().parent_path().parent_path();
+  const fs::path build = config::build;
   fs::create_directory_symlink(build, home() / "build");
   fs::copy_file(root() / ".clangd", home() / ".clangd");
   judge::write_file(file("01"), "#include <cstdio>\n#include <vector>\n" + answer() + R"(
