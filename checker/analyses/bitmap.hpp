@@ -1,50 +1,66 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace lab::analyses {
 
-// A set of indices that grows as far as it is used.
+// A set of indices. Only the chunks that are used take room, since a sample of a large grid touches
+// a few places that lie far apart.
 class Bitmap {
  public:
   // Adds [first, last), and returns how many of those were new.
   std::size_t insert(std::size_t first, std::size_t last) {
-    if (words_.size() * 64 < last) words_.resize((last + 63) / 64);
     std::size_t added = 0;
     for (; first < last; first += 64 - first % 64) {
       const std::uint64_t bits = bits_from(first, last);
-      added += std::popcount(bits & ~words_[first / 64]);
-      words_[first / 64] |= bits;
+      std::uint64_t& word = word_to_write(first / 64);
+      added += std::popcount(bits & ~word);
+      word |= bits;
     }
     return added;
   }
 
   bool intersects(std::size_t first, std::size_t last) const {
-    for (last = std::min(last, words_.size() * 64); first < last; first += 64 - first % 64)
-      if (words_[first / 64] & bits_from(first, last)) return true;
+    for (; first < last; first += 64 - first % 64)
+      if (word(first / 64) & bits_from(first, last)) return true;
     return false;
   }
 
-  bool contains(std::size_t index) const {
-    return index / 64 < words_.size() && (words_[index / 64] >> index % 64 & 1) != 0;
-  }
+  bool contains(std::size_t index) const { return (word(index / 64) >> index % 64 & 1) != 0; }
 
   std::size_t first_missing() const {
-    const auto word = std::ranges::find_if(words_, [](std::uint64_t bits) { return ~bits != 0; });
-    return std::size_t(word - words_.begin()) * 64 +
-           (word == words_.end() ? 0 : std::countr_one(*word));
+    std::size_t at = 0;
+    while (~word(at) == 0) ++at;
+    return at * 64 + std::countr_one(word(at));
   }
 
  private:
+  static constexpr std::size_t chunk_words = 64;
+  using Chunk = std::array<std::uint64_t, chunk_words>;
+
   // Those of [first, last) that lie in the first one's word.
   static std::uint64_t bits_from(std::size_t first, std::size_t last) {
     return ~std::uint64_t{0} >> (64 - std::min(last - first, 64 - first % 64)) << first % 64;
   }
 
-  std::vector<std::uint64_t> words_;
+  std::uint64_t word(std::size_t at) const {
+    const std::size_t chunk = at / chunk_words;
+    return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[at % chunk_words] : 0;
+  }
+
+  std::uint64_t& word_to_write(std::size_t at) {
+    const std::size_t chunk = at / chunk_words;
+    if (chunk >= chunks_.size()) chunks_.resize(chunk + 1);
+    if (!chunks_[chunk]) chunks_[chunk] = std::make_unique<Chunk>();
+    return (*chunks_[chunk])[at % chunk_words];
+  }
+
+  std::vector<std::unique_ptr<Chunk>> chunks_;
 };
 
 }  // namespace lab::analyses

@@ -11,6 +11,7 @@ analyses = declare_dependency(
     'moves.cpp',
     'ordering.cpp',
     'races.cpp',
+    'survey.cpp',
     'trace.cpp',
     cpp_args: lane_flags,
     override_options: 'optimization=3',

@@ -9,7 +9,7 @@
 #include "classroom/bundle.hpp"
 #include "judge/check.hpp"
 #include "judge/config.hpp"
-#include "judge/outside_cases.hpp"
+#include "judge/lesson_cases.hpp"
 #include "judge/process.hpp"
 #include "judge/reference.hpp"
 #include "report/json.hpp"

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -60,6 +61,10 @@ std::string sha256_of(const std::string& bytes) {
 std::string version_of(const judge::Lesson& lesson) {
   std::string all = judge::code_of_cases(lesson);
   for (const judge::Lesson::Suite& suite : lesson.suites) all += suite.name;
+  for (const judge::Budget& budget : lesson.rules.budgets)
+    all += fmt::format("{} {} {} {}", fmt::join(budget.counters, " "), budget.per.value_or(-1),
+                       budget.most.value_or(-1), budget.least.value_or(-1));
+  all += fmt::to_string(lesson.rules.margin);
   for (const fs::path& file : {lesson.starter(), lesson.solution(), lesson.harness.value_or("")})
     all += judge::read_file(file).value_or("");
   return judge::digest(all);

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "judge/cases.hpp"
 #include "judge/config.hpp"
-#include "judge/outside_cases.hpp"
+#include "judge/lesson_cases.hpp"
 #include "judge/reference.hpp"
 #include "judge/text.hpp"
 
@@ -91,7 +90,7 @@ void run_sweep(const Lesson& lesson, const BenchOptions& options, Sweep& sweep) 
   verdict.seed = options.seed;
   Grading grading(lesson, verdict, Program(""), {}, card, options);
   grading.shared<Bench*>([&] { return &bench; });
-  run_suite(lesson.bench, grading);
+  run_suite_of(lesson, lesson.bench, grading);
   for (const Row& row : verdict.rows)
     if (!row.findings.empty()) throw CannotJudge(row.findings[0].message);
 }

@@ -23,6 +23,19 @@ struct Use {
   std::optional<Site> written_at;
 };
 
+// Where a sample of blocks read an input or wrote an output, in bytes. See analyses/survey.hpp.
+struct Reach {
+  using Spans = std::vector<std::pair<std::size_t, std::size_t>>;
+
+  std::size_t first = 0;
+  std::size_t last = 0;
+  double projected_bytes = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t blocks_run = 0;
+  bool copied = false;
+  Spans spans;  // An output's are only those that no block left out could change.
+};
+
 struct Allocation {
   std::size_t bytes = 0;
   Site site;
@@ -47,6 +60,14 @@ struct Call {
   std::size_t host_read_bytes = 0;
   std::optional<Site> host_read_site;
   std::vector<Allocation> kept;
+
+  // From the sampler alone.
+  std::map<std::string, Reach> reach;
+  bool missed_results = false;  // It read what a block left out may have been meant to write.
+  // How many of the faults came before anything could have.
+  std::optional<std::size_t> early_faults;
+
+  bool is_sampled() const { return std::ranges::count(launches, true, &Launch::sampled) != 0; }
 
   std::vector<Event> events(Event::Kind kind) const {
     std::vector<Event> chosen;

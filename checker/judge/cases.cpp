@@ -3,29 +3,54 @@
 #define DOCTEST_CONFIG_NO_POSIX_SIGNALS
 #include "judge/cases.hpp"
 
+#include <dlfcn.h>
+#include <fnmatch.h>
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
 #include <exception>
 
+#include "judge/text.hpp"
+
+namespace doctest {
+// doctest keeps one list for the process. Lessons take turns at it, so their suites' names can clash.
+inline auto& registered_cases() {
+  using namespace detail;
+  return getRegisteredTests();
+}
+}  // namespace doctest
+
 namespace lab::judge {
+
+using Cases = std::set<doctest::detail::TestCase>;
+
+struct CaseLibrary {
+  Cases cases;
+};
+
 namespace {
+
+// As doctest's own filter would choose them.
+Cases cases_of(const CaseLibrary* library, const std::string& suite) {
+  Cases chosen;
+  for (const auto& test : library ? library->cases : doctest::registered_cases())
+    if (fnmatch(lower(suite).c_str(), lower(test.m_test_suite).c_str(), 0) == 0)
+      chosen.insert(test);
+  return chosen;
+}
 
 struct Suite {
   Grading& grading;
-  unsigned cases = 0;
   bool explained = false;  // The failure has a finding already.
   std::exception_ptr thrown = {};
 };
 Suite* running = nullptr;
-unsigned counted = 0;
 
 class VerdictReporter : public doctest::IReporter {
  public:
   explicit VerdictReporter(const doctest::ContextOptions& /*options*/) {}
 
   void test_case_start(const doctest::TestCaseData& test) override {
-    ++running->cases;
     name_ = test.m_name;
   }
   void log_assert(const doctest::AssertData& check) override {
@@ -41,9 +66,7 @@ class VerdictReporter : public doctest::IReporter {
       running->thrown = std::make_exception_ptr(CannotJudge(exception.error_string.c_str()));
   }
 
-  void report_query(const doctest::QueryData& query) override {
-    counted = query.run_stats->numTestCasesPassingFilters;
-  }
+  void report_query(const doctest::QueryData& /*query*/) override {}
   void test_run_start() override {}
   void test_run_end(const doctest::TestRunStats& /*stats*/) override {}
   void test_case_reenter(const doctest::TestCaseData& /*test*/) override {}
@@ -83,28 +106,33 @@ void fail(Row::Name row, Finding finding) {
 
 void fail(Finding finding) { fail(grading().row(), std::move(finding)); }
 
-unsigned cases_in(const std::string& suite) {
-  const char* count = "--dt-count";  // setOption() cannot set it.
-  doctest::Context context(1, &count);
-  context.addFilter("reporters", "verdict");
-  context.addFilter("test-suite", suite.c_str());
-  context.run();
-  return counted;
+std::shared_ptr<const CaseLibrary> load_case_library(const std::filesystem::path& file,
+                                                     const std::string& lesson) {
+  Cases built_in = std::exchange(doctest::registered_cases(), {});
+  const bool is_loaded = dlopen(file.c_str(), RTLD_NOW) != nullptr;
+  const auto library = std::make_shared<const CaseLibrary>(
+      CaseLibrary{std::exchange(doctest::registered_cases(), std::move(built_in))});
+  if (!is_loaded)
+    throw CannotJudge(fmt::format("Lesson {}'s cases cannot be loaded: {}.", lesson, dlerror()));
+  return library;
 }
 
-void run_suite(const std::string& name, Grading& current) {
+bool has_suite(const CaseLibrary* library, const std::string& name) {
+  return !cases_of(library, name).empty();
+}
+
+void run_suite(const CaseLibrary* library, const std::string& name, Grading& current) {
   Suite state{current};
   running = &state;
+  Cases built_in = std::exchange(doctest::registered_cases(), cases_of(library, name));
   doctest::Context context;
   context.addFilter("reporters", "verdict");
-  context.addFilter("test-suite", name.c_str());
   context.setOption("abort-after", 1);
   context.setOption("no-breaks", true);
   context.run();
+  doctest::registered_cases() = std::move(built_in);
   running = nullptr;
   if (state.thrown) std::rethrow_exception(state.thrown);
-  if (state.cases == 0)
-    throw CannotJudge(fmt::format("The lesson names the suite \"{}\", which has no cases.", name));
 }
 
 }  // namespace lab::judge

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "judge/grading.hpp"
 
 namespace lab::judge {
 
-// Runs the doctest cases of one suite, until one fails. Throws whatever a case threw.
-void run_suite(const std::string& name, Grading& current);
-unsigned cases_in(const std::string& suite);
+// The doctest cases of one shared library. A null pointer stands for those built into the lab.
+struct CaseLibrary;
+std::shared_ptr<const CaseLibrary> load_case_library(const std::filesystem::path& file,
+                                                     const std::string& lesson);
+bool has_suite(const CaseLibrary* library, const std::string& name);
+
+// Runs the cases of one suite, until one fails. Throws whatever a case threw.
+void run_suite(const CaseLibrary* library, const std::string& name, Grading& current);
 
 }  // namespace lab::judge

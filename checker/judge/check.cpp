@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "judge/cases.hpp"
 #include "judge/config.hpp"
 #include "judge/mpi.hpp"
-#include "judge/outside_cases.hpp"
+#include "judge/lesson_cases.hpp"
 #include "judge/reference.hpp"
 #include "judge/text.hpp"
 
@@ -30,7 +29,7 @@ void run_suites(const Lesson& lesson, Grading& grading, Verdict& verdict, bool t
         time_any_technique && suite->row == Row::time && is_correct_so_far(verdict);
     if (verdict.failed() && !times_anyway) continue;
     grading.enter(suite->row);
-    run_suite(suite->name, grading);
+    run_suite_of(lesson, suite->name, grading);
     // The time row is set by its figures, and may stay unchecked.
     const bool is_last_of_row =
         std::ranges::count(suite + 1, lesson.suites.end(), suite->row, &Lesson::Suite::row) == 0;
@@ -93,7 +92,7 @@ Compiled solution_of(const Lesson& lesson, const CompileOptions& how) {
 
 void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) {
   verdict.environment = {{}, "--no-gpu", config::cuda_version};
-  load_cases(lesson);
+  std::future cases = std::async(std::launch::async, load_cases, lesson);  // Beside nvcc.
   if (lesson.needs_mpi) verdict.environment = {{}, needs_no_card, config::cuda_version, true};
   const std::optional<Card> card = options.use_card && !lesson.needs_mpi
                                        ? find_card(verdict.environment.why_no_card)
@@ -108,12 +107,20 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
           .share();
   const Compiled learner =
       verdict.subject == Verdict::solution ? solution.get() : compile(options.file, how);
+  cases.get();
   if (!learner.program) {
     verdict.rows[Row::answers] = {Row::failed, {}, own_errors(learner, options.file, how)};
     return;
   }
   Grading grading(lesson, verdict, *learner.program, solution, card, options);
   run_suites(lesson, grading, verdict, options.time_any_technique);
+  if (!verdict.failed() && lesson.grades(Row::technique))
+    for (const Budget& budget : lesson.rules.budgets)
+      if (!grading.has_checked(budget))
+        throw CannotJudge(fmt::format(
+            "No case of lesson {} checks the budget \"{}\". Budgets need a lesson that is described "
+            "as in docs/writing-a-lesson.md.",
+            lesson.number, budget.title));
   grading.explain_shapes();
   verdict.output = output_to_show(grading, verdict);
 }

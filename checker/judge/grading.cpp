@@ -126,18 +126,21 @@ void Grading::report(Row::Name row, Finding finding) {
 }
 
 void Grading::explain_shapes() {
-  for (const auto& [n, shape] : shapes_) {
-    const auto names_it = [size = std::optional(n)](const Row& row) {
+  const auto is_named = [this](std::optional<std::size_t> size) {
+    return std::ranges::any_of(verdict_.rows, [&](const Row& row) {
       return std::ranges::count(row.findings, size, &Finding::size) != 0;
-    };
-    if (std::ranges::any_of(verdict_.rows, names_it))
-      remark(fmt::format("n = {} stands for the shape {}.", grouped(n), shape));
-  }
+    });
+  };
+  for (const auto& [n, shape] : shapes_)
+    if (is_named(n)) remark(fmt::format("n = {} stands for the shape {}.", grouped(n), shape));
+  for (const auto& [n, arguments] : arguments_)
+    if (is_named(n)) remark(fmt::format("The call with n = {} has {}.", grouped(n), arguments));
 }
 
 void Grading::report(const Timing& timing, Finding if_slow) {
-  verdict_.timing = timing;
-  verdict_.rows[Row::time] = time_row(timing, std::move(if_slow));
+  Timing& kept = verdict_.timing.emplace(timing);
+  kept.margin = rules().margin;
+  verdict_.rows[Row::time] = time_row(kept, std::move(if_slow));
 }
 
 }  // namespace lab::judge

@@ -4,6 +4,7 @@
 
 #include <any>
 #include <future>
+#include <set>
 #include <typeindex>
 
 #include "judge/card.hpp"
@@ -44,10 +45,22 @@ class Grading {
   bool has_faults() const { return !verdict_.rows[Row::faults].findings.empty(); }
 
   void enter(Row::Name row) { row_ = row; }
+  // A suite that is borrowed from another lesson comes with that lesson's rules.
+  void enter(std::string suite, const Rules& rules) {
+    suite_ = std::move(suite);
+    rules_ = &rules;
+  }
+  const std::string& suite() const { return suite_; }
+  const Rules& rules() const { return *rules_; }
+  // False if it has been checked before.
+  bool start_checking(const Budget& budget) { return checked_.insert(&budget).second; }
+  bool has_checked(const Budget& budget) const { return checked_.contains(&budget); }
+  const Row& outcome(Row::Name row) const { return verdict_.rows[row]; }
   void summarise(std::string summary) { verdict_.rows[row_].summary = std::move(summary); }
   void remark(std::string text) { verdict_.remarks.push_back(std::move(text)); }
   // What n stands for in a finding. explain_shapes() remarks on those that a finding still has.
   std::string& shape_of(std::size_t n) { return shapes_[n]; }
+  std::string& arguments_of(std::size_t n) { return arguments_[n]; }  // "radius = 3"
   void explain_shapes();
   void show_launches(const Call& call) { verdict_.launches = call.launches; }
   void report(Row::Name row, Finding finding);
@@ -76,6 +89,10 @@ class Grading {
   Row::Name row_ = Row::answers;
   std::vector<Call> calls_;
   std::map<std::size_t, std::string> shapes_;
+  std::map<std::size_t, std::string> arguments_;
+  std::string suite_;
+  std::set<const Budget*> checked_;
+  const Rules* rules_ = &lesson_.rules;
   std::map<std::type_index, std::any> shared_;
 };
 

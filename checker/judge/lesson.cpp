@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "judge/config.hpp"
 #include "judge/reference.hpp"
+#include "judge/settings.hpp"
 #include "judge/text.hpp"
 
 namespace lab::judge {
@@ -21,15 +21,6 @@ constexpr const char* settings_name = "lesson.toml";
 std::string number_of(const fs::path& folder) {
   const std::string name = folder.filename();
   return name.substr(0, name.find('-'));
-}
-
-std::vector<std::string> strings(const toml::table& settings, std::string_view key) {
-  const toml::array* array = settings[key].as_array();
-  if (!array || !(array->empty() || array->is_homogeneous<std::string>()))
-    throw std::runtime_error(fmt::format("`{}` must be a list of strings", key));
-  std::vector<std::string> values;
-  for (const toml::node& node : *array) values.emplace_back(trim(node.ref<std::string>()));
-  return values;
 }
 
 std::optional<fs::path> file_named(const toml::table& settings, std::string_view key,
@@ -92,8 +83,14 @@ std::string code_of_cases(const Lesson& lesson) {
 
 Lesson load_lesson(const fs::path& folder) {
   try {
-    const toml::table settings =
-        toml::parse(normalise_source(read_file(folder / settings_name).value_or("")));
+    const toml::table settings = read_settings(folder / settings_name);
+    // A lesson without these may be older than the check, and have keys of its author's own.
+    const bool has_rules = settings.contains("budget") || settings["time"].is_table();
+    const std::vector<std::string> unknown =
+        unknown_keys(settings,
+                     {"title", "suites", "starter_findings", "hints", "harness", "example", "bench",
+                      "peer", "peer_library", "needs_mpi", "budget", "time"},
+                     has_rules);
     Lesson lesson{number_of(folder),          settings["title"].value_or(""),       folder, {},
                   strings(settings, "hints"), strings(settings, "starter_findings")};
     if (lesson.title.empty()) throw std::runtime_error("`title` is missing");
@@ -108,6 +105,9 @@ Lesson load_lesson(const fs::path& folder) {
                              [](unsigned char c) { return std::isalnum(c) || c == '_'; }))
       throw std::runtime_error("`peer_library` must be a plain name, such as \"cublas\"");
     lesson.needs_mpi = settings["needs_mpi"].value_or(false);
+    lesson.rules = rules_in(settings, strings(settings, "suites"));
+    lesson.has_rules = has_rules;
+    lesson.unknown_keys = unknown;
     if (fs::exists(folder / reference_name)) lesson.reference = folder / reference_name;
     return lesson;
   } catch (const toml::parse_error& error) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "judge/rules.hpp"
 #include "judge/verdict.hpp"
 
 namespace lab::judge {
@@ -31,6 +32,9 @@ struct Lesson {
   std::string peer_library = {};  // Which it links. The simulator has no such library.
   std::optional<std::filesystem::path> reference =
       {};  // Stands in for the solution: reference.hpp.
+  Rules rules = {};
+  bool has_rules = false;                      // In its own lesson.toml.
+  std::vector<std::string> unknown_keys = {};  // Which are like no known one, and do nothing.
 
   bool has_solution() const { return !reference && std::filesystem::exists(solution()); }
   bool grades(Row::Name row) const { return std::ranges::count(suites, row, &Suite::row) != 0; }

@@ -50,6 +50,7 @@ judge = declare_dependency(
     'reference.cpp',
     'reports.cpp',
     'run.cpp',
+    'settings.cpp',
     'text.cpp',
     'timing.cpp',
     'worker.cpp',
@@ -59,4 +60,4 @@ judge = declare_dependency(
 )
 
 # Apart, since it holds doctest's implementation, and the project's tests have their own.
-case_runner = static_library('case_runner', 'bench.cpp', 'cases.cpp', 'check.cpp', 'outside_cases.cpp', dependencies: judge)
+case_runner = static_library('case_runner', 'bench.cpp', 'cases.cpp', 'check.cpp', 'lesson_cases.cpp', dependencies: judge)

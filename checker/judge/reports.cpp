@@ -22,6 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, kind, name, start_us, end
                                                 injected, engine, pageable, stream, bytes,
                                                 queued_us, awaited_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocation, bytes, site)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, first, last, projected_bytes, blocks, blocks_run, copied, spans)
 
 namespace {
 
@@ -79,6 +80,7 @@ void read_report(const json& line, const Program& program, Call& call,
   };
   if (const auto entry = line.find("launch"); entry != line.end()) {
     call.launches.push_back(launch_from(*entry));
+    if (call.launches.back().sampled && !call.early_faults) call.early_faults = call.faults.size();
   } else if (const auto entry = line.find("finding"); entry != line.end()) {
     call.faults.push_back(with_flat_index_explained(with_buffer_named(
         {entry->at("kind"), entry->at("title"), entry->at("message"), entry->at("advice"),
@@ -110,6 +112,8 @@ void read_end(const json& reply, const Program& program, Call& call) {
   call.host_read_bytes = reply.at("host_read_bytes");
   call.host_read_site = maybe<Site>(reply, "host_read_site");
   call.kept = reply.at("kept").get<std::vector<Allocation>>();
+  reply.at("reach").get_to(call.reach);
+  call.missed_results = reply.at("missed_results");
   for (const auto& [name, use] : reply.at("buffers").items()) call.inputs[name] = use_from(use);
   if (const auto freed = reply.find("freed"); freed != reply.end()) {
     call.finished = false;

@@ -29,6 +29,21 @@ bool write_through(const fs::path& file, std::string_view bytes) {
   return fsync(out.get()) == 0 || errno == EINVAL;  // Not every file system can.
 }
 
+// Letters added, dropped, changed, or swapped with a neighbour.
+std::size_t slips_between(const std::string& a, const std::string& b) {
+  std::vector slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i)
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      std::size_t& least = slips[i][j] = std::max(i, j);
+      if (i == 0 || j == 0) continue;
+      least = std::min(
+          {slips[i - 1][j] + 1, slips[i][j - 1] + 1, slips[i - 1][j - 1] + (a[i - 1] != b[j - 1])});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        least = std::min(least, slips[i - 2][j - 2] + 1);
+    }
+  return slips[a.size()][b.size()];
+}
+
 }  // namespace
 
 std::optional<std::string> read_file(const fs::path& file) {
@@ -135,6 +150,17 @@ std::string_view quoted_include(std::string_view line) {
   }
   const std::size_t end = line.find('"');
   return end == std::string_view::npos ? std::string_view() : line.substr(0, end);
+}
+
+std::vector<std::string> nearest(const std::string& typed, const std::vector<std::string>& names) {
+  const std::string word = lower(typed);
+  std::map<std::size_t, std::vector<std::string>> by_slips;
+  for (const std::string& name : names) {
+    const bool abbreviates = word.size() >= 3 && name.starts_with(word);
+    const std::size_t slips = abbreviates ? 1 : slips_between(word, name);
+    if (slips <= (word.size() < 5 ? 1U : 2U)) by_slips[slips].push_back(name);
+  }
+  return by_slips.empty() ? std::vector<std::string>{} : by_slips.begin()->second;
 }
 
 std::string digest(std::string_view bytes) {

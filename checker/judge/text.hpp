@@ -35,6 +35,8 @@ std::string_view quoted_include(std::string_view line);
 std::string lower(std::string text);         // ASCII only.
 std::string digest(std::string_view bytes);  // The same on every machine. No proof against forgery.
 std::string grouped(std::uint64_t number);   // "1,000,003"
+// Those of `names` that are nearest to what was typed, if any is near.
+std::vector<std::string> nearest(const std::string& typed, const std::vector<std::string>& names);
 // Relative to the working folder, if it is inside that.
 std::string shown_path(const std::filesystem::path& file);
 

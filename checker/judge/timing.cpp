@@ -24,17 +24,17 @@ bool is_quiet(const Timing& timing) {
 // explain.
 Row::Status beyond_doubt(const Timing& timing) {
   if (quantile(timing.samples, 0.75) <=
-      measured_allowance * quantile(timing.solution_samples, 0.25))
+      timing.margin * quantile(timing.solution_samples, 0.25))
     return Row::passed;
-  if (quantile(timing.samples, 0) > measured_allowance * quantile(timing.solution_samples, 0.75) &&
+  if (quantile(timing.samples, 0) > timing.margin * quantile(timing.solution_samples, 0.75) &&
       spread(timing.samples) <= 4 * quiet_spread)
     return Row::failed;
   return Row::unchecked;
 }
 
 Row::Status status_of(const Timing& timing) {
-  if (timing.estimated) return timing.ratio() <= estimated_allowance ? Row::passed : Row::failed;
-  if (is_quiet(timing)) return timing.ratio() <= measured_allowance ? Row::passed : Row::failed;
+  if (timing.estimated) return timing.ratio() <= margin_for_estimates(timing.margin) ? Row::passed : Row::failed;
+  if (is_quiet(timing)) return timing.ratio() <= timing.margin ? Row::passed : Row::failed;
   return beyond_doubt(timing);
 }
 
@@ -104,7 +104,7 @@ Row time_row(const Timing& timing, Finding if_slow) {
         fmt::format("too noisy to judge after {} samples; is something else using the GPU?",
                     timing.samples.size());
   if (row.status != Row::failed) return row;
-  const double allowance = timing.estimated ? estimated_allowance : measured_allowance;
+  const double allowance = timing.estimated ? margin_for_estimates(timing.margin) : timing.margin;
   if_slow.message = fmt::format("The solution {} {:.1f} µs, so a pass needs {:.1f} µs or less.",
                                 timing.estimated ? "is estimated at" : "takes", timing.solution_us,
                                 allowance * timing.solution_us);

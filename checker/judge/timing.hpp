@@ -9,10 +9,14 @@
 
 namespace lab::judge {
 
-inline constexpr double measured_allowance = 1.2;  // Times the solution's.
 inline constexpr double estimated_allowance = 2;
 inline constexpr double simulated_peak_gb_per_s = 3352;
 inline constexpr double simulated_peak_tflop_per_s = 66.9;
+
+// An estimate is coarse, so it is allowed more than a lesson's margin on a card.
+inline double margin_for_estimates(double margin) {
+  return std::max(estimated_allowance, margin + 0.5);
+}
 
 double quantile(std::vector<double> samples, double fraction);
 

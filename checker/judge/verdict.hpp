@@ -94,6 +94,8 @@ struct Row {
   bool graded = true;  // Not every lesson has every row.
 };
 
+inline constexpr double measured_allowance = 1.2;  // Times the solution's.
+
 struct Timing {
   bool estimated = true;
   std::size_t size = 0;
@@ -106,6 +108,7 @@ struct Timing {
   double bytes_written = 0;  // Of `bytes`. They may still be in the cache when the clock stops.
   double flops = 0;          // If arithmetic is the limit, and not memory.
   double peak_tflop_per_s = 0;
+  double margin = measured_allowance;  // The lesson's own, on a card.
 
   double ratio() const { return us / solution_us; }
   double gb_per_s() const { return bytes / us / 1e3; }

@@ -15,15 +15,30 @@ using nlohmann::json;
 constexpr double host_seconds = 5;
 constexpr std::size_t memory_bytes = std::size_t{2} << 30;
 constexpr unsigned most_operations = 10'000;
+constexpr std::size_t largest_sampled_transfer = 300'000'000;
+constexpr std::size_t poison_period = 4096;
 
-Limits limits_for(std::size_t size) { return {60 + double(size) / 5e5, memory_bytes * 3 / 2}; }
+Limits limits_for(std::size_t size) {
+  return {60 + std::min(double(size) / 5e5, 600.0), memory_bytes * 3 / 2};
+}
+
+json addresses_of(const std::vector<Buffer>& buffers) {
+  json addresses = json::array();
+  for (const Buffer& buffer : buffers) addresses.push_back(buffer.address);
+  return addresses;
+}
+
+json frame_json(const Frame& frame) {
+  return {{"reals", frame.reals},
+          {"words", frame.words},
+          {"result", frame.result},
+          {"returns_real", frame.returns_real}};
+}
 
 json begin_options(const CallOptions& options) {
-  json inputs = json::array();
-  for (const Buffer& input : options.inputs) inputs.push_back(input.address);
   const Injection injection = options.injection.value_or(Injection{});
   // The slowest of the classic reductions takes about 5 steps an element.
-  return {{"inputs", inputs},
+  json how{{"inputs", addresses_of(options.inputs)},
           {"lines", options.lines},
           {"timeline", options.timeline},
           {"contrary", options.contrary},
@@ -40,6 +55,14 @@ json begin_options(const CallOptions& options) {
           {"operations", most_operations},
           {"host_seconds", host_seconds},
           {"memory_bytes", memory_bytes}};
+  if (!options.outputs.empty()) how["outputs"] = addresses_of(options.outputs);
+  if (const std::optional<Sampling>& sampling = options.sampling) {
+    how["sampling"] = {{"steps", sampling->steps},
+                       {"blocks", sampling->blocks},
+                       {"largest_transfer", largest_sampled_transfer}};
+    how["steps"] = how["steps_without_progress"] = sampling->most_steps;
+  }
+  return how;
 }
 
 }  // namespace
@@ -125,6 +148,10 @@ Buffer Worker::allocate_on_host(std::size_t bytes) {
 }
 
 void Worker::poison(const Buffer& buffer) {
+  if (target_ == sampler && !buffer.on_host && buffer.bytes > poison_period) {
+    upload_bytes(buffer, std::string(poison_period, char(poison_word & 0xFF)));
+    return repeat(buffer, poison_period);
+  }
   ask({{"do", "set"},
        {"address", buffer.address},
        {"size", buffer.bytes},
@@ -133,7 +160,13 @@ void Worker::poison(const Buffer& buffer) {
   if (!buffer.on_host) control({{"forget", buffer.address}});
 }
 
+void Worker::clear(const Buffer& buffer) { control({{"repeat", buffer.address}, {"period", 0}}); }
+
 void Worker::repeat(const Buffer& buffer, std::size_t period) {
+  if (target_ == sampler && !buffer.on_host) {
+    control({{"repeat", buffer.address}, {"period", period}});
+    return;
+  }
   ask({{"do", "repeat"},
        {"address", buffer.address},
        {"size", buffer.bytes},
@@ -154,12 +187,25 @@ void Worker::upload_bytes(const Buffer& buffer, std::string_view bytes) {
 }
 
 std::string Worker::download_bytes(const Buffer& buffer) {
-  if (!ask({{"do", "download"},
+  return fetch({{"do", "download"},
             {"address", buffer.address},
             {"size", buffer.bytes},
-            {"on_host", buffer.on_host}}))
-    return {};
-  if (auto data = channel_->read_data(buffer.bytes)) return std::move(*data);
+            {"on_host", buffer.on_host}}, buffer.bytes);
+}
+
+std::string Worker::gather(const std::vector<Buffer>& parts) {
+  json places = json::array();
+  std::size_t bytes = 0;
+  for (const Buffer& part : parts) {
+    places.push_back({part.address, part.bytes});
+    bytes += part.bytes;
+  }
+  return fetch({{"do", "gather"}, {"parts", places}}, bytes);
+}
+
+std::string Worker::fetch(const json& request, std::size_t bytes) {
+  if (!ask(request)) return {};
+  if (auto data = channel_->read_data(bytes)) return std::move(*data);
   give_up(explain(channel_->process.finish(), {}));
   return {};
 }
@@ -200,6 +246,7 @@ Call Worker::call(const Function& function, const Arguments& arguments,
   call_.finished = ask({{"do", "call"},
                         {"function", address},
                         {"arguments", arguments},
+                        {"frame", frame_json(options.frame)},
                         {"wait", target_ == card && options.provoked.empty()}})
                        .has_value();
   if (const auto reply = control({{"end", true}})) read_end(*reply, program_, call_);
@@ -221,16 +268,20 @@ std::optional<Sample> Worker::time(const Function& function, const Arguments& ar
   const auto reply = ask({{"do", "time"},
                           {"function", address},
                           {"arguments", arguments},
+                          {"frame", frame_json(timed.frame)},
                           {"helper", helper},
                           {"changes", timed.changes},
                           {"result", timed.result.address},
+                          {"result_bytes", timed.result.bytes},
                           {"wait_for_all", timed.wait_for_all},
                           {"then_wait", timed.then_wait},
                           {"then_read_back", timed.then_read_back}});
   call_.finished = reply.has_value();
   if (is_learner) end_call(false);
   if (!reply) return std::nullopt;
-  return Sample{reply->at("us"), reply->at("result")};
+  Sample sample{.us = reply->at("us"), .bytes = reply->at("result")};
+  std::memcpy(&sample.result, sample.bytes.data(), sizeof sample.result);
+  return sample;
 }
 
 }  // namespace lab::judge

@@ -14,6 +14,7 @@ namespace lab::judge {
 
 class Channel;
 using worker::Arguments;
+using worker::Frame;
 
 // The GPU refused something that the lab itself asked of it.
 struct CardUnusable : CannotJudge {
@@ -37,6 +38,13 @@ struct Injection {
   int later_error = 0;  // For every call after it, unless 0.
 };
 
+// For a problem too large to simulate. The call is cut short where it would take too long.
+struct Sampling {
+  std::uint64_t steps = 0;  // Of a launch's sample, which has at least the first and last block,
+  std::uint64_t blocks = 0;  // and at most this many.
+  std::uint64_t most_steps = 0;  // Of the whole call.
+};
+
 struct CallOptions {
   std::size_t size = 0;             // Of the problem: it labels findings and scales the limits.
   std::vector<Buffer> inputs = {};  // Their reads and writes are recorded.
@@ -54,6 +62,9 @@ struct CallOptions {
   double wall_clock_step_us = 0;           // At each launch.
   const Program* program = nullptr;        // Whose function it is, if not the worker's own.
   bool hurried = false;  // The sampler runs as few blocks as will do, even of a cheap launch.
+  Frame frame = {};
+  std::vector<Buffer> outputs = {};  // The sampler then says where these and the inputs are used.
+  std::optional<Sampling> sampling = {};
 };
 
 struct TimedCall {
@@ -67,11 +78,13 @@ struct TimedCall {
   // The timed span ends with these.
   bool then_wait = false;
   bool then_read_back = false;
+  Frame frame = {};
 };
 
 struct Sample {
   double us = 0;
   std::uint32_t result = 0;
+  std::array<std::uint8_t, worker::most_result_bytes> bytes = {};  // Of a longer result.
 };
 
 // A process that holds a program and its device memory. If the program brings it down, the
@@ -93,6 +106,7 @@ class Worker {
   ~Worker();
 
   bool usable() const { return usable_; }
+  Target target() const { return target_; }
   std::size_t free_bytes();
 
   // Without `element_bytes`, a finding counts in whatever the faulty access reads or writes.
@@ -100,6 +114,7 @@ class Worker {
   Buffer allocate_on_host(std::size_t bytes);  // Filled with rubbish.
   void poison(const Buffer& buffer);  // Fills it with rubbish, which counts as never written.
   void fill(const Buffer& buffer, std::uint32_t word);  // For the sampler.
+  void clear(const Buffer& buffer);  // Likewise, with zeros.
 
   void repeat(const Buffer& buffer,
               std::size_t period);  // Fills it with copies of its first bytes.
@@ -115,6 +130,10 @@ class Worker {
     return values;
   }
 
+  void upload_bytes(const Buffer& buffer, std::string_view bytes);
+  std::string download_bytes(const Buffer& buffer);
+  std::string gather(const std::vector<Buffer>& parts);  // Of device memory, one after another.
+
   Call call(const Function& function, const Arguments& arguments, const CallOptions& options);
   std::optional<Sample> time(const Function& function, const Arguments& arguments,
                              const TimedCall& timed);
@@ -122,8 +141,7 @@ class Worker {
  private:
   using Json = nlohmann::json;
 
-  void upload_bytes(const Buffer& buffer, std::string_view bytes);
-  std::string download_bytes(const Buffer& buffer);
+  std::string fetch(const Json& request, std::size_t bytes);
   std::optional<Json> ask(const Json& request, std::string_view data = {});
   std::optional<Json> control(const Json& request);
   std::uint64_t address_of(const Program& program, const Function& function);

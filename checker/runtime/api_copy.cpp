@@ -69,7 +69,8 @@ void check_direction(const End& to, const End& from, cudaMemcpyKind kind) {
 
 double transfer(Device& device, const End& to, const End& from, Shape shape) {
   const sim::HostStack& where = device.queue.running()->queued_from;
-  if (to.gone() || from.gone()) return 0;
+  device.call.abandoned |= shape.width * shape.height > device.call.largest_transfer;
+  if (to.gone() || from.gone() || device.call.abandoned) return 0;
   for (std::size_t row = 0; row < shape.height; ++row) {
     device.machine.notify(&sim::Observer::on_transfer,
                           sim::Transfer{from.region, from.offset + row * from.pitch, to.region,
@@ -151,7 +152,9 @@ cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int valu
       throw Refusal{cudaErrorInvalidValue, "the destination is host memory",
                     "Host memory is filled with std::fill or memset."};
     const auto run = [&device, to, value, shape] {
-      for (std::size_t row = 0; row < shape.height && !to.gone(); ++row) {
+      // Zeros cost the host nothing.
+      device.call.abandoned |= value != 0 && shape.width * shape.height > device.call.largest_transfer;
+      for (std::size_t row = 0; row < shape.height && !to.gone() && !device.call.abandoned; ++row) {
         device.machine.notify(&sim::Observer::on_transfer,
                               sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch,
                                             shape.width, device.queue.running()->queued_from});

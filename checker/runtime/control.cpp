@@ -34,6 +34,14 @@ void begin(Device& device, const json& options) {
   call.overtaking = options.at("overtaking");
   call.contrary = call.overtaking || options.at("contrary");
   call.hurried = options.at("hurried");
+  if (const auto how = options.find("sampling"); how != options.end()) {
+    call.sampling = {.cheap_steps = how->at("steps"),
+                     .steps = how->at("steps"),
+                     .fewest = 2,
+                     .most = how->at("blocks"),
+                     .scattered = true};
+    call.largest_transfer = how->at("largest_transfer");
+  }
   call.magnify = options.at("magnify");
   call.started_us = device.queue.now();
   device.queue.in_time_order = options.at("in_time_order");
@@ -45,12 +53,19 @@ void begin(Device& device, const json& options) {
     device.coverage.watch(region_at(device, address));
     analyses::Races::ignore(region_at(device, address));
   }
+  device.survey.finish();
+  if (const auto outputs = options.find("outputs"); outputs != options.end()) {
+    for (const json& address : options.at("inputs"))
+      device.survey.watch(region_at(device, address), true);
+    for (const json& address : *outputs) device.survey.watch(region_at(device, address), false);
+  }
   device.machine.memory.for_each_live(
       [&](const sim::Region& region) { call.allocated_before.insert(&region); });
   guard::watch(options.at("host_seconds"), options.at("memory_bytes"));
 }
 
 void fill(sim::Region& region, std::uint32_t word) {
+  Patterns::drop(region);
   sim::repeat_word(region.data, region.size, word);
 }
 
@@ -63,6 +78,13 @@ json describe(const analyses::Coverage::Use& use) {
   if (use.reread_at) entry["reread_at"] = to_json(*use.reread_at);
   if (use.written_at) entry["written_at"] = to_json(*use.written_at);
   return entry;
+}
+
+json describe(const analyses::Survey::Reach& reach) {
+  return {{"first", reach.first},   {"last", reach.last},
+          {"projected_bytes", reach.projected_bytes},
+          {"blocks", reach.blocks}, {"blocks_run", reach.blocks_run},
+          {"copied", reach.copied}, {"spans", reach.spans}};
 }
 
 json end(Device& device) {
@@ -78,6 +100,8 @@ json end(Device& device) {
                 {"failed", device.sticky_error != cudaSuccess},
                 {"host_read_bytes", call.host_reads ? call.host_reads->bytes() : 0},
                 {"buffers", json::object()},
+                {"reach", json::object()},
+                {"missed_results", device.survey.missed_results()},
                 {"kept", json::array()}};
   if (call.host_reads)
     if (const auto& where = call.host_reads->largest_at())
@@ -85,6 +109,8 @@ json end(Device& device) {
   for (const auto& [region, use] : device.coverage.uses())
     reply["buffers"][region->name] = describe(use);
   device.coverage.clear();
+  for (const auto& [region, reach] : device.survey.finish())
+    reply["reach"][region->name] = describe(reach);
 
   for (const sim::Region* region : call.allocated_before)
     if (region->freed && !region->name.empty())
@@ -123,6 +149,8 @@ extern "C" const char* labControl(const char* text) {
   }
   if (request.contains("sample")) device.start_sampling();
   if (request.contains("fill")) fill(region_at(device, request.at("fill")), request.at("word"));
+  if (request.contains("repeat"))
+    Patterns::repeat(region_at(device, request.at("repeat")), request.at("period"));
   if (request.contains("begin")) begin(device, request.at("begin"));
   if (request.contains("end")) reply = end(device);
   static std::string kept;

@@ -59,6 +59,7 @@ Device::Device() : findings(report_finding) {
 void Device::start_sampling() {
   sampling_ = true;
   std::erase(machine.observers, &initialisation_);  // Skipped blocks leave their results unwritten.
+  machine.observers.insert(machine.observers.begin(), {&patterns_, &survey});
 }
 
 sim::Image& Device::image(Binary& binary) {
@@ -100,6 +101,7 @@ double Device::run(sim::Launch& launch) {
   launch.contrary = call.contrary;
   launch.overtaking = call.overtaking;
   launch.may_sample = sampling_;
+  launch.sampling = call.sampling;
   launch.hurried = call.hurried || call.steps > unhurried_steps;
   const auto start = std::chrono::steady_clock::now();
   sim::Outcome outcome = sim::Outcome::completed;

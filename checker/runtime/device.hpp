@@ -16,8 +16,10 @@
 #include "analyses/coverage.hpp"
 #include "analyses/initialisation.hpp"
 #include "analyses/races.hpp"
+#include "analyses/survey.hpp"
 #include "runtime/host_races.hpp"
 #include "runtime/host_reads.hpp"
+#include "runtime/patterns.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/stream_races.hpp"
 #include "simulator/image.hpp"
@@ -62,6 +64,8 @@ struct Call {
   bool contrary = false;
   bool overtaking = false;
   bool hurried = false;
+  sim::Sampling sampling;
+  std::size_t largest_transfer = SIZE_MAX;  // A larger one abandons the call.
   double magnify = 1;
   sim::Budget budget;
   std::uint64_t operations_left = UINT64_MAX;
@@ -118,6 +122,7 @@ class Device {
 
   analyses::Findings findings;
   analyses::Coverage coverage;
+  analyses::Survey survey;
   HostRaces host_races{queue, machine.memory, findings};
 
  private:
@@ -128,6 +133,7 @@ class Device {
   bool sampling_ = false;
   bool watching_host_ = false;
   std::set<sim::HostStack> reported_;
+  Patterns patterns_;
   analyses::Bounds bounds_{findings};
   analyses::Barriers barriers_{findings};
   analyses::Races races_{findings};

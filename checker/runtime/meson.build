@@ -31,6 +31,7 @@ runtime = shared_library(
   'host_races.cpp',
   'host_reads.cpp',
   'nvtx.cpp',
+  'patterns.cpp',
   'queue.cpp',
   'recorder.cpp',
   'registration.cpp',

@@ -31,16 +31,19 @@ inline constexpr int unsupported_status = 3;
 //   {"forget": A}                   makes a buffer count as uninitialised again
 //   {"sample": true}                from now on, a large grid runs only some of its blocks
 //   {"fill": A, "word": W}          sets every word of a buffer, when sampling
+//   {"repeat": A, "period": BYTES}  fills a buffer with its first bytes, or with zeros, likewise
 //   {"begin": OPTIONS}              before the learner's function is called, with: inputs: [A],
 //                                   lines, timeline, record?, contrary, overtaking, in_time_order,
 //                                   hurried, magnify, scramble_host_reads,
 //                                   injection: [call, error, later error], simulated_clock,
 //                                   wall_clock_step_us, steps_without_progress, steps, operations,
-//                                   host_seconds, memory_bytes
+//                                   host_seconds, memory_bytes, outputs?: [A] for a survey,
+//                                   sampling?: {steps, blocks, largest_transfer}
 //   {"end": true}                   waits for all work, and replies with: estimated_us, abandoned,
 //                                   waited, failed,
 //                                   host_read_bytes, host_read_site?, freed?: {name, site},
-//                                   buffers: {NAME: USE} for the inputs, kept: [{bytes, site}]
+//                                   buffers: {NAME: USE} for the inputs, kept: [{bytes, site}],
+//                                   reach: {NAME: REACH} and missed_results, from the survey
 inline constexpr const char* control_symbol = "labControl";
 using Control = const char*(const char* request);
 

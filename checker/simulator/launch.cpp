@@ -11,11 +11,7 @@
 namespace lab::sim {
 namespace {
 
-constexpr std::uint64_t cheap_launch_steps = 6'000'000;
-constexpr std::uint64_t sample_steps = 1'000'000;
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
-constexpr std::uint64_t fewest_sampled = 8;
-constexpr std::uint64_t most_sampled = 64;
 
 // Starts blocks in order, and each runs to its end unless it waits for another one.
 class Grid {
@@ -52,7 +48,9 @@ class Grid {
     // A sample is spread evenly, from the first block to the last.
     const std::uint64_t last = launch_.grid.volume() - 1;
     const bool is_last = started_ == planned_ - 1;
-    const std::uint64_t index = is_last ? last : last / (planned_ - 1) * started_;
+    const std::uint64_t stride = is_last ? 1 : last / (planned_ - 1);
+    std::uint64_t index = is_last ? last : stride * started_;
+    if (launch_.sampling.scattered) index += (started_ * 0x9E3779B97F4A7C15 >> 24) % stride;
     resident_.back()->start(launch_.contrary ? last - index : index);
     launch_.pausing = ++started_ < planned_ && launch_.contrary;
   }
@@ -73,9 +71,10 @@ class Grid {
 
   // Going by the first block.
   std::uint64_t sample_size() const {
-    if (launch_.hurried) return fewest_sampled;
-    if (planned_ <= cheap_launch_steps / launch_.steps) return planned_;
-    return std::clamp(sample_steps / launch_.steps, fewest_sampled, most_sampled);
+    const Sampling& how = launch_.sampling;
+    if (launch_.hurried) return how.fewest;
+    if (planned_ <= how.cheap_steps / launch_.steps) return planned_;
+    return std::clamp(how.steps / launch_.steps, how.fewest, how.most);
   }
 
   void retire(std::size_t slot) {
@@ -87,8 +86,8 @@ class Grid {
       planned_ = std::min(planned_, sample_size());
     launch_.sampled = planned_ < launch_.grid.volume();
     if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work, Outcome::stuck);
-    if (launch_.steps < cheap_launch_steps ||
-        launch_.blocks_run < std::min(planned_, fewest_sampled))
+    if (launch_.steps < launch_.sampling.cheap_steps ||
+        launch_.blocks_run < std::min(planned_, launch_.sampling.fewest))
       return;
     const double foreseen = double(launch_.steps) / double(started_) * double(planned_);
     if (foreseen > double(launch_.budget.foreseen)) throw TooLarge{foreseen};

@@ -66,6 +66,15 @@ struct Budget {
   std::uint64_t foreseen = UINT64_MAX;  // For the whole grid, going by its first blocks.
 };
 
+// How many blocks to run, of a grid that would take long.
+struct Sampling {
+  std::uint64_t cheap_steps = 6'000'000;  // A grid that takes no more is run whole.
+  std::uint64_t steps = 1'000'000;
+  std::uint64_t fewest = 8;
+  std::uint64_t most = 64;
+  bool scattered = false;  // Even spacing could keep to one column of a grid.
+};
+
 struct Launch {
   const Program* program = nullptr;
   Dim3 grid;
@@ -80,6 +89,7 @@ struct Launch {
   bool overtaking = false;  // Then let the held blocks go on, the newest first.
   bool may_sample = false;  // If the whole grid would take long, run only some of its blocks.
   bool hurried = false;     // Even if it would not, and then as few as will do.
+  Sampling sampling;
 
   // Filled in as it runs.
   std::vector<std::uint64_t> executions;  // Of each op.

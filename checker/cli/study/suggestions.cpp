@@ -15,34 +15,8 @@ namespace lab::cli {
 namespace {
 
 using judge::lower;
+using judge::nearest;
 using Words = std::vector<std::string>;
-
-// Letters added, dropped, changed, or swapped with a neighbour.
-std::size_t slips_between(const std::string& a, const std::string& b) {
-  std::vector slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i)
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      std::size_t& least = slips[i][j] = std::max(i, j);
-      if (i == 0 || j == 0) continue;
-      least = std::min(
-          {slips[i - 1][j] + 1, slips[i][j - 1] + 1, slips[i - 1][j - 1] + (a[i - 1] != b[j - 1])});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        least = std::min(least, slips[i - 2][j - 2] + 1);
-    }
-  return slips[a.size()][b.size()];
-}
-
-// Those of `names` that are nearest, if any is near.
-Words nearest(const std::string& typed, const Words& names) {
-  const std::string word = lower(typed);
-  std::map<std::size_t, Words> by_slips;
-  for (const std::string& name : names) {
-    const bool abbreviates = word.size() >= 3 && name.starts_with(word);
-    const std::size_t slips = abbreviates ? 1 : slips_between(word, name);
-    if (slips <= (word.size() < 5 ? 1U : 2U)) by_slips[slips].push_back(name);
-  }
-  return by_slips.empty() ? Words{} : by_slips.begin()->second;
-}
 
 // "lesson5.cu", "lessons/05-reduction/", "005" and "O5" all hold 05.
 std::string number_in(std::string word) {

@@ -2,6 +2,7 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstring>
 #include <map>
@@ -34,18 +35,47 @@ void* open_library(const std::string& file, int scope) {
   throw std::runtime_error(dlerror());
 }
 
-void call(const json& request) {
-  using Word = std::uint64_t;
-  const auto arguments = request.at("arguments").get<Arguments>();
-  auto* function = pointer<void(Word, Word, Word, Word, Word, Word)>(request.at("function"));
-  try {
-    std::apply(function, arguments);
+// Fills every register and stack slot that a function could take an argument from.
+class Invocation {
+ public:
+  explicit Invocation(const json& request)
+      : function_(pointer(request.at("function"))),
+        result_(pointer<std::uint64_t>(request.at("frame").at("result"))),
+        returns_real_(request.at("frame").at("returns_real")),
+        first_(request.at("arguments").get<Arguments>()) {
+    const json& frame = request.at("frame");
+    for (std::size_t i = 0; i < frame.at("reals").size(); ++i)
+      reals_.at(i) = std::bit_cast<double>(frame.at("reals")[i].get<std::uint64_t>());
+    for (std::size_t i = 0; i < frame.at("words").size(); ++i) words_.at(i) = frame.at("words")[i];
+  }
+
+  void operator()() const try {
+    const std::uint64_t bits =
+        returns_real_ ? std::bit_cast<std::uint64_t>(call<double>()) : call<std::uint64_t>();
+    if (result_) *result_ = bits;
   } catch (const std::exception& error) {
     throw Threw{error.what()};
   } catch (...) {
     throw Threw{"not a std::exception"};
   }
-}
+
+ private:
+  template <class Result>
+  Result call() const {
+    return std::apply(
+        [this](auto... values) {
+          return reinterpret_cast<Result (*)(decltype(values)...)>(function_)(values...);
+        },
+        std::tuple_cat(first_, reals_, words_));
+  }
+
+  void* function_;
+  std::uint64_t* result_;
+  bool returns_real_;
+  Arguments first_;
+  std::array<double, Frame::real_registers> reals_{};
+  std::array<std::uint64_t, Frame::most_words> words_{};
+};
 
 json describe(const json& /*request*/, std::string& /*data*/) {
   int driver = 0;
@@ -118,6 +148,16 @@ json download(const json& request, std::string& data) {
   return {{"bytes", data.size()}};
 }
 
+json gather(const json& request, std::string& data) {
+  for (const json& part : request.at("parts")) {
+    const std::size_t size = part.at(1);
+    data.resize(data.size() + size);
+    LAB_CUDA(cudaMemcpy, &data[data.size() - size], pointer(part.at(0)), size,
+             cudaMemcpyDeviceToHost);
+  }
+  return {{"bytes", data.size()}};
+}
+
 json repeat(const json& request, std::string& /*data*/) {
   char* buffer = pointer<char>(request.at("address"));
   const std::size_t size = request.at("size");
@@ -148,7 +188,7 @@ json control(const json& request, std::string& /*data*/) {
 }
 
 json plain_call(const json& request, std::string& /*data*/) {
-  call(request);
+  Invocation{request}();
   if (request.at("wait")) {
     LAB_CUDA(cudaDeviceSynchronize);
     LAB_CUDA(cudaGetLastError);
@@ -163,15 +203,16 @@ json timed_call(const json& request, std::string& /*data*/) {
     changes.push_back({pointer<std::uint32_t>(change.at(0)), change.at(1)});
   const bool then_wait = request.at("then_wait");
   const void* read_back = request.at("then_read_back") ? pointer(request.at("result")) : nullptr;
+  const Invocation call(request);
   const auto timed = [&] {
-    call(request);
+    call();
     std::uint32_t word = 0;
     if (then_wait) LAB_CUDA(cudaDeviceSynchronize);
     if (read_back) LAB_CUDA(cudaMemcpy, &word, read_back, sizeof word, cudaMemcpyDeviceToHost);
   };
   const auto [us, result] =
       stopwatch.time(pointer<Prepare>(request.at("helper")), changes, timed,
-                     pointer(request.at("result")), request.at("wait_for_all"));
+                     pointer(request.at("result")), request.at("result_bytes"), request.at("wait_for_all"));
   return {{"us", us}, {"result", result}};
 }
 
@@ -179,7 +220,7 @@ json answer(const json& request, std::string& data) {
   static const std::map<std::string, json (*)(const json&, std::string&)> handlers{
       {"describe", describe}, {"room", room},         {"load", load},    {"allocate", allocate},
       {"upload", upload},     {"download", download}, {"set", set},      {"control", control},
-      {"call", plain_call},   {"time", timed_call},   {"repeat", repeat}};
+      {"call", plain_call},   {"time", timed_call},   {"repeat", repeat}, {"gather", gather}};
   json reply;
   try {
     return handlers.at(request.at("do"))(request, data);

@@ -15,7 +15,7 @@ class Stopwatch {
  public:
   struct Sample {
     double us;
-    std::uint32_t result;  // As it stood when the clock stopped.
+    std::array<std::uint8_t, most_result_bytes> result;  // As it stood when the clock stopped.
   };
 
   Stopwatch();
@@ -23,7 +23,7 @@ class Stopwatch {
   // `wait_for_all` is for code on streams that the default stream does not wait for. It adds the
   // host's own delays to the time.
   Sample time(Prepare* prepare, const std::vector<Change>& changes,
-              const std::function<void()>& call, const void* result, bool wait_for_all);
+              const std::function<void()>& call, const void* result, std::size_t result_bytes, bool wait_for_all);
 
  private:
   std::size_t spare_bytes_;
