@@ -109,8 +109,22 @@ void count_shared(const Access& access, Counts& counts) {
     counts.shared_atomic_conflicts += conflicts;
     return;
   }
+  ++(op.kind == Op::load ? counts.shared_loads : counts.shared_stores);
   (op.kind == Op::load ? counts.shared_load_conflicts : counts.shared_store_conflicts) += conflicts;
   counts.idle_lanes += warp_size - sim::count(access.lanes);
+}
+
+void count_constant(const Access& access, Counts& counts) {
+  if (&access.region == access.warp.program().parameter_space) return;
+  ++counts.constant_loads;
+  Distinct addresses;
+  for (const unsigned lane : sim::each(access.lanes))
+    counts.constant_passes += addresses.insert(access.offsets[lane]);
+}
+
+void count_local(const Op& op, Counts& counts) {
+  // The simulator passes a function's arguments on the stack, but a card uses registers.
+  if (!op.is_parameter) ++(op.kind == Op::load ? counts.local_loads : counts.local_stores);
 }
 
 }  // namespace
@@ -182,10 +196,16 @@ void Counters::on_access(const Access& access) {
     count_global(access, counts);
   else if (access.region.kind == sim::Region::shared)
     count_shared(access, counts);
+  else if (access.region.kind == sim::Region::constant)
+    return count_constant(access, counts);
   else
-    return;
+    return count_local(access.op, counts);
   if (access.op.kind == Op::load && sim::count(access.lanes) == 1)
     counts.lone_words += access.op.elements;
+}
+
+void Counters::on_divergence(const sim::Warp& /*warp*/, const Op& op) {
+  if (!op.is_helper) ++by_source_[op.source].divergent_branches;
 }
 
 void Counters::on_barrier_arrival(const sim::Warp& warp, const Op& op, Mask lanes) {
@@ -221,6 +241,8 @@ void Counters::on_launch_end(const sim::Launch& launch) {
       total_.*field.value += counts.*field.value *= scale;
   // The blocks that a sample leaves out may share their sectors, as those of a matrix product do.
   total_.distinct_sectors = std::min(total_.distinct_sectors, sectors_in_reach_);
+  total_.shared_bytes =
+      double(launch.program->shared_bytes + launch.dynamic_shared) * double(launch.grid.volume());
 }
 
 }  // namespace lab::analyses

@@ -4,35 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include "analyses/counter_names.hpp"
 #include "simulator/observer.hpp"
 
 namespace lab::analyses {
-
-// docs/simulator.md says what each one counts.
-#define LAB_COUNTERS(X)      \
-  X(warp_instructions)       \
-  X(machine_instructions)    \
-  X(barriers)                \
-  X(repeated_barriers)       \
-  X(shuffles)                \
-  X(load_rounds)             \
-  X(global_load_requests)    \
-  X(global_load_sectors)     \
-  X(global_store_requests)   \
-  X(global_store_sectors)    \
-  X(global_lines)            \
-  X(global_store_lines)      \
-  X(global_atomic_lines)     \
-  X(distinct_sectors)        \
-  X(global_atomic_requests)  \
-  X(global_atomics)          \
-  X(shared_atomics)          \
-  X(shared_passes)           \
-  X(shared_load_conflicts)   \
-  X(shared_store_conflicts)  \
-  X(shared_atomic_conflicts) \
-  X(idle_lanes)              \
-  X(lone_words)
 
 struct Counts {
 #define LAB_FIELD(name) double name = 0;
@@ -60,6 +35,7 @@ class Counters : public sim::Observer {
   void on_launch_end(const sim::Launch& launch) override;
   void on_block_start(const sim::Block& block) override;
   void on_access(const sim::Access& access) override;
+  void on_divergence(const sim::Warp& warp, const sim::Op& op) override;
   void on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
 
  private:

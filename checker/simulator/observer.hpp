@@ -59,6 +59,7 @@ class Observer {
   virtual void on_access(const Access&) {}
   virtual void on_bad_access(const BadAccess&) {}
   virtual void on_exchange(const Exchange&) {}
+  virtual void on_divergence(const Warp&, const Op&) {}  // Only some of the lanes take a branch.
   virtual void on_fence(const Warp&, const Op&, Mask) {}
   virtual void on_barrier_arrival(const Warp&, const Op&, Mask) {}
   virtual void on_barrier_release(const Block&) {}

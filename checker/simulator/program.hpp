@@ -71,6 +71,7 @@ struct Op {
   std::uint8_t elements = 1;
   Order order = Order::plain;
   Scope scope = Scope::device;
+  bool is_parameter = false;   // It reads or writes an argument, or a function's result.
   bool overwrites = false;     // An atomic exchange: the old value has no part in the new.
   bool compares = false;       // A compare-and-swap; in[1] is the expected value.
   bool seeds_compare = false;  // A plain load that gives a compare-and-swap its first guess.

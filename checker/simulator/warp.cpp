@@ -118,6 +118,7 @@ void Warp::branch(const Op& op, Mask lanes, std::uint32_t target) {
     path_.pc = target;
     return;
   }
+  machine_->notify(&Observer::on_divergence, *this, op);
   if (op.rejoin != nowhere && op.rejoin != rejoin_) {
     open_join(path_.lanes, op.rejoin, false);
     rejoin_ = op.rejoin;

@@ -123,6 +123,7 @@ void decode_access(Decoder& d, Op::Kind kind, std::size_t address_operand) {
   Op& op = d.op;
   op.kind = kind;
   op.space = d.space();
+  op.is_parameter = op.space == Space::param;
   op.type = d.type();
   op.scope = decode_scope(d);
   op.order = Order(d.which({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"})
