@@ -45,6 +45,7 @@ struct Suite {
   std::exception_ptr thrown = {};
 };
 Suite* running = nullptr;
+thread_local Grading* adopted = nullptr;
 
 class VerdictReporter : public doctest::IReporter {
  public:
@@ -94,9 +95,12 @@ DOCTEST_REGISTER_EXCEPTION_TRANSLATOR(const std::exception& error) {
 
 }  // namespace
 
-Grading& grading() { return running->grading; }
+Grading& grading() { return adopted ? *adopted : running->grading; }
+
+void adopt(Grading& current) { adopted = &current; }
 
 void fail(Row::Name row, Finding finding) {
+  if (adopted) throw CannotJudge("The lesson's own solution fails. " + finding.message);
   running->explained = true;
   const std::string title = finding.title;
   running->grading.report(row, std::move(finding));

@@ -42,9 +42,15 @@ const Program& Grading::solution() const {
 
 Counters Grading::solution_figures(const std::function<Counters(Worker&)>& work_out,
                                    Worker::Target target) {
+  return solution_figures([&] {
+    Worker worker = run_solution(target);
+    return work_out(worker);
+  });
+}
+
+Counters Grading::solution_figures(const std::function<Counters()>& work_out) {
   if (lesson_.reference) return figures_in(*lesson_.reference);
-  Worker worker = run_solution(target);
-  return verdict_.solution_figures = work_out(worker);
+  return verdict_.solution_figures = work_out();
 }
 
 const Program& Grading::timing_helper() {

@@ -29,6 +29,7 @@ class Grading {
   // source is withheld, the figures are on record and `work_out` is not called.
   Counters solution_figures(const std::function<Counters(Worker&)>& work_out,
                             Worker::Target target);
+  Counters solution_figures(const std::function<Counters()>& work_out);
   const Program& timing_helper();
 
   const std::optional<Card>& card() const { return card_; }
@@ -97,6 +98,7 @@ class Grading {
 };
 
 Grading& grading();  // The one in progress.
+void adopt(Grading& current);  // For a thread that works on the solution, and may outlive a suite.
 
 // Each fails the running case, and ends it.
 [[noreturn]] void fail(Finding finding);

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <cstdlib>
+#include <mutex>
 
 #include "judge/config.hpp"
 #include "judge/process.hpp"
@@ -135,6 +136,8 @@ std::string_view Program::library_called(const Site& site) const {
 }
 
 std::optional<Location> Program::locate(const std::vector<std::uint64_t>& addresses) const {
+  static std::mutex mutex;  // The solution is worked on in another thread.
+  const std::lock_guard lock(mutex);
   const auto [entry, added] = located_.try_emplace(addresses);
   if (!added || addresses.empty()) return entry->second;
   const std::string output = lines_at(addresses);

@@ -55,7 +55,7 @@ json begin_options(const CallOptions& options) {
           {"operations", most_operations},
           {"host_seconds", host_seconds},
           {"memory_bytes", memory_bytes}};
-  if (!options.outputs.empty()) how["outputs"] = addresses_of(options.outputs);
+  if (options.surveyed) how["outputs"] = addresses_of(options.outputs);
   if (const std::optional<Sampling>& sampling = options.sampling) {
     how["sampling"] = {{"steps", sampling->steps},
                        {"blocks", sampling->blocks},

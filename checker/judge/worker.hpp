@@ -63,7 +63,8 @@ struct CallOptions {
   const Program* program = nullptr;        // Whose function it is, if not the worker's own.
   bool hurried = false;  // The sampler runs as few blocks as will do, even of a cheap launch.
   Frame frame = {};
-  std::vector<Buffer> outputs = {};  // The sampler then says where these and the inputs are used.
+  bool surveyed = false;  // The sampler says where it used the inputs, and these outputs.
+  std::vector<Buffer> outputs = {};
   std::optional<Sampling> sampling = {};
 };
 

@@ -6,49 +6,13 @@
 
 namespace lab::cases {
 
-Finding unwritten(const std::string& name, std::size_t at, const Call& call) {
-  Finding finding{"wrong-answer",
-                  "elements that no thread writes",
-                  fmt::format("Nothing writes {}[{}].", name, at),
-                  {}};
-  if (call.launches.empty()) {
-    if (call.faults.empty())
-      finding.advice = "Check that the kernel is launched, as kernel<<<blocks, threads>>>(...).";
-    return finding;
-  }
-  const Launch& launch = call.launches.back();
-  const std::size_t threads = launch.blocks * launch.threads;
-  finding.locations = line_of(launch.site);
-  if (threads == at) {
-    finding.message = fmt::format(
-        "This starts {} block{} of {} threads, so only {} of the {} elements get a thread.",
-        grouped(launch.blocks), launch.blocks == 1 ? "" : "s", launch.threads, grouped(threads),
-        grouped(call.size));
-    finding.advice =
-        "Dividing whole numbers rounds down. The elements that are left over need a block too.";
-  } else {
-    finding.advice =
-        "Check the kernel's index and the test on it. threadIdx.x starts again from 0 in every "
-        "block, so a "
-        "thread's place in the whole grid is blockIdx.x * blockDim.x + threadIdx.x.";
-  }
-  return finding;
-}
-
 void require_read_by_kernels(const std::string& input, const Call& call) {
   const auto watched = call.inputs.find(input);
   if (watched == call.inputs.end()) return;  // A card does not say.
   const Use& use = watched->second;
-  if (use.written_at)
-    fail(Row::answers, {"changed-input", "the input was changed",
-                        fmt::format("This writes to `{}`, which belongs to the caller.", input),
-                        "Write only to the output.", line_of(*use.written_at), call.size});
+  if (use.written_at) fail(Row::answers, changed_input(input, call.size, use.written_at));
   if (call.host_read_site && use.words_read < call.size)
-    fail(Row::answers,
-         {"host-sum", "the work is done on the host",
-          fmt::format("This copies data to the host, and no kernel reads all of `{}`.", input),
-          "The answer is right, but the lesson is to get it from a kernel.",
-          line_of(*call.host_read_site), call.size});
+    fail(Row::answers, work_on_host("the work is done on the host", input, call.size, *call.host_read_site));
 }
 
 void try_lengths(const std::vector<std::size_t>& lengths,

@@ -1,4 +1,4 @@
-// For lessons in which a kernel writes one output element for each input element.
+// For lessons that fill and compare their arrays themselves. course/lesson.hpp does that for you.
 #pragma once
 
 #include <fmt/format.h>
@@ -9,8 +9,6 @@
 
 namespace lab::cases {
 
-// Says why element `at` of the output, the first that is wrong, was never written.
-Finding unwritten(const std::string& name, std::size_t at, const Call& call);
 // Fails the answers row unless kernels, and not the host, read this input and left it as it was.
 void require_read_by_kernels(const std::string& input, const Call& call);
 

@@ -1,7 +1,7 @@
 // Runs each entrant over a workload's sweep of sizes, for ./lab bench.
 #include <fmt/format.h>
 
-#include "common/contest.hpp"
+#include "course/contest.hpp"
 #include "judge/bench.hpp"
 #include "judge/timing.hpp"
 

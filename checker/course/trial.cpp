@@ -1,4 +1,4 @@
-#include "common/trial.hpp"
+#include "course/trial.hpp"
 
 #include <fmt/format.h>
 
@@ -9,22 +9,6 @@ namespace {
 
 constexpr std::size_t period = 1'048'573;  // A prime, so that no slip in an index is hidden by it.
 constexpr unsigned changes_at_once = 8;
-
-Finding changed(const Input& input, std::size_t size, const std::optional<Site>& where) {
-  return {"changed-input",
-          "the input was changed",
-          fmt::format("The code writes to `{}`, which belongs to the caller and is const.",
-                      input.name()),
-          "Write only to the output, and to scratch space.",
-          where ? line_of(*where) : std::vector<Location>{},
-          size};
-}
-
-// Earlier writes of a kernel may be to its own bookkeeping.
-std::optional<Site> final_write(Call call) {
-  if (!call.launches.empty()) std::ranges::reverse(call.launches.back().lines);
-  return last_write(call);
-}
 
 }  // namespace
 
@@ -70,7 +54,7 @@ std::size_t Input::change() {
 bool Trial::is_believable(const Call& sampled) const {
   const double share =
       sampled.inputs.at(inputs_[0].name()).words_projected / double(inputs_[0].words());
-  return share > 0.85 && share < 1.15;
+  return share > 0.85;  // A halo is read more than once.
 }
 
 void Trial::poison_outputs() {
@@ -80,6 +64,7 @@ void Trial::poison_outputs() {
 Call Trial::call(const Function& function, CallOptions how) {
   poison_outputs();
   how.size = size_;
+  how.frame = frame();
   how.lines = how.timeline = true;
   for (const Input& input : inputs_)
     if (!input.buffer().on_host) how.inputs.push_back(input.buffer());
@@ -96,16 +81,10 @@ std::optional<Finding> Trial::verify(const Call& call) {
   for (const Input& input : inputs_) {
     const auto use = call.inputs.find(input.name());
     if (use == call.inputs.end()) continue;
-    if (use->second.written_at) return changed(input, size_, use->second.written_at);
+    if (use->second.written_at) return changed_input(input.name(), size_, use->second.written_at);
     if (call.host_read_site && call.host_read_bytes >= input.buffer().bytes &&
         use->second.words_read == 0 && input.words() > 0)
-      return Finding{
-          "host-sum",
-          "the work is done on the host",
-          fmt::format("This copies data to the host, and no kernel reads `{}`.", input.name()),
-          "The lesson is to get the answer from a kernel.",
-          line_of(*call.host_read_site),
-          size_};
+      return work_on_host("the work is done on the host", input.name(), size_, *call.host_read_site);
   }
   return check(call);
 }
@@ -116,7 +95,7 @@ std::optional<Finding> Trial::verify_inputs() {
         input.buffer().part(0, input.buffer().bytes / sizeof(Word) * sizeof(Word));
     const std::vector<Word> held = worker_.download<Word>(whole_words);
     if (worker_.usable() && !std::equal(held.begin(), held.end(), input.all().begin()))
-      return changed(input, size_, {});
+      return changed_input(input.name(), size_, {});
   }
   return std::nullopt;
 }

@@ -1,4 +1,4 @@
-#include "common/contest.hpp"
+#include "course/contest.hpp"
 
 #include <fmt/format.h>
 
@@ -103,10 +103,11 @@ std::optional<double> Contest::take(const Runner& runner, TimedCall how) {
   how.helper = &grading().timing_helper();
   how.size = problem_.size;
   how.result = spot.word;
-  how.wait_for_all |= workload_.on_host;
+  how.frame = trial.frame();
+  how.wait_for_all |= workload_.on_host || spot.word.on_host;
   trial.poison_outputs();
   const std::optional<Sample> sample = worker_.time(runner.function, trial.arguments(), how);
-  if (!sample || (runner.answers && !spot.is_right(sample->result))) return std::nullopt;
+  if (!sample || (runner.answers && !(spot.admits ? spot.admits(*sample) : spot.is_right(sample->result)))) return std::nullopt;
   return sample->us;
 }
 

@@ -1,4 +1,4 @@
-#include "common/cases.hpp"
+#include "course/findings.hpp"
 
 #include <fmt/format.h>
 
@@ -25,10 +25,19 @@ std::optional<Site> last_write(const Call& call) {
   return call.launches.back().site;
 }
 
+std::optional<Site> final_write(Call call) {
+  if (!call.launches.empty()) std::ranges::reverse(call.launches.back().lines);
+  return last_write(call);
+}
+
 double sum_in(const Counters& counters, const std::vector<std::string>& names) {
   double sum = 0;
-  for (const std::string& name : names)
-    if (const auto found = counters.find(name); found != counters.end()) sum += found->second;
+  for (const std::string& name : names) {
+    if (const auto found = counters.find(name); found != counters.end())
+      sum += found->second;
+    else
+      require_counter(name);
+  }
   return sum;
 }
 
@@ -60,6 +69,53 @@ void require_no_library() {
 
 Finding no_answer(std::optional<std::size_t> n) {
   return {"no-answer", "no answer", "The fault below stops the code before it has one.", {}, {}, n};
+}
+
+Finding changed_input(const std::string& input, std::size_t n, const std::optional<Site>& where) {
+  return {.kind = "changed-input",
+          .title = "the input was changed",
+          .message = fmt::format("The code writes to `{}`, which belongs to the caller and is const.", input),
+          .advice = "Write only to the output, to shared memory, and to any scratch space.",
+          .locations = where ? line_of(*where) : std::vector<Location>{},
+          .size = n};
+}
+
+Finding work_on_host(const std::string& title, const std::string& input, std::size_t n, const Site& copy) {
+  return {.kind = "host-sum",
+          .title = title,
+          .message = fmt::format("This copies data to the host, and no kernel reads all of `{}`.", input),
+          .advice = "The lesson is to get the answer from a kernel.",
+          .locations = line_of(copy),
+          .size = n};
+}
+
+Finding unwritten(const std::string& name, std::size_t at, const Call& call) {
+  Finding finding{"wrong-answer",
+                  "elements that no thread writes",
+                  fmt::format("Nothing writes {}[{}].", name, at),
+                  {}};
+  if (call.launches.empty()) {
+    if (call.faults.empty())
+      finding.advice = "Check that the kernel is launched, as kernel<<<blocks, threads>>>(...).";
+    return finding;
+  }
+  const Launch& launch = call.launches.back();
+  const std::size_t threads = launch.blocks * launch.threads;
+  finding.locations = line_of(launch.site);
+  if (threads == at) {
+    finding.message = fmt::format(
+        "This starts {} block{} of {} threads, so only {} of the {} elements get a thread.",
+        grouped(launch.blocks), launch.blocks == 1 ? "" : "s", launch.threads, grouped(threads),
+        grouped(call.size));
+    finding.advice =
+        "Dividing whole numbers rounds down. The elements that are left over need a block too.";
+  } else {
+    finding.advice =
+        "Check the kernel's index and the test on it. threadIdx.x starts again from 0 in every "
+        "block, so a "
+        "thread's place in the whole grid is blockIdx.x * blockDim.x + threadIdx.x.";
+  }
+  return finding;
 }
 
 void require_alive(const Worker& worker, std::optional<std::size_t> n) {

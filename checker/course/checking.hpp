@@ -1,0 +1,28 @@
+// What the cases of a description share while one file is graded.
+#pragma once
+
+#include "course/described_trial.hpp"
+#include "course/workload.hpp"
+
+namespace lab::course {
+
+struct Checked {
+  std::set<std::string> used_whole;  // Buffers whose every element is read, or owed.
+  std::vector<std::pair<Shape, Site>> host_reads;  // Of more than the answer.
+  std::optional<Call> leak;
+};
+Checked& checked(const Description& lesson);
+
+Problem problem_for(const Shape& shape, Mix mix = Mix::plain);
+Workload workload_for(const Description& lesson, std::size_t free_bytes = SIZE_MAX);
+bool is_timed(const Description& lesson);  // Or has budgets: it has a profile.
+
+// answers.cpp. Fails the answers row, at the shortest length above `good` that goes wrong too.
+[[noreturn]] void fail_at_shortest(const Shape& shape, Mix mix, std::optional<std::size_t> good,
+                                   const Attempt& attempt);
+
+// large.cpp. Each returns the largest shape that it could try.
+std::optional<Shape> try_awkward_shape(const Description& lesson);
+std::optional<Shape> try_largest_shapes(const Description& lesson);
+
+}  // namespace lab::course

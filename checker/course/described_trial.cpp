@@ -1,0 +1,358 @@
+#include "course/described_trial.hpp"
+
+#include <fmt/format.h>
+
+namespace lab::course {
+namespace {
+
+constexpr std::size_t most_terms_checked = 40'000'000;
+constexpr std::size_t always_checked = 64;  // At each end of an output.
+constexpr std::size_t variant_count_timed = 3;
+
+const std::byte* bytes_of(const std::string& text) {
+  return reinterpret_cast<const std::byte*>(text.data());
+}
+
+std::string_view as_text(const std::byte* bytes, std::size_t count) {
+  return {reinterpret_cast<const char*>(bytes), count};
+}
+
+bool is_poison(const std::byte* bytes, std::size_t count) {
+  return std::all_of(bytes, bytes + count,
+                     [](std::byte value) { return value == std::byte(Worker::poison_word & 0xFF); });
+}
+
+// Rubbish can lie within a tolerance, as when 0 is expected.
+std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<Expected>& expected,
+                                       const std::byte* element) {
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const auto& [type, offset] = layout.fields[i];
+    const Number found = type.read(element + offset);
+    if (expected[i].is_free || found == expected[i].value) continue;
+    const double tolerance = expected[i].tolerance;
+    if ((type.bytes >= 4 && is_poison(element + offset, type.bytes)) ||
+        !(std::isinf(tolerance) || std::abs(found - expected[i].value) <= tolerance))
+      return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<Expected>& Comparison::expected(std::size_t parameter, std::size_t at) {
+  const std::vector<Field>& fields = lesson_->parameters[parameter].layout.fields;
+  owed_.resize(fields.size());
+  expected_.resize(fields.size());
+  answer_(parameter, at, owed_);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Scalar& type = fields[i].type;
+    const Owed& owed = owed_[i];
+    if (owed.kind == Owed::derived && type.is_real()) {
+      const Scalar arithmetic = lesson_->precision.value_or(type.bytes == 8 ? type : Scalar{});
+      const double tolerance = owed.real.tolerance(arithmetic, type) + owed.doubt;
+      expected_[i] = {owed.value, std::isnan(tolerance) ? INFINITY : tolerance};
+    } else {
+      const bool is_unsure = std::isinf(owed.doubt) || std::isnan(owed.value);
+      expected_[i] = {type.rounded(owed.value), is_unsure ? INFINITY : 0, owed.kind == Owed::anything};
+    }
+  }
+  return expected_;
+}
+
+std::optional<Difference> Comparison::compare(std::size_t parameter, std::size_t at,
+                                              const std::byte* found) {
+  const Layout& layout = lesson_->parameters[parameter].layout;
+  const auto field = wrong_field(layout, expected(parameter, at), found);
+  if (!field) return std::nullopt;
+  const auto& [type, offset] = layout.fields[*field];
+  return Difference{.parameter = parameter,
+                    .at = at,
+                    .field = *field,
+                    .expected = expected_,
+                    .found = {found, found + layout.bytes},
+                    .is_unwritten = type.bytes >= 4 && is_poison(found + offset, type.bytes)};
+}
+
+DescribedTrial::DescribedTrial(Worker& worker, const Shape& shape, Mix mix, unsigned round,
+                               const Program* program)
+    : Trial(worker, shape.size()),
+      lesson_(shape.lesson()),
+      shape_(shape),
+      function_(function_of(lesson_)),
+      random_(random_for(size_, round)) {
+  const Operands operands = bare_operands(shape);
+  for (const Parameter& parameter : lesson_.parameters) {
+    const Element& value = operands[buffers_.size()].bytes;
+    Buffer& buffer = buffers_.emplace_back();
+    if (parameter.is_buffer()) {
+      buffer = allocate(parameter, program);
+    } else if (parameter.by_reference || FrameBuilder::goes_by_address(parameter.layout)) {
+      buffer = worker.allocate_on_host(value.size());
+      worker.upload(buffer, value);
+    } else {
+      builder_.add(parameter.layout, value.data());
+      continue;
+    }
+    if (parameter.role != Parameter::result) builder_.add_address(buffer.address);
+  }
+  redraw(mix, round);
+}
+
+Buffer DescribedTrial::allocate(const Parameter& parameter, const Program* program) {
+  const std::size_t count = shape_.count(parameter);
+  const std::size_t bytes = count * parameter.layout.bytes;
+  if (parameter.role == Parameter::result)
+    return worker_.allocate_on_host(sizeof(std::uint64_t)).part(0, bytes);
+  if (!parameter.on_host)
+    return worker_.allocate(parameter.name, bytes,
+                            parameter.role == Parameter::scratch ? 0 : parameter.layout.bytes);
+  if (lesson_.allocator.empty()) return worker_.allocate_on_host(bytes);
+
+  const Shared<std::uint64_t> address(worker_);
+  worker_.call(allocator_of(lesson_), {address.address(), count}, {.size = size_, .program = program});
+  const Buffer buffer{address.read(), bytes, true};
+  // On the simulator, a buffer that the host cannot fill ends the worker, which says why.
+  if (worker_.usable() && buffer.address == 0)
+    fail(Row::answers, {.kind = "no-answer",
+                        .title = "no buffer",
+                        .message = lesson_.allocator + "() leaves *buffer as it was.",
+                        .advice = "Write the address of the new memory to *buffer.",
+                        .size = size_});
+  return buffer;
+}
+
+void DescribedTrial::redraw(Mix mix, unsigned round) {
+  drawn_ = std::make_unique<Inputs>(
+      shape_, mix, round, worker_.target() == Worker::sampler ? short_period : long_period);
+  changed_.reset();
+  variants_.clear();
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    if (lesson_.parameters[i].role == Parameter::input) upload(i);
+}
+
+void DescribedTrial::upload(std::size_t parameter) {
+  const Buffer& buffer = buffers_[parameter];
+  const Element& bytes = drawn_->operands()[parameter].bytes;
+  if (worker_.target() == Worker::sampler && !buffer.on_host) worker_.clear(buffer);
+  worker_.upload(buffer.part(0, bytes.size()), bytes);
+  if (bytes.size() < buffer.bytes) worker_.repeat(buffer, bytes.size());
+}
+
+void DescribedTrial::change(std::size_t parameter, std::size_t at, const Element& element,
+                            TimedCall* timed) {
+  const auto send = [&](std::size_t input, std::size_t index) {
+    const Operand& operand = drawn_->operands()[input];
+    const Buffer& buffer = buffers_[input];
+    const std::size_t bytes = operand.element_bytes;
+    const std::size_t first = index * bytes / sizeof(Word) * sizeof(Word);
+    const std::size_t words = (index * bytes + bytes - first + sizeof(Word) - 1) / sizeof(Word);
+    if (!timed || buffer.on_host || words > worker::most_changes / 2 ||
+        first + words * sizeof(Word) > buffer.bytes)
+      return worker_.upload_bytes(buffer.part(index * bytes, bytes), as_text(operand.at(index), bytes));
+    for (std::size_t from = first; from < first + words * sizeof(Word); from += sizeof(Word)) {
+      std::array<std::byte, sizeof(Word)> word;
+      for (std::size_t i = 0; i < word.size(); ++i)
+        word[i] = operand.at((from + i) / bytes)[(from + i) % bytes];
+      timed->changes.emplace_back(buffer.address + from, std::bit_cast<Word>(word));
+    }
+  };
+  const auto before = std::exchange(changed_, {{parameter, at}});
+  if (before) drawn_->change(before->first, before->second, {});
+  drawn_->change(parameter, at, element);
+  if (before) send(before->first, before->second);
+  send(parameter, at);
+}
+
+Frame DescribedTrial::frame() const {
+  Frame frame = builder_.frame();
+  if (const Parameter& last = lesson_.parameters.back(); last.role == Parameter::result) {
+    frame.result = buffers_.back().address;
+    frame.returns_real = last.layout.fields[0].type.is_real();
+  }
+  return frame;
+}
+
+void DescribedTrial::poison_outputs() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const Parameter& parameter = lesson_.parameters[i];
+    // What a block that is left out should have written is better read as 0 than as rubbish.
+    if (parameter.role == Parameter::scratch && worker_.target() == Worker::sampler && !parameter.on_host)
+      worker_.clear(buffers_[i]);
+    else if (parameter.role == Parameter::in_out)
+      upload(i);
+    else if (parameter.is_buffer() && parameter.role != Parameter::input)
+      worker_.poison(buffers_[i]);
+  }
+}
+
+Call DescribedTrial::call(const Function& function, CallOptions how) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const Parameter& parameter = lesson_.parameters[i];
+    if (parameter.on_host) continue;
+    if (parameter.role == Parameter::input) how.inputs.push_back(buffers_[i]);
+    if (parameter.is_checked() && worker_.target() == Worker::sampler)
+      how.outputs.push_back(buffers_[i]);
+  }
+  how.surveyed = worker_.target() == Worker::sampler;
+  return Trial::call(function, std::move(how));
+}
+
+std::string DescribedTrial::output_bytes() {
+  std::string all;
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    if (lesson_.parameters[i].is_checked()) all += worker_.download_bytes(buffers_[i]);
+  return all;
+}
+
+// A short table may well be fetched, to be passed on as an argument, so only the longest counts.
+std::optional<Finding> DescribedTrial::host_did_the_work(const Call& call) const {
+  constexpr std::size_t fewest_bytes = 256;
+  const std::optional<std::size_t> input = drawn_->free_input();
+  if (!input || !call.host_read_site) return std::nullopt;
+  const std::string& name = lesson_.parameters[*input].name;
+  const std::size_t half = std::max(buffers_[*input].bytes / 2, fewest_bytes);
+  const auto use = call.inputs.find(name);
+  if (use == call.inputs.end() || call.host_read_bytes < half ||
+      use->second.words_read * sizeof(Word) >= buffers_[*input].bytes / 2)
+    return std::nullopt;
+  return work_on_host(lesson_.host_title, name, size_, *call.host_read_site);
+}
+
+std::optional<Finding> DescribedTrial::verify(const Call& call) {
+  if (!worker_.usable()) return no_answer(size_);
+  for (const auto& [name, use] : call.inputs)
+    if (use.written_at) return changed_input(name, size_, use.written_at);
+  // The simulator watches only the device's memory.
+  if (std::ranges::any_of(lesson_.parameters, [](const Parameter& input) {
+        return input.role == Parameter::input && input.on_host;
+      }))
+    if (auto changed = verify_inputs()) return changed;
+  std::optional<Finding> wrong = check(call);
+  if (!worker_.usable()) return no_answer(size_);
+  if (!wrong) wrong = host_did_the_work(call);
+  if (!is_fold(lesson_) || call.inputs.empty()) return wrong;
+
+  std::size_t words = call.host_read_bytes / sizeof(Word);
+  for (const auto& [name, use] : call.inputs) words += use.words_read;
+  const std::string answer = output_bytes();
+  const bool repeats = std::exchange(last_answer_, answer) == answer;
+  const std::size_t words_before = std::exchange(last_words_read_, words);
+  if (!wrong || !repeats || 2 * words >= words_before) return wrong;
+  return Finding{.kind = "remembered-answer",
+                 .title = "a remembered answer",
+                 .message = lesson_.name + "() repeats its last answer without reading the whole input.",
+                 .advice = "The same buffer can hold new numbers. Remember nothing between calls: do "
+                           "the work every time.",
+                 .size = size_,
+                 .mismatch = wrong->mismatch};
+}
+
+std::optional<Finding> DescribedTrial::verify_inputs() {
+  for (const Operand& operand : drawn_->operands()) {
+    if (lesson_.parameters[operand.parameter].role != Parameter::input) continue;
+    std::string held = worker_.download_bytes(buffers_[operand.parameter]);
+    if (!worker_.usable()) return no_answer(size_);
+    const std::size_t bytes = operand.element_bytes;
+    bool is_same = true;
+    if (const std::size_t at = operand.changed_at; at != SIZE_MAX) {
+      is_same = held.compare(at * bytes, bytes, as_text(operand.changed.data(), bytes)) == 0;
+      held.replace(at * bytes, bytes, as_text(&operand.bytes[at % operand.stored * bytes], bytes));
+    }
+    for (std::size_t at = 0; at < held.size(); at += operand.bytes.size())
+      is_same &= std::memcmp(&held[at], operand.bytes.data(),
+                             std::min(operand.bytes.size(), held.size() - at)) == 0;
+    if (!is_same) return changed_input(*operand.name, size_, {});
+  }
+  return std::nullopt;
+}
+
+// Where each element takes long, only some are worked out. All must have been written.
+std::optional<Difference> DescribedTrial::first_difference(std::size_t parameter,
+                                                           const std::string& found,
+                                                           Comparison& comparison) const {
+  const std::size_t bytes = lesson_.parameters[parameter].layout.bytes;
+  const std::size_t count = found.size() / bytes;
+  const std::size_t terms = lesson_.is_per_element ? count * drawn_->terms() : 0;
+  const std::size_t step = count <= 4 * always_checked ? 1 : terms / most_terms_checked | 1;
+  for (std::size_t at = 0, next = 0; at < count; ++at) {
+    const std::byte* element = bytes_of(found) + at * bytes;
+    if (at == next)
+      next += step;
+    else if (at >= always_checked && at + always_checked < count && !is_poison(element, bytes))
+      continue;
+    if (auto difference = comparison.compare(parameter, at, element)) {
+      // One byte is rubbish by chance too often to say so.
+      if (bytes < sizeof(Word))
+        difference->is_unwritten =
+            is_poison(element, std::min(sizeof(Word), found.size() - at * bytes));
+      return difference;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> DescribedTrial::check(const Call& call) {
+  Comparison comparison(lesson_, drawn_->solve());
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!lesson_.parameters[i].is_checked()) continue;
+    const std::string found = worker_.download_bytes(buffers_[i]);
+    if (const auto difference = first_difference(i, found, comparison))
+      return explain(*drawn_, *difference, found, call);
+  }
+  return std::nullopt;
+}
+
+bool DescribedTrial::renew() {
+  if (!is_fold(lesson_)) return false;
+  redraw(drawn_->mix(), drawn_->round() + 1);
+  return true;
+}
+
+DescribedTrial::Variant DescribedTrial::make_variant(int steps, std::mt19937_64& random) {
+  const auto& parameters = lesson_.parameters;
+  const std::size_t output =
+      std::ranges::find_if(parameters, &Parameter::is_checked) - parameters.begin();
+  const std::size_t count = drawn_->operands()[output].count;
+  const std::optional<std::size_t> free = drawn_->free_input();
+  Variant variant{.parameter = free.value_or(SIZE_MAX), .at = 0, .element = {}, .spot = {}};
+  std::size_t shown = random() % count;
+  std::optional<Comparison> usual;
+  if (free) {
+    variant.at = random() % drawn_->operands()[*free].count;
+    variant.element = drawn_->spike(*free, steps);
+    for (const Reads::Element& read : drawn_->reads_for(output, shown).first)
+      if (read.parameter == *free) variant.at = read.at;
+    if (!lesson_.is_per_element && count > 1) usual.emplace(lesson_, drawn_->solve());
+    drawn_->change(*free, variant.at, variant.element);
+  }
+  Comparison changed(lesson_, drawn_->solve());
+  for (std::size_t at = 0; usual && at < count; ++at) {
+    if (usual->expected(output, at)[0].value == changed.expected(output, at)[0].value) continue;
+    shown = at;
+    break;
+  }
+  const Layout& layout = parameters[output].layout;
+  variant.spot.word = buffers_[output].part(shown * layout.bytes, layout.bytes);
+  variant.spot.admits = [&layout, expected = changed.expected(output, shown)](const Sample& sample) {
+    return layout.bytes > sample.bytes.size() ||
+           !wrong_field(layout, expected, reinterpret_cast<const std::byte*>(sample.bytes.data()));
+  };
+  if (free) drawn_->change(*free, variant.at, {});
+  return variant;
+}
+
+// The reference may take a second at this size, so a few changes take turns.
+Spot DescribedTrial::change_input(TimedCall* timed) {
+  if (variants_.empty()) {
+    if (changed_) change(changed_->first, changed_->second, {});
+    const int sign = extreme_sought(lesson_) < 0 ? -1 : 1;
+    for (int steps = 1; variants_.size() < variant_count_timed; ++steps)
+      variants_.push_back(make_variant(sign * steps, random_));
+  }
+  variant_ = (variant_ + 1 + random_() % (variants_.size() - 1)) % variants_.size();
+  const Variant& variant = variants_[variant_];
+  if (!variant.element.empty()) change(variant.parameter, variant.at, variant.element, timed);
+  return variant.spot;
+}
+
+}  // namespace lab::course

@@ -1,0 +1,155 @@
+// The answers of a description at sizes that are too large to simulate whole.
+#include <fmt/format.h>
+
+#include "course/checking.hpp"
+#include "course/plan.hpp"
+
+namespace lab::course {
+namespace {
+
+constexpr std::uint64_t most_steps_whole = 40'000'000;
+constexpr double most_bytes_whole = 300e6;
+
+// One block of a matrix product may have a long way to go.
+Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint64_t blocks) {
+  return {.steps = steps, .blocks = blocks, .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U};
+}
+
+// The sampler's limits are tighter than the contract's, and it holds only a part of each buffer.
+bool is_the_labs_limit(const Finding& fault) {
+  return fault.kind == "timeout" || fault.kind == "memory" || fault.kind == "output";
+}
+
+// A sample of blocks at one shape. It fails the learner only for what it is sure of.
+class Sample {
+ public:
+  Sample(const Shape& shape, Mix mix, const Sampling& sampling)
+      : shape_(shape), worker_(grading().run_learner(Worker::sampler)), trial_(worker_, shape, mix) {
+    // So that even a maximum needs the last block.
+    if (const auto input = trial_.inputs().free_input(); input && mix == Mix::plain)
+      trial_.change(*input, trial_.inputs().operands()[*input].count - 1,
+                    trial_.inputs().spike(*input, extreme_sought(shape.lesson()) < 0 ? -1 : 1));
+    call_ = trial_.call({.in_time_order = !shape.lesson().allocator.empty(), .provisional = true, .sampling = sampling});
+    // Code that checks its own answer on the host may well stop when it has only a part.
+    const bool is_doubtful = has_doubtful_fault(call_) || (call_.is_sampled() && !worker_.usable() &&
+        std::ranges::count(call_.faults, "crash", &Finding::kind) != 0);
+    if (is_doubtful || std::ranges::any_of(call_.faults, is_the_labs_limit)) {
+      call_.faults.clear();
+      call_.finished = false;
+    }
+    if (!call_.faults.empty()) {
+      grading().record(call_);
+      const bool has_no_answer =
+          !call_.finished || std::ranges::count(call_.faults, "launch-error", &Finding::kind) != 0;
+      settle(has_no_answer ? no_answer(call_.size) : trial_.verify_sample(call_));
+    } else if (call_.finished) {
+      settle(trial_.verify_sample(call_));
+    }
+  }
+
+  const Call& call() const { return call_; }
+  const DescribedTrial& trial() const { return trial_; }
+  void settle(std::optional<Finding> wrong) const { cases::settle(problem_for(shape_), {call_, std::move(wrong)}); }
+
+  // Only the first launch left blocks out, so all that they did reaches the answer.
+  bool is_whole_after_first() const {
+    return call_.finished && std::ranges::count(call_.launches, true, &Launch::sampled) == 1;
+  }
+  std::set<std::string> kernels() const {
+    std::set<std::string> names;
+    for (const Launch& launch : call_.launches) names.insert(launch.kernel);
+    return names;
+  }
+
+ private:
+  Shape shape_;
+  Worker worker_;
+  DescribedTrial trial_;
+  Call call_;
+};
+
+// Most folds give the answer for the part that a sample read. The test holds only code that does so
+// at a size where its whole answer is known to be right.
+void require_full_count(const Sample& large, const Shape& shape) {
+  if (!large.is_whole_after_first()) return;
+  const std::optional<Finding> wrong = large.trial().miscount(large.call());
+  if (!wrong) return;
+  const Description& lesson = shape.lesson();
+  const Sample known(shape.with(awkward_shape(lesson).sides()), Mix::equal, sampling_for(lesson, 1'000'000, 32));
+  if (known.is_whole_after_first() && known.kernels() == large.kernels() && known.trial().adds_up(known.call()))
+    large.settle(wrong);
+}
+
+// False if the call was cut short.
+bool try_largest(const Shape& shape) {
+  const Description& lesson = shape.lesson();
+  const std::set<std::string>& used_whole = checked(lesson).used_whole;
+  const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
+  const Sample brief(shape, mix, sampling_for(lesson, 600'000, 32));
+  const Call& call = brief.call();
+  if (grading().has_faults()) return true;
+  if (!call.finished || !call.is_sampled()) {
+    brief.settle(brief.trial().shortfall(call, used_whole));
+    return call.finished;
+  }
+  if (is_fold(lesson)) require_full_count(brief, shape);
+  if (brief.trial().seems_short(call)) {
+    const Sample dense(shape, mix, sampling_for(lesson, 12'000'000, 400));
+    dense.settle(dense.trial().shortfall(dense.call(), used_whole));
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Shape> try_awkward_shape(const Description& lesson) {
+  Shape shape = awkward_shape(lesson);
+  const Shape affordable = affordable_shape(lesson);
+  if (!shape.is_allowed() || shape.work() <= affordable.work()) return std::nullopt;
+  double steps = 0;
+  if (lesson.samples) {
+    const Sample sample(shape, Mix::plain, sampling_for(lesson, 2'000'000, 48));
+    const Call& call = sample.call();
+    const DescribedTrial& trial = sample.trial();
+    if (grading().has_faults() || (call.finished && !call.is_sampled())) return shape;
+    if (call.finished && trial.reaches_the_ends(call) && trial.is_believable(call) &&
+        (is_fold(lesson) || trial.has_sure_values(call)))
+      return shape;
+    steps = call.total("warp_instructions");
+  }
+  // The sample leaves a doubt, so as much as time allows is simulated whole.
+  const double steps_per_unit = std::max(steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
+  while (shape.halved() != shape &&
+         (steps_per_unit * shape.work() > most_steps_whole || shape.bytes() > most_bytes_whole))
+    shape = shape.halved();
+  if (!shape.is_allowed() || shape.work() <= affordable.work()) return std::nullopt;
+  const Mix mix = extreme_sought(lesson) == 0 ? Mix::plain : Mix::records;
+  Worker worker = grading().run_learner(Worker::simulator);
+  DescribedTrial trial(worker, shape, mix);
+  if (const auto input = trial.inputs().free_input())
+    trial.change(*input, trial.inputs().operands()[*input].count - 1,
+                 trial.inputs().spike(*input, extreme_sought(lesson) < 0 ? -1 : 1));
+  const Attempt attempt = trial.attempt();
+  if (attempt.wrong) fail_at_shortest(shape, mix, small_shapes(lesson).back().size(), attempt);
+  settle(problem_for(shape), attempt);
+  return shape;
+}
+
+std::optional<Shape> try_largest_shapes(const Description& lesson) {
+  std::optional<Shape> largest;
+  for (const Shape& shape : largest_shapes(lesson)) {
+    if (grading().has_faults()) break;
+    if (!try_largest(shape)) {
+      grading().remark(fmt::format(
+          "At {}, the launches are allowed, but even a sample of their blocks could not be run to its "
+          "end. So the answer is not checked there.",
+          shape.sides().size() == 1 ? "n = " + shape.label() : shape.spelt_out()));
+      if (shape.sides().size() == 1) break;
+    } else if (!largest || shape.work() > largest->work()) {
+      largest = shape;
+    }
+  }
+  return largest;
+}
+
+}  // namespace lab::course

@@ -1,0 +1,207 @@
+#include "course/plan.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "course/findings.hpp"
+
+namespace lab::course {
+namespace {
+
+constexpr double affordable_elements = 1 << 20;
+constexpr double affordable_multiply_adds = 1 << 24;
+constexpr double untimed_large_work = 1 << 24;
+constexpr double most_elements = 6e9;  // Well past 2^32, and so enough for any 32-bit index.
+constexpr std::size_t most_variants = 32;
+
+Shape any_shape(const Description& lesson, const Sides& sides, std::size_t variant = 0) {
+  return Shape(lesson, Sides(side_count(lesson)), variant).with(sides);
+}
+
+Shape within(Shape shape, double work) {
+  while ((shape.work() > work || !shape.is_allowed()) && shape.halved() != shape)
+    shape = shape.halved();
+  return shape;
+}
+
+Shape stated(const Description& lesson, const Sides& sides) {
+  const Shape shape(lesson, sides);
+  if (!shape.is_allowed())
+    throw judge::CannotJudge("The lesson asks for the shape " + shape.label() +
+                             ", which its own sizes or limits do not allow.");
+  return shape;
+}
+
+void add(std::vector<Shape>& shapes, const Shape& shape) {
+  if (shape.is_allowed() && std::ranges::count(shapes, shape) == 0) shapes.push_back(shape);
+}
+
+// Steps through every variant, changing each choice as often as it can.
+std::size_t nth_variant(const Description& lesson, std::size_t n) {
+  const std::size_t count = variant_count(lesson);
+  std::size_t step = count * 5 / 8 + 1;
+  while (std::gcd(step, count) != 1) ++step;
+  return n * step % count;
+}
+
+// Around each length at which a warp, a block or a pass fills up.
+std::vector<Sides> awkward_lengths() {
+  std::set<std::size_t> lengths{0, 1, 2, 3, 4, 5, 7, 8, 100, 1000, 4097, 65'536, 65'537, 131'073, 1'000'003};
+  for (std::size_t power = 16; power <= 2048; power *= 2)
+    lengths.insert({power - 1, power, power + 1});
+  std::mt19937_64 random = cases::random_for(0, 0);
+  for (const std::size_t least : {300, 2100, 10'000}) lengths.insert(least + random() % (least / 2));
+  std::vector<Sides> all;
+  for (const std::size_t n : lengths) all.push_back({n});
+  return all;
+}
+
+// Each side takes its turn as the empty one, the longest and the shortest.
+std::vector<Sides> awkward_sides(std::size_t count) {
+  std::mt19937_64 random = cases::random_for(0, 0);
+  std::vector<Sides> all;
+  const auto in_turn = [&](Sides sides) {
+    sides.resize(count, sides.back());
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      all.push_back(sides);
+      std::ranges::rotate(sides, sides.end() - 1);
+    }
+  };
+  for (const Sides& sides : std::initializer_list<Sides>{
+           {1}, {2}, {2, 3, 4}, {0}, {0, 5}, {16}, {300, 1}, {32}, {31, 33, 35}, {64}, {65, 63, 17},
+           {128, 64, 32}, {68, 132, 20}, {130 + random() % 100, 260 + random() % 100, 33 + random() % 20},
+           {10'001, 3, 2}})
+    in_turn(sides);
+  if (count == 2) all.insert(all.end(), {{256, 1024}, {1027, 515}});
+  return all;
+}
+
+// The largest for which `sides_for` gives a shape that is allowed, if any is.
+template <class SidesFor>
+Shape largest_of(const Shape& base, SidesFor sides_for) {
+  const auto fits = [&](std::size_t length) {
+    const Shape shape = base.with(sides_for(length));
+    return shape.is_allowed() &&
+           (shape.sides().size() == 1 ||
+            std::ranges::all_of(shape.lesson().parameters, [&](const Parameter& parameter) {
+              return double(shape.count(parameter)) <= most_elements;
+            }));
+  };
+  std::size_t length = 0;
+  for (std::size_t step = std::size_t{1} << 40; step > 0; step /= 2)
+    if (fits(length + step)) length += step;
+  return base.with(sides_for(length));
+}
+
+}  // namespace
+
+Shape probe_shape(const Description& lesson) {
+  Shape shape = any_shape(lesson, side_count(lesson) == 1 ? Sides{200} : Sides{13, 11, 9});
+  for (std::size_t side = 35; !shape.is_allowed() && side < 100'000; side *= 3)
+    shape = shape.with({side});
+  return shape;
+}
+
+Shape affordable_shape(const Description& lesson) {
+  if (!lesson.affordable_shape.empty()) return stated(lesson, lesson.affordable_shape);
+  return within(lesson.timed_shapes.empty() ? any_shape(lesson, {1 << 20})
+                                            : stated(lesson, lesson.timed_shapes[0]),
+                lesson.is_arithmetic ? affordable_multiply_adds : affordable_elements);
+}
+
+Shape awkward_shape(const Description& lesson) {
+  if (!lesson.awkward_shape.empty()) return stated(lesson, lesson.awkward_shape);
+  const Shape base = lesson.timed_shapes.empty()
+                         ? within(any_shape(lesson, {1 << 26}), 4 * untimed_large_work)
+                         : stated(lesson, lesson.timed_shapes[0]);
+  std::mt19937_64 random = cases::random_for(0, 2);
+  Sides sides = base.sides();
+  for (std::size_t& side : sides) {
+    side /= sides.size() == 1 ? 4 : 2;
+    side = (side + random() % (std::min<std::size_t>(side, 16'000) / 4 + 1)) | 3;
+  }
+  return within(base.with(sides), base.work());
+}
+
+std::vector<Shape> small_shapes(const Description& lesson) {
+  std::vector<Shape> shapes;
+  for (const Sides& sides : lesson.first_shapes) add(shapes, stated(lesson, sides));
+  const std::size_t count = side_count(lesson);
+  const double most = affordable_shape(lesson).work();
+  std::set<Sides> seen;
+  for (const Sides& sides : count == 1 ? awkward_lengths() : awkward_sides(count)) {
+    Shape shape = any_shape(lesson, sides, nth_variant(lesson, seen.size()));
+    if (count > 1 && shape.is_allowed()) shape = within(shape, most);
+    if (shape.work() <= most && seen.insert(shape.sides()).second) add(shapes, shape);
+  }
+  if (shapes.empty()) add(shapes, affordable_shape(lesson));
+  return shapes;
+}
+
+std::vector<Shape> setting_shapes(const Description& lesson) {
+  std::vector<Shape> shapes;
+  const std::size_t count = variant_count(lesson);
+  const double most = affordable_shape(lesson).work();
+  const bool is_line = side_count(lesson) == 1;
+  for (const Sides& sides : is_line ? std::vector<Sides>{{3}, {2051}} : std::vector<Sides>{{3, 2}, {67, 37, 19}})
+    for (std::size_t n = 0; count > 1 && n < std::min(count, most_variants); ++n)
+      add(shapes, within(any_shape(lesson, sides, nth_variant(lesson, n)), most));
+  return shapes;
+}
+
+std::vector<Shape> mix_shapes(const Description& lesson) {
+  const double most = affordable_shape(lesson).work();
+  std::vector<Shape> shapes;
+  std::size_t n = 0;
+  for (const Sides& sides : side_count(lesson) == 1
+                                ? std::vector<Sides>{{2}, {5}, {1100}, {20'011}}
+                                : std::vector<Sides>{{2, 3, 4}, {35, 33, 31}, {3, 5003, 2}, {132, 72, 20}})
+    add(shapes, within(any_shape(lesson, sides, nth_variant(lesson, n++ % 3)), most));
+  if (shapes.empty()) add(shapes, affordable_shape(lesson));
+  return shapes;
+}
+
+std::vector<Shape> reordered_shapes(const Description& lesson) {
+  const double most = affordable_shape(lesson).work();
+  std::vector<Shape> shapes;
+  for (const Sides& sides : side_count(lesson) == 1
+                                ? std::vector<Sides>{{1025}, {65'537}}
+                                : std::vector<Sides>{{129, 200, 17}, {3, 9001, 2}})
+    add(shapes, within(any_shape(lesson, sides), most));
+  for (const Sides& sides : lesson.reordered_shapes) add(shapes, stated(lesson, sides));
+  return shapes;
+}
+
+std::vector<Shape> largest_shapes(const Description& lesson) {
+  const std::size_t count = side_count(lesson);
+  const Shape base = probe_shape(lesson);
+  std::vector<Shape> shapes;
+  // The sides that are not at their longest are as short as tells rows from columns.
+  const Sides thin(count, base.with({3}).is_allowed() ? 3 : std::ranges::max(base.sides()));
+  const auto stretch = [&](Sides sides, std::size_t which) {
+    return largest_of(base, [&](std::size_t length) {
+      sides[which] = length;
+      return sides;
+    });
+  };
+  for (std::size_t i = 0; i < count; ++i) add(shapes, stretch(thin, i));
+  if (count == 1 && !shapes.empty() && lesson.allocator.empty()) {
+    const Shape longest = shapes[0];
+    add(shapes, longest.with({longest.sides()[0] - 5}).with_settings(false));
+    add(shapes, longest.with_settings(true));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j < count; ++j) {
+      const std::size_t own = stretch(thin, i).sides()[i];
+      const std::size_t other = stretch(thin, j).sides()[j];
+      // With three sides or more, each pair is tried one way round.
+      if (i == j || (count > 2 && std::pair(own, j) < std::pair(other, i))) continue;
+      add(shapes, stretch(stretch(thin, i).sides(), j));
+    }
+  }
+  if (count > 1 && !lesson.is_arithmetic)
+    add(shapes, largest_of(base, [](std::size_t length) { return Sides{length | 1}; }).with_settings(true));
+  return shapes;
+}
+
+}  // namespace lab::course

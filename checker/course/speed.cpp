@@ -1,0 +1,125 @@
+// The time row and the benchmark of a description.
+#include <fmt/format.h>
+
+#include "course/budgets.hpp"
+#include "course/checking.hpp"
+#include "course/contest.hpp"
+#include "course/plan.hpp"
+
+namespace lab::course {
+namespace {
+
+constexpr int most_halvings = 4;  // For a small card.
+constexpr std::size_t many_launches = 20;
+
+// Only what the counters show, so that it is true of the code in hand.
+std::string evident_cause(const Call& call, double magnify, const Counters& solution) {
+  const auto exceeds = [&](const char* counter) {
+    return solution.contains(counter) && magnify * call.total(counter) > 1.5 * solution.at(counter);
+  };
+  double in_kernels = 0;
+  for (const Launch& launch : call.launches) in_kernels += launch.estimated_us;
+  const auto slowest = std::ranges::max_element(call.launches, {}, &Launch::estimated_us);
+  if (in_kernels < 0.6 * call.estimated_us)
+    return "Much of the time is spent outside your kernels. Look for cudaMalloc, cudaFree, large "
+           "copies and waits.";
+  if (call.launches.size() > many_launches)
+    return fmt::format("It makes {} launches, and each costs a few microseconds.", call.launches.size());
+  if (slowest != call.launches.end() && slowest->blocks == 1 && 2 * slowest->estimated_us > in_kernels)
+    return "Most of the time goes to this launch of one block, while the rest of the card idles.";
+  // A request that is coalesced takes 16 sectors at most.
+  if (exceeds("global_load_sectors") && call.total("global_load_sectors") > 16.5 * call.total("global_load_requests"))
+    return "Your loads fetch far more memory than they use. The lanes of a warp should read "
+           "neighbouring elements.";
+  return "";
+}
+
+std::vector<Problem> sweep_for(const Description& lesson) {
+  std::vector<Problem> sweep;
+  for (const Series& series : lesson.series)
+    for (const Sides& sides : series.shapes)
+      sweep.emplace_back(problem_for(Shape(lesson, sides), series.mix)).series = series.name;
+  for (std::size_t i = 0; lesson.series.empty() && i < lesson.timed_shapes.size(); ++i) {
+    const Shape timed(lesson, lesson.timed_shapes[i]);
+    for (const double share : {1.0 / 256, 1.0 / 64, 1.0 / 16, 0.25, 1.0}) {
+      Shape shape = timed;
+      while (shape.work() > share * timed.work() && shape.halved() != shape) shape = shape.halved();
+      if (!shape.is_allowed() || (!sweep.empty() && sweep.back().label == shape.label())) continue;
+      sweep.emplace_back(problem_for(shape)).series = lesson.timed_shapes.size() > 1 ? "up to " + timed.label() : "";
+    }
+  }
+  return sweep;
+}
+
+}  // namespace
+
+Problem problem_for(const Shape& shape, Mix mix) {
+  const Description& lesson = shape.lesson();
+  // With buffers on the host, each byte counts once, to compare with a copy one way.
+  const bool counts_writes = lesson.allocator.empty() && !is_fold(lesson);
+  return {.size = shape.size(),
+          .label = shape.label(),
+          .bytes_read = shape.bytes(&Parameter::is_read),
+          .bytes_written = counts_writes ? shape.bytes(&Parameter::is_checked) : 0,
+          .make = [=](Worker& worker, const Program* program) {
+                return std::make_unique<DescribedTrial>(worker, shape, mix, 0, program);
+              },
+          .flops = lesson.is_arithmetic ? 2 * shape.work() : 0,
+          .shape = shape.spelt_out(),
+          .settings = shape.settings(),
+          .units = shape.work()};
+}
+
+bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); }
+
+Workload workload_for(const Description& lesson, std::size_t free_bytes) {
+  if (!is_timed(lesson))
+    throw CannotJudge(fmt::format("The description of {}() needs .timed().", lesson.name));
+  const auto fitted = [&](Shape shape) {
+    for (int i = 0; i < most_halvings && !fits(problem_for(shape), free_bytes / 2); ++i) shape = shape.halved();
+    return problem_for(shape);
+  };
+  const Shape affordable = affordable_shape(lesson);
+  Workload workload{.function = function_of(lesson),
+                    .timed = fitted(Shape(lesson, lesson.timed_shapes[0])),
+                    .awkward = fitted(awkward_shape(lesson)),
+                    .affordable = problem_for(affordable),
+                    .samples = lesson.samples,
+                    .on_host = !lesson.allocator.empty()};
+  for (std::size_t i = 1; i < lesson.timed_shapes.size(); ++i) {
+    Shape small(lesson, lesson.timed_shapes[i]);
+    const Problem timed = fitted(small);
+    while (small.work() > affordable.work() && small.halved() != small) small = small.halved();
+    workload.also_timed.emplace_back(timed, problem_for(small));
+  }
+  return workload;
+}
+
+const Call& Description::timed_call() const { return profile_of(workload_for(*this)).call; }
+
+void Description::check_time() const {
+  const Workload whole = workload_for(*this);
+  for (std::size_t i = 0; i < timed_shapes.size(); ++i) {
+    const Profile& profile = profiles_of(whole)[i];
+    const Problem timed = whole.for_each_timed()[i].timed;
+    const Counters solution = solution_figures(whole, i);
+    std::string advice = whole.on_host ? "" : evident_cause(profile.call, timed.work() / profile.problem.work(), solution);
+    if (advice.empty()) advice = grading().rules().time_advice;
+    if (timed_shapes.size() > 1) advice = fmt::format("This is at {}. {}", timed.shape, advice);
+    judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; }, profile,
+               solution.at("estimated_us"), too_slow(profile.call, advice));
+    const Row& row = grading().outcome(Row::time);
+    if (row.status != Row::passed || grading().has_faults()) return;
+    if (timed_shapes.size() > 1) grading().remark(fmt::format("At {}: {}.", timed.label, row.summary));
+  }
+}
+
+void Description::benchmark() const {
+  Workload workload = workload_for(*this);
+  workload.sweep = sweep_for(*this);
+  for (const Rival& rival : rivals)
+    workload.peers.push_back({rival.name, {rival.function, signature, {}}, rival.answers});
+  run_benchmark(workload);
+}
+
+}  // namespace lab::course
