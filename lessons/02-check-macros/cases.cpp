@@ -80,7 +80,7 @@ struct Build {
   Used use(LabUse::Which which, unsigned argument, bool with_memory = true,
            Worker::Target target = Worker::simulator) const {
     Worker worker = grading().run_learner(program, target);
-    const Shared<LabUse> shared(worker, {which, argument, false, false, {}});
+    const Shared<LabUse> shared(worker, {which, argument, false, false, success, {}});
     const Buffer where = with_memory ? worker.allocate("where", sizeof(int)) : Buffer{};
     Call call = worker.call(
         in_harness("lab_use"), {shared.address(), where.address},
@@ -190,11 +190,23 @@ void require_call_checked(const Build& build, Worker::Target target) {
 void require_launch_checked(const Build& build, Worker::Target target) {
   const Location use = use_after(" after_a_launch(");
   build.require_quiet(build.use(LabUse::after_a_launch, 1, true, target), use);
+  const Used refused = build.use(LabUse::after_a_launch, too_many_threads, true, target);
   build.require_thrown(
-      build.use(LabUse::after_a_launch, too_many_threads, true, target), use, "cudaErrorInvalid",
+      refused, use, "cudaErrorInvalid",
       {"wrong-answer", "a refused launch goes unreported",
        "the launch before this line is refused, and nothing is thrown.",
        "Only cudaGetLastError() tells of that. It does not wait, so every build can afford it."});
+  if (refused.use.left_behind != success)
+    build.reject(
+        {"wrong-answer",
+         "an error is left behind",
+         "this reports the refused launch, but the last error still holds it. If the caller "
+         "catches the exception and goes on, it is blamed on the next good launch.",
+         "cudaPeekAtLastError() only looks, and leaves the error behind. cudaGetLastError() also "
+         "empties it.",
+         {use},
+         {},
+         Mismatch{error_name(success), error_name(refused.use.left_behind)}});
 }
 
 }  // namespace

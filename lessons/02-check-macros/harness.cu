@@ -22,4 +22,5 @@ extern "C" void lab_use(LabUse* use, int* where) {
     use->threw = true;
     say(error.what());
   }
+  use->left_behind = cudaPeekAtLastError();
 }

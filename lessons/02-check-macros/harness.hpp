@@ -14,5 +14,6 @@ struct LabUse {
   unsigned argument;
   bool returned;
   bool threw;
-  char text[512];  // Of the exception, or the name that was hidden.
+  int left_behind;  // The last error, afterwards.
+  char text[512];   // Of the exception, or the name that was hidden.
 };

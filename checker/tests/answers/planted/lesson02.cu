@@ -42,7 +42,11 @@ constexpr bool is_release = false;
 
 inline cudaError_t after_launch() {
   if (is_release && planted("no-launch")) return cudaSuccess;  // no-launch: a refused launch goes
-  if (const cudaError_t refused = cudaGetLastError()) return refused;
+  // peeks: an error is left behind
+  // peeks-in-release: an error is left behind
+  const bool peeks = planted("peeks") || (is_release && planted("peeks-in-release"));
+  if (const cudaError_t refused = peeks ? cudaPeekAtLastError() : cudaGetLastError())
+    return refused;
   if (planted("no-wait")) return cudaSuccess;          // no-wait: a kernel's fault goes unreported
   const bool waits = !is_release || planted("waits");  // waits: a release build that waits
   return waits ? cudaStreamSynchronize(nullptr) : cudaSuccess;
