@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyses/describe.hpp"
+#include "analyses/index_origin.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -13,6 +14,7 @@ using sim::BadAccess;
 using sim::Region;
 
 constexpr sim::Address null_page = 1 << 20;
+constexpr std::int64_t far_below_zero = -(1 << 24);  // Further than a row or a halo reaches.
 
 bool is_in_large_tile(const Site& site) {
   const auto within = [&](std::string_view part) {
@@ -33,12 +35,83 @@ std::string extent(const Region& region, const sim::Op& op) {
   return fmt::format("has only {} elements (0 to {})", elements, elements - 1);
 }
 
-std::string overrun_advice(const Region& region, std::int64_t offset, const sim::Op& op) {
+bool is_dynamic_shared(const BadAccess& access) {
+  return access.region && access.region->kind == Region::shared &&
+         std::ranges::any_of(access.warp.program().shared, [&](const sim::SharedArray& array) {
+           return array.base == access.region->base && array.size == 0;
+         });
+}
+
+std::string counted(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+std::string dynamic_size(const Region& region, const sim::Op& op) {
+  const unsigned each = element_bytes(region, op);
+  return fmt::format(" The launch gave it {}, which is room for {} of {}.",
+                     counted(region.size, "byte"), counted(region.size / each, "element"),
+                     counted(each, "byte"));
+}
+
+std::string dynamic_overrun_advice(const BadAccess& access, std::size_t offset) {
+  const std::size_t given = access.region->size;
+  const unsigned each = element_bytes(*access.region, access.op);
+  if (each == 1 || (offset + access.op.bytes()) / each > given)
+    return "Work out the largest index that a thread can reach here. The launch's third argument "
+           "must make room for it.";
+  // A plain off-by-one would fit too, so the number must also look like a count of elements: one
+  // for each thread, with perhaps a halo, or one for each warp.
+  const unsigned threads = access.warp.launch().threads();
+  if (given % each != 0 || given / threads == 1 || given == access.warp.block().warps().size())
+    return fmt::format(
+        "The launch's third argument counts bytes, not elements. For {0} elements, "
+        "multiply {0} by the size of one, with sizeof.",
+        given);
+  return fmt::format(
+      "Work out the largest index that a thread can reach here. The launch's third "
+      "argument must make room for it: if {} was meant as a number of elements, "
+      "multiply it by the size of one.",
+      given);
+}
+
+// Where a type, and not the sum that was written, has made the index negative.
+std::optional<std::string> index_type_advice(const BadAccess& access) {
+  if (const auto wrapped = wrapped_index(access))
+    return fmt::format(
+        "The index overflowed 32 bits: {} is more than an int can hold, so it became "
+        "{}. Use std::size_t, and convert before the arithmetic, as in "
+        "std::size_t{{blockIdx.x}} * blockDim.x.",
+        wrapped->true_value, wrapped->value);
+  const auto narrow = negative_narrow_index(access);
+  if (!narrow) return std::nullopt;
+  const bool is_byte = narrow->bits == 8;
+  const std::int64_t range = std::int64_t{1} << narrow->bits;
+  return fmt::format(
+      "The index comes from a signed {0}, which is negative from {1} up: here it is {2}. If that "
+      "stands for {3}, use unsigned {0}{4}. If it is meant to be negative, test the index before "
+      "it is used.",
+      is_byte ? "char" : "short", range / 2, narrow->value, narrow->value + range,
+      is_byte ? " (and uchar4, not char4)" : "");
+}
+
+// An index may have overflowed before the kernel was given it.
+std::string negative_advice(const Region& region, std::int64_t offset, const sim::Op& op) {
+  const std::int64_t each = element_bytes(region, op);
+  const std::int64_t index = offset / each;
+  if (region.size / each > INT32_MAX && index >= INT32_MIN && index < far_below_zero)
+    return "The index is far below zero, and the buffer has more elements than an int can count. "
+           "So "
+           "it has probably overflowed 32 bits: keep it in a std::size_t, on the host too.";
+  return "The index is negative. Check what is subtracted from it, and for which threads.";
+}
+
+std::string overrun_advice(const BadAccess& access, const Region& region, std::int64_t offset) {
+  const sim::Op& op = access.op;
   if (region.kind == Region::shared && region.size == 0)
     return "An `extern __shared__` array gets its size, in bytes, from the third argument of the "
            "launch: kernel<<<blocks, threads, bytes>>>.";
-  if (offset < 0)
-    return "The index is negative. Check what is subtracted from it, and for which threads.";
+  if (offset < 0) return index_type_advice(access).value_or(negative_advice(region, offset, op));
+  if (is_dynamic_shared(access)) return dynamic_overrun_advice(access, offset);
   if (op.bytes() > element_bytes(region, op) && std::size_t(offset) < region.size)
     return "A vector access must fit whole. Handle the last few elements one at a time.";
   if (region.name.empty() && region.size % op.type.size != 0)
@@ -65,9 +138,10 @@ Finding overrun(const BadAccess& access, const Region& region, const std::string
   return {
       "out-of-bounds",
       "out of bounds in " + memory_name(region),
-      fmt::format("{} {} {}{}, but {} {}.", who, verb(op.kind), element_name(region, offset, op),
-                  more, region_name(region), extent(region, op)),
-      overrun_advice(region, offset, op),
+      fmt::format("{} {} {}{}, but {} {}.{}", who, verb(op.kind), element_name(region, offset, op),
+                  more, region_name(region), extent(region, op),
+                  is_dynamic_shared(access) ? dynamic_size(region, op) : ""),
+      overrun_advice(access, region, offset),
       {}};
 }
 
@@ -78,7 +152,8 @@ Finding stray(const BadAccess& access, const std::string& who) {
     return {"out-of-bounds",
             is_shared ? "out of bounds in shared memory" : "out of bounds in global memory",
             action + " far outside every array.",
-            "The index is wildly wrong. An unsigned index that goes below zero becomes huge.",
+            index_type_advice(access).value_or(
+                "The index is wildly wrong. An unsigned index that goes below zero becomes huge."),
             {}};
   if (access.address < null_page)
     return {"invalid-pointer",
@@ -142,6 +217,8 @@ void Bounds::on_bad_access(const BadAccess& access) {
   Finding finding = explain(access);
   finding.sites = {site_of(access.warp, access.op)};
   if (access.region) add_origin(finding, *access.region);
+  if (access.why == BadAccess::out_of_bounds && is_dynamic_shared(access))
+    finding.sites.push_back({"launched here", {}, access.warp.launch().launched_at});
   findings_.add(finding);
 }
 

@@ -7,6 +7,7 @@ analyses = declare_dependency(
     'counters.cpp',
     'coverage.cpp',
     'describe.cpp',
+    'index_origin.cpp',
     'initialisation.cpp',
     'moves.cpp',
     'ordering.cpp',

@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ptx/types.hpp"
@@ -86,6 +87,10 @@ struct Op {
   std::uint32_t target = nowhere;  // An op, a jump table or a routine.
   std::uint32_t rejoin = nowhere;  // Where lanes that part here meet again.
   bool barrier_ahead = false;      // A block barrier may come before this function returns.
+
+  std::string_view opcode;  // "add", without its modifiers. A helper has none.
+  ptx::Type source_type;    // What a cvt converts from.
+  enum Product : std::uint8_t { low, high, wide } product = low;  // Of an integer mul or mad.
 
   bool is_helper = false;  // Made by the decoder; no instruction of the PTX.
   float weight = 1;        // About how many machine instructions this becomes.

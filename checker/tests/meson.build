@@ -17,7 +17,7 @@ parts = [
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
 sources += ['run_test.cpp', 'forms.cpp', 'random_kernels.cpp']
-foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory']
+foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'counters']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach

@@ -199,6 +199,7 @@ void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t n
     const auto entry = table.find(instruction.opcode);
     decoder.require(entry != table.end());
     entry->second(decoder);
+    decoder.op.opcode = entry->first;
     decoder.require(decoder.finished() && decoder.op.run);
     decoder.require(!instruction.guard || instruction.guard->kind == ptx::Operand::reg);
   } catch (const Unsupported& why) {

@@ -84,6 +84,7 @@ void decode_product(Decoder& d) {
     handler = lanewise([](s32 a, s32 b, s32 c) { return saturate((s64(a) * b >> 32) + c); });
   d.plain(type, handler, adds ? 3 : 2);
   if (!adds) d.input_constant(0);
+  d.op.product = Op::Product(part);
   d.op.absorber = Op::zeros;
   weigh(d, 1, 3);
 }
