@@ -11,6 +11,7 @@ classroom = declare_dependency(
     'gradebook.cpp',
     'ledger.cpp',
     'marks.cpp',
+    'mutation.cpp',
     'names.cpp',
     'pages.cpp',
     'results.cpp',
@@ -19,6 +20,7 @@ classroom = declare_dependency(
     'slurm.cpp',
     'table.cpp',
     'templates.cpp',
+    'tokens.cpp',
     cpp_args: libarchive.found() ? ['-DLAB_HAS_LIBARCHIVE'] : [],
     dependencies: [report, toml, libarchive],
     override_options: 'optimization=0',
@@ -33,6 +35,7 @@ class_checks = static_library(
   'gradescope.cpp',
   'handout.cpp',
   'marking.cpp',
+  'mutant_grading.cpp',
   dependencies: [report, toml],
   override_options: 'optimization=0',
 )

@@ -4,6 +4,7 @@
 
 #include "classroom/examiner.hpp"
 #include "classroom/gradescope.hpp"
+#include "classroom/mutant_grading.hpp"
 #include "classroom/slurm.hpp"
 #include "cli/classroom/commands.hpp"
 #include "cli/numbers.hpp"
@@ -18,6 +19,7 @@ struct ClassRequest : GradeRequest {
   std::string title;
   std::size_t slice = 0;
   bool gradescope = false;
+  bool mutants = false;
   bool rehearse = false;
 };
 
@@ -96,16 +98,28 @@ void add_classroom_commands(CLI::App& app, Action& action, std::vector<std::stri
   command->add_option("--in", request->place, "Keep it in this folder, not among the lab's")
       ->type_name("FOLDER");
 
-  command = add("verify", "Prove that each starter fails and each solution passes",
-                [](Asked asked) { return verify(asked.names, asked.place, asked.no_gpu); });
+  command =
+      add("verify", "Prove that each starter fails and each solution passes", [](Asked asked) {
+        return verify(asked.names, asked.place, {asked.no_gpu, asked.mutants, asked.jobs});
+      });
   command->add_option("lessons", request->names,
                       "Lessons, or an assignment's file; by default every lesson");
   command->add_option("--in", request->place, "Take the lessons of this folder")
       ->type_name("FOLDER");
   command->add_flag("--no-gpu", request->no_gpu, "Use the simulator alone");
+  CLI::Option* mutants =
+      command->add_flag("--mutants", request->mutants,
+                        "Then plant small mistakes in each solution, and list those that pass");
+  add_number(*command, "--jobs", request->jobs,
+             "Mutants to grade at once; by default one for each core", 1, 1024)
+      ->needs(mutants);
 
   // These are started by the commands above, and by Gradescope.
   add(classroom::examine_command, "", [](Asked) { return classroom::examine_here(); });
+  add(classroom::mutant_command, "",
+      [](Asked asked) { return classroom::grade_mutant_here(asked.out); })
+      ->add_option("lesson", request->out)
+      ->required();
   command = add(classroom::slice_command, "",
                 [](Asked asked) { return grade_slice(asked.out, asked.slice, asked.tasks); });
   command->add_option("out", request->out)->required();

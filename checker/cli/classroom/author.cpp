@@ -8,6 +8,7 @@
 #include "classroom/assignment.hpp"
 #include "classroom/scaffold.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/mutants.hpp"
 #include "cli/output.hpp"
 #include "judge/check.hpp"
 #include "judge/process.hpp"
@@ -102,15 +103,21 @@ int new_lesson(const std::string& name, const std::string& title,
 }
 
 int verify(const std::vector<std::string>& names, const std::optional<std::string>& course,
-           bool no_gpu) {
+           const VerifyOptions& options) {
   std::map<judge::ExitStatus, std::size_t> counts;
+  MutantCounts mutants;
   for (const judge::Lesson& lesson :
        lessons_named(names, course.value_or(judge::course_folder()))) {
-    ++counts[verify_lesson(lesson, no_gpu)];
+    judge::ExitStatus status = verify_lesson(lesson, options.no_gpu);
+    std::fflush(stdout);
+    if (options.mutants && status == judge::passed)
+      status = verify_mutants(lesson, options.jobs, mutants);
+    ++counts[status];
     std::fflush(stdout);
   }
   fmt::print("\n{} verified, {} failed, {} not judged.\n", counts[judge::passed],
              counts[judge::not_passed], counts[judge::not_judged]);
+  if (options.mutants) fmt::print("{}.\n", summary_of(mutants));
   if (counts[judge::not_passed] != 0) return judge::not_passed;
   return counts[judge::not_judged] != 0 ? judge::not_judged : judge::passed;
 }

@@ -35,7 +35,12 @@ int submit(const std::optional<std::string>& out);
 
 int new_lesson(const std::string& name, const std::string& title,
                const std::optional<std::string>& course);
+struct VerifyOptions {
+  bool no_gpu = false;
+  bool mutants = false;
+  unsigned jobs = 0;  // 0 is one for each core.
+};
 int verify(const std::vector<std::string>& names, const std::optional<std::string>& course,
-           bool no_gpu);
+           const VerifyOptions& options);
 
 }  // namespace lab::cli
