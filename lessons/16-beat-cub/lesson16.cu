@@ -64,7 +64,8 @@ std::size_t blocks_to_fill_card() {
 }
 
 // Writes the sum of in[0..n) to *out. All pointers are device memory, aligned as cudaMalloc
-// aligns, and n may be 0. *out arrives uninitialised.
+// aligns, and n is from 0 to 2^30. No partial sum overflows an int. *out and scratch
+// (n / 16 + 4096 ints) arrive uninitialised.
 void reduce(const int* in, std::size_t n, int* out, int* /*scratch*/) {
   const std::size_t turns = (n / 4 + quads_per_turn - 1) / quads_per_turn;
   const std::size_t blocks = std::clamp<std::size_t>(turns, 1, blocks_to_fill_card());

@@ -36,7 +36,8 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
 }
 
 // `in` is a matrix of rows x columns floats, stored row after row. Writes its transpose to `out`.
-// Both are device memory, and each side is from 0 to a million.
+// Both are device memory. Each side is from 0 to a million, as long as both matrices fit on the
+// card, so there may be more than 2^32 elements.
 void transpose(const float* in, float* out, std::size_t rows, std::size_t columns) {
   const auto tiles_down = static_cast<unsigned>((rows + side - 1) / side);
   const auto tiles_across = static_cast<unsigned>((columns + side - 1) / side);

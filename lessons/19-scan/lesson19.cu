@@ -104,7 +104,7 @@ __global__ void scan_tiles(const unsigned* in, std::size_t n, unsigned* out, Sta
 }
 
 // Sets out[i] to in[0] + ... + in[i]. All pointers are device memory, aligned as cudaMalloc aligns,
-// and n may be 0. scratch (n / 64 + 1024 elements) arrives uninitialised.
+// and n is from 0 to 2^30. scratch (n / 64 + 1024 elements) arrives uninitialised.
 void scan(const unsigned* in, std::size_t n, unsigned* out, unsigned long long* scratch) {
   if (n == 0) return;
   const std::size_t tiles = (n + per_tile - 1) / per_tile;

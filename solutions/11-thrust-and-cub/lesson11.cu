@@ -26,7 +26,7 @@ class CachingAllocator {
   std::multimap<std::size_t, char*> spare_;  // By size.
 };
 
-// Both return the sum of in[0..n), which is in the GPU's memory. n may be 0.
+// Both return the sum of in[0..n), which is in the GPU's memory. n is from 0 to 2^30.
 // A second call with the same n must neither allocate nor free.
 float sum_with_thrust(const float* in, std::size_t n) {
   static CachingAllocator allocator;

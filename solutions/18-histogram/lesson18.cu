@@ -58,7 +58,7 @@ std::size_t blocks_to_fill_card() {
 }
 
 // Sets bins[v] to how often the byte v stands in in[0..n). Both are device memory, aligned as
-// cudaMalloc aligns, and n may be 0. The 256 bins arrive uninitialised.
+// cudaMalloc aligns, and n is from 0 to 2^30. The 256 bins arrive uninitialised.
 void histogram(const unsigned char* in, std::size_t n, unsigned* bins) {
   cudaMemsetAsync(bins, 0, bin_count * sizeof(unsigned));
   const std::size_t blocks = std::min(blocks_to_fill_card(), n / (block_size * sizeof(uint4)) + 1);

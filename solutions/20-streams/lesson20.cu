@@ -5,7 +5,6 @@
 constexpr unsigned block_size = 256;
 constexpr std::size_t chunk_size = 1 << 20;  // Elements.
 
-// Stands for any work that takes each element a while.
 __global__ void scramble(unsigned* values, std::size_t n, unsigned rounds) {
   const std::size_t i = std::size_t{blockIdx.x} * block_size + threadIdx.x;
   if (i >= n) return;
@@ -30,7 +29,8 @@ void wait_for(cudaStream_t waiter, cudaStream_t leader, cudaEvent_t event) {
 }
 
 // Sets out[i] to in[i], scrambled, and returns when all are there. `in` and `out` are host memory,
-// and on_device is room for n elements on the card. n is at least 1.
+// and on_device is room for n elements on the card. n is from 1 to 2^26. To scramble a value, do
+// this `rounds` times: value = value * 1664525 + 1013904223; value ^= value >> 15;
 void process(const unsigned* in, unsigned* out, std::size_t n, unsigned rounds,
              unsigned* on_device) {
   cudaStream_t uploads = nullptr;

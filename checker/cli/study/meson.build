@@ -13,6 +13,7 @@ cli_sources += files(
   'pages.cpp',
   'progress.cpp',
   'reset.cpp',
+  'reworded.cpp',
   'saves.cpp',
   'screen.cpp',
   'storage.cpp',

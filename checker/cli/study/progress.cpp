@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cli/output.hpp"
+#include "cli/study/reworded.hpp"
 #include "cli/study/storage.hpp"
 #include "judge/compiler.hpp"
 #include "judge/text.hpp"
@@ -52,6 +53,14 @@ std::string own_part(const std::string& digests) { return digests.substr(0, dige
 // A record may hold the file's own digest alone.
 bool stands(const std::string& passed, const std::string& now) {
   return !passed.empty() && (passed == now || passed == own_part(now));
+}
+
+// An update's rewording of a comment is no change of the learner's.
+bool stands_reworded(const std::string& passed, const std::string& now, const fs::path& file) {
+  if (passed.empty() || now.empty()) return false;
+  const std::string before =
+      as_first_worded(judge::normalise_source(judge::read_file(file).value_or("")));
+  return stands(passed, judge::digest(before) + now.substr(own_part(now).size()));
 }
 
 }  // namespace
@@ -160,7 +169,7 @@ Progress::Record Progress::record(const judge::Lesson& lesson) const {
 Standing Progress::standing(const judge::Lesson& lesson) const {
   const std::string now = fingerprint(lesson.file());
   const std::string passed = record(lesson).passed;
-  if (stands(passed, now)) return Standing::passed;
+  if (stands(passed, now) || stands_reworded(passed, now, lesson.file())) return Standing::passed;
   if (own_part(now) == own_part(fingerprint(lesson.starter()))) return Standing::not_started;
   return passed.empty() ? Standing::started : Standing::lapsed;
 }
@@ -177,7 +186,7 @@ void Progress::note_check(const judge::Lesson& lesson, const std::string& checke
   const std::string passed = record(lesson).passed;
   if (outcome == judge::passed && passed != checked)
     change([&] { kept_.lessons[lesson.number].passed = checked; });
-  if (outcome == judge::not_passed && stands(passed, checked))
+  if (outcome == judge::not_passed && standing(lesson) == Standing::passed)
     change([&] { kept_.lessons[lesson.number].passed.clear(); });
 }
 

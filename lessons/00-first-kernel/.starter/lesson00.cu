@@ -10,7 +10,7 @@ __global__ void add_elements(const float* a, const float* b, float* sum, std::si
   sum[i] = a[i] + b[i];
 }
 
-// Sets sum[i] = a[i] + b[i] for each i below n. The arrays are in the GPU's memory, and n > 0.
+// Sets sum[i] = a[i] + b[i] for each i below n, which is 1 to 2^30. All are in the GPU's memory.
 void add(const float* a, const float* b, float* sum, std::size_t n) {
   // TODO, first: does every element get a thread?
   const std::size_t blocks = n / block_size;

@@ -20,8 +20,8 @@ __global__ void sum_blocks(const int* in, std::size_t n, int* sums) {
   if (t == 0) sums[blockIdx.x] = partial[0];
 }
 
-// Writes the sum of in[0..n) to *out. All pointers are device memory, and n may be 0.
-// *out and scratch (n / 16 + 4096 ints) arrive uninitialised.
+// Writes the sum of in[0..n) to *out. All pointers are device memory, and n is from 0 to 2^30.
+// No partial sum overflows an int. *out and scratch (n / 16 + 4096 ints) arrive uninitialised.
 void reduce(const int* in, std::size_t n, int* out, int* scratch) {
   constexpr std::size_t per_block = 2 * block_size;
   // Each pass leaves one sum for each block, and those are the next pass's input.

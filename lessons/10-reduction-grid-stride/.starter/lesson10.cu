@@ -50,8 +50,8 @@ std::size_t blocks_to_fill_card() {
   return static_cast<std::size_t>(multiprocessors) * blocks_each;
 }
 
-// Writes the sum of in[0..n) to *out. All pointers are device memory, and n may be 0.
-// *out and scratch (n / 16 + 4096 ints) arrive uninitialised.
+// Writes the sum of in[0..n) to *out. All pointers are device memory, and n is from 0 to 2^30.
+// No partial sum overflows an int. *out and scratch (n / 16 + 4096 ints) arrive uninitialised.
 void reduce(const int* in, std::size_t n, int* out, int* scratch) {
   const std::size_t blocks = std::min(blocks_to_fill_card(), n / per_turn + 1);
   sum_blocks<<<blocks, block_size>>>(in, n, scratch);

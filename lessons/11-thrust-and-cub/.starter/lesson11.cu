@@ -20,7 +20,7 @@ class CachingAllocator {
   void deallocate(char* block, std::size_t /*bytes*/) { cudaFree(block); }
 };
 
-// Both return the sum of in[0..n), which is in the GPU's memory. n may be 0.
+// Both return the sum of in[0..n), which is in the GPU's memory. n is from 0 to 2^30.
 // A second call with the same n must neither allocate nor free.
 float sum_with_thrust(const float* in, std::size_t n) {
   // TODO: in which type does this add? And thrust::cuda::par(allocator) would use the class above.

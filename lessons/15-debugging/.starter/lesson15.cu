@@ -26,8 +26,8 @@ __global__ void search_edges(const int* values, std::size_t n, const int* edges,
   bins[i] = low;
 }
 
-// Sets bins[i] to how many of the 16 rising edges are at most values[i], for each i below n.
-// All three arrays are in the GPU's memory, and n > 0.
+// Sets bins[i] to how many of the 16 edges are at most values[i], for each i below n. The edges
+// rise strictly. All three arrays are in the GPU's memory, and n is from 1 to 2^30.
 void find_bins(const int* values, std::size_t n, const int* edges, int* bins) {
   search_edges<<<(n + block_size - 1) / block_size, block_size>>>(values, n, edges, bins);
 }
