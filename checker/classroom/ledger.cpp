@@ -9,6 +9,8 @@
 #include <ranges>
 #include <set>
 
+#include "judge/config.hpp"
+
 namespace lab::classroom {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Student::Source, {{Student::folder, "folder"},
@@ -19,9 +21,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Student::Ruling, {{Student::no_ruling, nullptr},
                                                {Student::ruled_on_time, "on time"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, sha256, sent_as, note, offer, fixed, regrades)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, id, name, source, late, ruling, work, unused, notes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class::Lesson, folder, reference, version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, title, column, seed, use_card, sandbox, lessons, students,
-                                   unmatched)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class::Lesson, folder, reference, version, earlier)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, lab, title, column, seed, use_card, sandbox, lessons,
+                                   students, unmatched)
 
 namespace {
 
@@ -46,6 +48,14 @@ std::optional<nlohmann::json> parsed(const fs::path& file) {
     throw judge::UsageError(fmt::format("{} was written by a newer Kernel Lab. Use that one.",
                                         judge::shown_path(file)));
   return document;
+}
+
+// Older labs wrote fewer fields.
+nlohmann::json completed(nlohmann::json contents) {
+  contents.emplace("lab", "");
+  for (nlohmann::json& lesson : contents.at("lessons"))
+    lesson.emplace("earlier", nlohmann::json::array());
+  return contents;
 }
 
 std::string sha256_of(const std::string& bytes) {
@@ -82,7 +92,7 @@ Ledger::Ledger(const fs::path& folder) : folder_(fs::weakly_canonical(fs::absolu
   const fs::path file = folder_ / class_name;
   if (fs::exists(file)) {
     try {
-      contents = parsed(file).value_or(nlohmann::json());
+      contents = completed(parsed(file).value_or(nlohmann::json()));
     } catch (const nlohmann::json::exception&) {
       throw judge::UsageError(fmt::format(
           "{} is damaged. The records beside it are untouched; grade into a new folder.",
@@ -130,14 +140,20 @@ void Ledger::set_lessons(const Assignment& assignment) {
         fmt::format("{} holds the marks for \"{}\". Name another folder for this assignment.",
                     judge::shown_path(folder_), contents.title));
   contents.title = assignment.title;
-  contents.lessons.clear();
+  const bool is_upgraded = std::exchange(contents.lab, config::version) != config::version;
+  const std::map<std::string, Class::Lesson> before = std::exchange(contents.lessons, {});
   for (const Assignment::Part& part : assignment.parts) {
     const judge::Lesson& lesson = part.lesson;
     const std::string version = version_of(lesson);
-    contents.lessons[lesson.number] = {
-        lesson.folder,
-        lesson.reference.value_or(folder_ / "references" / (lesson.number + "-" + version)),
-        version};
+    Class::Lesson& known = contents.lessons[lesson.number];
+    known = {lesson.folder,
+             lesson.reference.value_or(folder_ / "references" / (lesson.number + "-" + version)),
+             version};
+    // An instructor's change to a lesson regrades it. An upgrade must not take back a mark.
+    const auto old = before.find(lesson.number);
+    if (old == before.end() || old->second.folder.filename() != lesson.folder.filename()) continue;
+    if (is_upgraded || old->second.version == version) known.earlier = old->second.earlier;
+    if (is_upgraded && old->second.version != version) known.earlier.push_back(old->second.version);
   }
 }
 
@@ -214,20 +230,31 @@ std::size_t Ledger::count_pending() const {
   return std::ranges::count_if(jobs(), [&](const Job& job) { return !is_done(job); });
 }
 
+std::size_t Ledger::count_from_older_labs() const {
+  return std::ranges::count_if(
+      jobs(), [&](const Job& job) { return is_done(job) && !fs::exists(record_file(job)); });
+}
+
 fs::path Ledger::source_of(const Job& job) const {
   return source_file(*job.student, job.lesson, job.student->work.at(job.lesson).sha256);
 }
 
 // Named for all that the verdict depends on, so that a change of any makes a new record.
-fs::path Ledger::record_file(const Job& job) const {
-  const std::string stamp =
-      judge::digest(fmt::format("{} {} {}", contents.seed, contents.lessons.at(job.lesson).version,
-                                job.student->work.at(job.lesson).regrades));
+fs::path Ledger::record_file(const Job& job, const std::string& version) const {
+  const std::string stamp = judge::digest(
+      fmt::format("{} {} {}", contents.seed, version, job.student->work.at(job.lesson).regrades));
   return source_of(job).replace_extension(stamp + ".json");
 }
 
+fs::path Ledger::record_file(const Job& job) const {
+  return record_file(job, contents.lessons.at(job.lesson).version);
+}
+
 std::optional<nlohmann::json> Ledger::record_of(const Job& job) const {
-  return parsed(record_file(job));
+  if (auto record = parsed(record_file(job))) return record;
+  for (const std::string& version : contents.lessons.at(job.lesson).earlier)
+    if (auto record = parsed(record_file(job, version))) return record;
+  return std::nullopt;
 }
 
 std::string Ledger::failure_of(const Job& job) const {

@@ -15,9 +15,11 @@ struct Class {
   struct Lesson {
     fs::path folder;
     fs::path reference;
-    std::string version;  // Changes with its cases, its starter and its solution.
+    std::string version;                    // Changes with its cases, its starter and its solution.
+    std::vector<std::string> earlier = {};  // Its versions in older labs. Their records stand.
   };
 
+  std::string lab;  // The version that last set the lessons.
   std::string title;
   std::string column;  // Of the gradebook, if the instructor named it.
   std::uint64_t seed = 0;
@@ -57,6 +59,7 @@ class Ledger {
   std::vector<Job> jobs() const;
   bool is_done(const Job& job) const;
   std::size_t count_pending() const;
+  std::size_t count_from_older_labs() const;
   fs::path source_of(const Job& job) const;
   fs::path record_file(const Job& job) const;
   std::optional<nlohmann::json> record_of(const Job& job) const;
@@ -72,6 +75,7 @@ class Ledger {
   Class contents;
 
  private:
+  fs::path record_file(const Job& job, const std::string& version) const;
   fs::path source_file(const Student& student, const std::string& lesson,
                        const std::string& sha256) const;
 

@@ -148,6 +148,11 @@ int grade(const GradeRequest& request) {
   fmt::print(
       "{0} of {1} students are graded. {2}\n  {3}/grades.csv\n  {3}/class.html\n  {3}/feedback/\n",
       students - not_graded.size(), students, clock_text(ledger), out);
+  if (const std::size_t kept = ledger.count_from_older_labs(); kept != 0)
+    fmt::print(
+        "\nMarks kept from an older version of the lab: {}. To grade a student by this one, add "
+        "--regrade ID.\n",
+        kept);
   if (assignment.late_penalty > 0 && !knows_who_is_late(ledger))
     fmt::print("\nOnly Canvas says who was late. To give a student the penalty, add --late ID.\n");
   if (gradebook)
