@@ -12,7 +12,8 @@ foreach path : run_command(sh, files('list.sh'), check: true).stdout().strip().s
   if folder == 'common'
     common_cases += files(path)
   elif not path.endswith('.cpp')
-    lessons += number
+    # A user's lesson may have a stock one's number. The lab then takes the user's.
+    lessons += number in lessons ? [] : [number]
   elif owners.get(number, folder) == folder and import('fs').read(path, encoding: 'latin-1').contains('namespace lab::cases::lesson@0@ {'.format(number))
     owners += {number: folder}
     joined_cases += files(path)

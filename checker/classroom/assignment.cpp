@@ -6,6 +6,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "judge/lesson_id.hpp"
 #include "judge/text.hpp"
 
 namespace lab::classroom {
@@ -86,6 +87,15 @@ std::vector<Assignment::Part> parts_in(const toml::table& table,
   return parts;
 }
 
+// The stock ones too, whose folders the students' copy lacks.
+std::set<std::string> challenges_among(std::vector<fs::path> folders) {
+  folders.insert(folders.end(), judge::stock_folders().begin(), judge::stock_folders().end());
+  std::set<std::string> numbers;
+  for (const fs::path& folder : folders)
+    if (judge::is_challenge_id(judge::id_of(folder))) numbers.insert(judge::id_of(folder));
+  return numbers;
+}
+
 Shares split_in(const toml::table& table) {
   Shares split{};
   for (const auto& [key, value] : table) {
@@ -112,8 +122,10 @@ Assignment assignment_in(const toml::table& settings, const fs::path& beside) {
     throw BadSetting(settings, "[lessons] is missing. Below it go lines such as 05 = 10.");
 
   Assignment assignment;
-  assignment.parts =
-      parts_in(table_in(*lessons, "lessons"), folders_in(settings.get("folders"), beside));
+  const toml::table& points = table_in(*lessons, "lessons");
+  const std::vector<fs::path> folders = folders_in(settings.get("folders"), beside);
+  assignment.parts = parts_in(points, folders);
+  assignment.challenges = challenges_among(folders);
   if (const toml::node* split = settings.get("split"))
     assignment.split = split_in(table_in(*split, "split"));
   if (const toml::node* penalty = settings.get("late_penalty"))

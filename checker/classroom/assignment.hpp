@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "judge/lesson.hpp"
 
@@ -26,6 +27,7 @@ struct Assignment {
   Shares split{60, 20, 20};
   double late_penalty = 0;  // Percent.
   bool hints = true;
+  std::set<std::string> challenges;  // The number of each that is known, whether it is set or not.
 
   double points() const;
   Shares points_for(const Part& part) const;  // Split over the rows that its lesson has.

@@ -79,7 +79,7 @@ void Bundle::take(const Entry& entry, const std::string& within, unsigned depth)
   const std::string& file = entry.path.back();
   if (entry.kind == Entry::file && is_archive_name(file)) return open_archive(entry, name, depth);
 
-  const std::optional<LessonName> named = lesson_named_by(file);
+  const std::optional<LessonName> named = lesson_named_by(file, assignment_.challenges);
   const auto part = std::ranges::find_if(assignment_.parts, [&](const Assignment::Part& which) {
     return named && named->number == which.lesson.number;
   });

@@ -38,11 +38,11 @@ std::optional<Label> site_label(const Entry& entry, std::size_t depth) {
 }
 
 // How many folders are wrapped round the whole class, and whether a site named what they hold.
-std::pair<std::size_t, bool> find_students(const Walk& each) {
+std::pair<std::size_t, bool> find_students(const Walk& each, const Assignment& assignment) {
   std::array<Level, deepest_wrapping + 1> levels;
   each([&](const Entry& entry) {
     if (std::ranges::any_of(entry.path, is_litter)) return;
-    const auto lesson = lesson_named_by(entry.path.back());
+    const auto lesson = lesson_named_by(entry.path.back(), assignment.challenges);
     const bool is_own = !is_labs_own(entry.path);
     for (std::size_t depth = 0; depth < std::min(levels.size(), entry.path.size()); ++depth) {
       Level& level = levels[depth];
@@ -85,7 +85,7 @@ Download read_download(const fs::path& download, const fs::path& results,
     return !is_litter(folder.filename()) && !equivalent(folder, results, ignored);
   };
   const Walk each = [&](const Visit& visit) { walk(download, visit, enters); };
-  const std::pair layout = find_students(each);
+  const std::pair layout = find_students(each, assignment);
   const std::size_t depth = layout.first;
 
   Download sorted;

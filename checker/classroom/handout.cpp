@@ -16,8 +16,8 @@ namespace lab::classroom {
 namespace {
 
 constexpr std::array whole_files{
-    "lab",     "meson.build", "meson_options.txt",   "environment.yml",
-    ".clangd", ".gitignore",  "lessons/meson.build", "lessons/list.sh"};
+    "lab",        "meson.build",         "meson_options.txt", "environment.yml",  ".clangd",
+    ".gitignore", "lessons/meson.build", "lessons/list.sh",   "lessons/stock.txt"};
 constexpr std::array whole_folders{"checker", "docs", "lessons/common"};
 constexpr std::array with_answers{"checker/tests", "checker/benchmarks",
                                   "checker/classroom/templates/lesson"};

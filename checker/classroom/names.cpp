@@ -30,19 +30,26 @@ std::optional<Label> label_from_site(const std::string& name, bool is_file) {
   return std::nullopt;
 }
 
-std::optional<LessonName> lesson_named_by(const std::string& file) {
+std::optional<LessonName> lesson_named_by(const std::string& file,
+                                          const std::set<std::string>& challenges) {
   static const std::regex named(R"((.*)lesson[ _+-]?0*(\d{1,4})(\D.*?)??(?:\.cu)+(?:\.txt)?)");
   static const std::regex copy(R"((?:[ _+]*\(\d+\)|[ -]\d+|(?: -)? copy)*)");
   const std::string name = judge::lower(std::string(judge::trim(file)));
   std::smatch part;
   if (name.size() > longest_file_name || !std::regex_match(name, part, named)) return std::nullopt;
-  return LessonName{fmt::format("{:0>2}", part.str(2)),
-                    part.length(1) == 0 && std::regex_match(part.str(3), copy)};
+  std::string number = fmt::format("{:0>2}", part.str(2));
+  std::string rest = part.str(3);
+  const bool begins_word = rest.size() > 1 && rest[1] >= 'a' && rest[1] <= 'z';
+  if (!rest.empty() && !begins_word && challenges.contains(number + rest[0])) {
+    number += rest[0];
+    rest.erase(0, 1);
+  }
+  return LessonName{number, part.length(1) == 0 && std::regex_match(rest, copy)};
 }
 
 bool may_be_an_answer(const std::string& file) {
   static const std::regex source(
-      R"(.*\.cu(\.txt|\.gz)?|lesson[ _-]?\d+(\.(c|cc|cpp|cuh|txt))?|(online)?text\.html)");
+      R"(.*\.cu(\.txt|\.gz)?|lesson[ _-]?\d+[a-z]?(\.(c|cc|cpp|cuh|txt))?|(online)?text\.html)");
   const std::string name = judge::lower(file);
   return name.size() <= longest_file_name && std::regex_match(name, source) &&
          !name.ends_with("example.cu") && name != "harness.cu";

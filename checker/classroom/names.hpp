@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "classroom/student.hpp"
 
@@ -17,7 +18,10 @@ struct LessonName {
   std::string number;
   bool exact = false;  // But for case, zeros, and what browsers and sites add to a copy.
 };
-std::optional<LessonName> lesson_named_by(const std::string& file);
+// A letter after the number belongs to it only if there is such a challenge. So lesson06b.cu is
+// never lesson 06's, and lesson06a.cu may be a draft of it.
+std::optional<LessonName> lesson_named_by(const std::string& file,
+                                          const std::set<std::string>& challenges);
 
 bool may_be_an_answer(const std::string& file);  // Of a file that is not named as one.
 

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "classroom/templates.hpp"
+#include "judge/lesson_id.hpp"
 #include "judge/text.hpp"
 
 namespace lab::classroom {
@@ -16,35 +17,41 @@ namespace fs = std::filesystem;
 constexpr std::size_t longest_lesson_name = 80;
 
 // Of the course and of the lab, which an assignment may mix.
-std::map<unsigned long, fs::path> numbers_taken(const fs::path& course) {
-  std::map<unsigned long, fs::path> taken;
-  for (const fs::path& from : {judge::course_folder(), course})
+std::vector<fs::path> lessons_beside(const fs::path& course) {
+  std::vector<fs::path> folders;
+  for (const fs::path& from : {course, judge::course_folder()})
     if (fs::is_directory(from / "lessons"))
-      for (const fs::path& folder : judge::lesson_folders(from))
-        taken[std::strtoul(folder.filename().c_str(), nullptr, 10)] = folder;
-  return taken;
+      std::ranges::copy(judge::lesson_folders(from), std::back_inserter(folders));
+  return folders;
+}
+
+unsigned long number_after(const std::vector<fs::path>& folders) {
+  unsigned long next = 0;
+  for (const fs::path& folder : folders)
+    next = std::max(next, std::strtoul(folder.filename().c_str(), nullptr, 10) + 1);
+  return next;
 }
 
 }  // namespace
 
 judge::Lesson scaffold(const fs::path& course, std::string name, std::string title) {
-  static const std::regex form(R"((?:(\d{1,3})(?:-|$))?([a-z][a-z0-9-]*)?)");
+  static const std::regex form(R"((?:(\d{1,3})([a-z])?(?:-|$))?([a-z][a-z0-9-]*)?)");
   name = judge::lower(name);
   std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '_'; }, '-');
   std::smatch part;
   if (name.empty() || name.size() > longest_lesson_name || !std::regex_match(name, part, form))
     throw judge::UsageError(
         "Name the lesson with a number and plain words, such as 30-scale-an-array.");
-  const auto taken = numbers_taken(course);
-  const unsigned long wanted = part[1].matched ? std::stoul(part[1])
-                               : taken.empty() ? 0
-                                               : taken.rbegin()->first + 1;
-  if (taken.contains(wanted))
-    throw judge::UsageError(fmt::format("That number belongs to {}. Choose another.",
-                                        judge::shown_path(taken.at(wanted))));
+  const std::vector<fs::path> others = lessons_beside(course);
+  const std::string number = fmt::format(
+      "{:02}{}", part[1].matched ? std::stoul(part[1]) : number_after(others), part.str(2));
+  // A stock lesson gives way.
+  for (const fs::path& other : others)
+    if (judge::id_of(other) == number && !judge::is_stock(other))
+      throw judge::UsageError(
+          fmt::format("That number belongs to {}. Choose another.", judge::shown_path(other)));
 
-  const std::string number = fmt::format("{:02}", wanted);
-  std::string words = part[2].matched ? part.str(2) : "scale";
+  std::string words = part[3].matched ? part.str(3) : "scale";
   const std::string folder = number + "-" + words;
   std::ranges::replace(words, '-', ' ');
   words[0] = char(std::toupper(words[0]));

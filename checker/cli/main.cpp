@@ -135,7 +135,7 @@ int dispatch(int argc, char** argv, bool& under_meson) {
 }  // namespace
 
 void add_subject(CLI::App& command, Subject& subject) {
-  command.add_option("lesson", subject.lesson, "5, 05 or lesson05")
+  command.add_option("lesson", subject.lesson, "5, 05, 06b or lesson05")
       ->required()
       ->each(require_lesson);
   CLI::Option* solution =

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "judge/config.hpp"
+#include "judge/lesson_id.hpp"
 #include "judge/reference.hpp"
 #include "judge/text.hpp"
 
@@ -17,11 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* settings_name = "lesson.toml";
-
-std::string number_of(const fs::path& folder) {
-  const std::string name = folder.filename();
-  return name.substr(0, name.find('-'));
-}
 
 std::vector<std::string> strings(const toml::table& settings, std::string_view key) {
   const toml::array* array = settings[key].as_array();
@@ -55,6 +51,8 @@ Lesson::Suite suite_named(const std::string& name) {
 
 }  // namespace
 
+bool Lesson::is_challenge() const { return is_challenge_id(number); }
+
 fs::path course_folder() {
   const char* named = std::getenv("KERNEL_LAB_COURSE");
   if (!named || !*named) return config::root;
@@ -69,6 +67,12 @@ std::vector<fs::path> lesson_folders(const fs::path& course) {
   for (const fs::directory_entry& entry : fs::directory_iterator(course / "lessons"))
     if (entry.is_directory() && fs::exists(entry.path() / settings_name))
       folders.push_back(entry.path());
+  std::set<std::string> users_own;
+  for (const fs::path& folder : folders)
+    if (!is_stock(folder)) users_own.insert(id_of(folder));
+  std::erase_if(folders, [&](const fs::path& folder) {
+    return is_stock(folder) && users_own.contains(id_of(folder));
+  });
   std::ranges::sort(folders);
   return folders;
 }
@@ -94,8 +98,12 @@ Lesson load_lesson(const fs::path& folder) {
   try {
     const toml::table settings =
         toml::parse(normalise_source(read_file(folder / settings_name).value_or("")));
-    Lesson lesson{number_of(folder),          settings["title"].value_or(""),       folder, {},
-                  strings(settings, "hints"), strings(settings, "starter_findings")};
+    Lesson lesson{id_of(folder),
+                  settings["title"].value_or(""),
+                  folder,
+                  {},
+                  strings(settings, "hints"),
+                  strings(settings, "starter_findings")};
     if (lesson.title.empty()) throw std::runtime_error("`title` is missing");
     for (const std::string& name : strings(settings, "suites"))
       lesson.suites.push_back(suite_named(name));
@@ -119,14 +127,11 @@ Lesson load_lesson(const fs::path& folder) {
 }
 
 Lesson find_lesson(std::string_view name, const std::vector<fs::path>& folders) {
-  std::string_view wanted = name;
-  if (wanted.starts_with("lesson")) wanted.remove_prefix(std::string_view("lesson").size());
-  std::vector<std::string> numbers;
+  std::set<std::string> numbers;
   for (const fs::path& folder : folders) {
-    numbers.push_back(number_of(folder));
-    if (numbers.back() == fmt::format("{:0>2}", wanted) && !wanted.empty())
+    if (lower(id_of(folder)) == id_typed_as(name) || folder.filename() == name)
       return load_lesson(folder);
-    if (folder.filename() == name) return load_lesson(folder);
+    numbers.insert(id_of(folder));
   }
   throw UsageError(fmt::format("There is no lesson \"{}\". The lessons are {}.", name,
                                fmt::join(numbers, ", ")));

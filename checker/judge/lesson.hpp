@@ -17,7 +17,7 @@ struct Lesson {
     Row::Name row;
   };
 
-  std::string number;  // "05"
+  std::string number;  // "05", or "06b"
   std::string title;
   std::filesystem::path folder;
   std::vector<Suite> suites;
@@ -32,6 +32,7 @@ struct Lesson {
   std::optional<std::filesystem::path> reference =
       {};  // Stands in for the solution: reference.hpp.
 
+  bool is_challenge() const;  // Its number ends in a letter, and it is written from nothing.
   bool has_solution() const { return !reference && std::filesystem::exists(solution()); }
   bool grades(Row::Name row) const { return std::ranges::count(suites, row, &Suite::row) != 0; }
   std::filesystem::path file() const { return folder / ("lesson" + number + ".cu"); }
@@ -43,13 +44,14 @@ struct Lesson {
 
 // It holds lessons/ and solutions/: the checkout, unless KERNEL_LAB_COURSE names another.
 std::filesystem::path course_folder();
+// In order. A stock lesson is left out if one of the user's own has its number.
 std::vector<std::filesystem::path> lesson_folders(
-    const std::filesystem::path& course = course_folder());                       // In order.
+    const std::filesystem::path& course = course_folder());
 std::map<std::string, std::string> code_in(const std::filesystem::path& folder);  // C++, by name.
 std::string code_of_cases(
     const Lesson& lesson);  // With what lessons share, to tell if any has changed.
 Lesson load_lesson(const std::filesystem::path& folder);
-// By "5", "05", "lesson05", or the folder's name. The first of the folders that fits is taken.
+// By "5", "06B", "lesson05", or the folder's name. The first of the folders that fits is taken.
 Lesson find_lesson(std::string_view name,
                    const std::vector<std::filesystem::path>& folders = lesson_folders());
 

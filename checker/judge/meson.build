@@ -43,6 +43,7 @@ judge = declare_dependency(
     'footprint.cpp',
     'grading.cpp',
     'lesson.cpp',
+    'lesson_id.cpp',
     'mpi.cpp',
     'process.cpp',
     'program.cpp',

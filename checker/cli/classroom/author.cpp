@@ -10,6 +10,7 @@
 #include "cli/classroom/commands.hpp"
 #include "cli/output.hpp"
 #include "judge/check.hpp"
+#include "judge/lesson_id.hpp"
 #include "judge/process.hpp"
 #include "report/layout.hpp"
 
@@ -98,6 +99,9 @@ int new_lesson(const std::string& name, const std::string& title,
       "docs/writing-a-lesson.md says how. After each change: ./lab verify {}{}\n",
       judge::shown_path(lesson.folder), judge::shown_path(lesson.solution().parent_path()),
       lesson.number, course ? " --in " + report::shell_word(*course) : "");
+  for (const std::string& stock : judge::stock_folders())
+    if (judge::id_of(stock) == lesson.number)
+      fmt::print("Wherever both are found, it takes the place of the lab's own {}.\n", stock);
   return judge::passed;
 }
 

@@ -33,7 +33,18 @@ std::optional<std::size_t> Course::index_of(const std::string& number) const {
   return found - lessons_.begin();
 }
 
+bool Course::is_left_behind(std::size_t index) const {
+  if (!lessons_[index].is_challenge() || standing(index) != Standing::not_started) return false;
+  while (index < lessons_.size() && lessons_[index].is_challenge()) ++index;
+  return index < lessons_.size() && standing(index) == Standing::passed;
+}
+
 std::optional<std::size_t> Course::next_after(std::size_t index) const {
+  // Someone who has gone on past a challenge meets it after the last lesson, and is not sent back.
+  const bool is_catching_up = lessons_[index].is_challenge();
+  for (std::size_t next = index + 1; next < lessons_.size(); ++next)
+    if (standing(next) != Standing::passed && (is_catching_up || !is_left_behind(next)))
+      return next;
   for (std::size_t step = 1; step < lessons_.size(); ++step)
     if (const std::size_t next = (index + step) % lessons_.size();
         standing(next) != Standing::passed)
@@ -64,8 +75,10 @@ std::string Course::row(std::size_t index, bool marked, const report::Style& sty
   }
   const judge::Lesson& lesson = lessons_[index];
   const std::string title = report::printable(lesson.title);
-  return fmt::format("{} {}  {}  {}", marked ? '>' : ' ', report::printable(lesson.number), state,
-                     marked ? paint(title, Look::bold, style) : title);
+  std::size_t widest = 0;
+  for (const judge::Lesson& other : lessons_) widest = std::max(widest, other.number.size());
+  return fmt::format("{} {:<{}}  {}  {}", marked ? '>' : ' ', report::printable(lesson.number),
+                     widest, state, marked ? paint(title, Look::bold, style) : title);
 }
 
 judge::Lesson lesson_or_current(const std::optional<std::string>& name) {

@@ -31,6 +31,9 @@ class Course {
   Progress progress;
 
  private:
+  // A challenge that is not begun, though the repair after it is passed.
+  bool is_left_behind(std::size_t index) const;
+
   std::vector<judge::Lesson> lessons_;
   std::vector<Standing> standings_;
 };

@@ -40,6 +40,8 @@ std::string to_text(const Course& course, const report::Style& style) {
     any_lapsed |= course.standing(i) == Standing::lapsed;
   }
   text += fmt::format("\n{}\n", course.bar(style));
+  if (std::ranges::any_of(course.lessons(), &judge::Lesson::is_challenge))
+    text += "A number with a letter is a challenge, which you write from nothing.\n";
   if (any_lapsed) text += "A file that has changed since it passed counts once it passes again.\n";
   if (course.complete()) return text + "That is the whole course. Well done.\n";
   return text +

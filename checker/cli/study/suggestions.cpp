@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <regex>
 
 #include "judge/lesson.hpp"
+#include "judge/lesson_id.hpp"
 #include "judge/text.hpp"
 #include "report/layout.hpp"
 
@@ -53,6 +55,13 @@ std::string number_in(std::string word) {
   return fmt::format("{:0>2}", word.substr(std::min(word.find_first_not_of('0'), word.size())));
 }
 
+// "lesson6b.cu", "006B" and "06-b" all hold 06b.
+std::string challenge_in(const std::string& word) {
+  static const std::regex lettered(R"(\d[ _-]?([a-z])(?![a-z]))");
+  std::smatch part;
+  return std::regex_search(word, part, lettered) ? number_in(word) + part.str(1) : "";
+}
+
 Words words_in(const std::string& text) {
   Words words(1);
   for (const unsigned char c : lower(text)) {
@@ -69,9 +78,12 @@ Words words_in(const std::string& text) {
 std::vector<judge::Lesson> lessons_like(const std::string& typed) {
   std::vector<judge::Lesson> found;
   const Words wanted = words_in(typed);
-  for (const std::filesystem::path& folder : judge::lesson_folders()) {
+  const std::vector<std::filesystem::path> folders = judge::lesson_folders();
+  for (const std::string& number : {challenge_in(lower(typed)), number_in(lower(typed))})
+    if (const auto named = std::ranges::find(folders, number, judge::id_of); named != folders.end())
+      return {judge::load_lesson(*named)};
+  for (const std::filesystem::path& folder : folders) {
     const judge::Lesson lesson = judge::load_lesson(folder);
-    if (lesson.number == number_in(lower(typed))) return {lesson};
     const Words known = words_in(folder.filename().string() + " " + lesson.title);
     const auto is_known = [&](const std::string& word) {
       return word.size() < 4 ? std::ranges::count(known, word) != 0 : !nearest(word, known).empty();
@@ -95,7 +107,7 @@ void require_lesson(const std::string& name) {
     if (like.size() > 1) {
       message += "Did you mean one of these?";
       for (const judge::Lesson& lesson : like)
-        message += fmt::format("\n  {}  {}", lesson.number, lesson.title);
+        message += fmt::format("\n  {:<3}  {}", lesson.number, lesson.title);
     }
     throw judge::UsageError(report::printable(message));
   }
