@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "judge/blank.hpp"
 #include "judge/cases.hpp"
 #include "judge/config.hpp"
+#include "judge/hints.hpp"
 #include "judge/mpi.hpp"
 #include "judge/outside_cases.hpp"
 #include "judge/reference.hpp"
@@ -16,7 +18,9 @@ Verdict::Subject subject_of(const Lesson& lesson, const std::filesystem::path& f
   std::error_code ignored;
   if (equivalent(file, lesson.solution(), ignored)) return Verdict::solution;
   if (!equivalent(file, lesson.file(), ignored)) return Verdict::other_file;
-  return read_file(file) == read_file(lesson.starter()) ? Verdict::starter : Verdict::own_work;
+  const std::optional<std::string> text = read_file(file);
+  if (text == read_file(lesson.starter())) return Verdict::starter;
+  return text && text == blank_of(lesson) ? Verdict::blank : Verdict::own_work;
 }
 
 bool is_correct_so_far(const Verdict& verdict) {
@@ -140,7 +144,6 @@ Verdict check(const Lesson& lesson, const CheckOptions& options) {
   verdict.title = lesson.title;
   verdict.file = shown_path(options.file);
   verdict.page = shown_path(lesson.folder / "README.md");
-  verdict.has_hints = !lesson.hints.empty();
   if (lesson.has_solution())
     verdict.debrief = shown_path(lesson.solution().parent_path() / "README.md");
   verdict.subject = subject_of(lesson, options.file);
@@ -151,6 +154,7 @@ Verdict check(const Lesson& lesson, const CheckOptions& options) {
     verdict.obstacle = obstacle_from(error);
   }
   explain_unchecked(lesson, verdict);
+  verdict.offers_hints = verdict.failed() && hints_fit(lesson, options.file, verdict);
   return verdict;
 }
 

@@ -135,14 +135,14 @@ struct Output {
 };
 
 struct Verdict {
-  enum Subject : std::uint8_t { own_work, starter, solution, other_file };
+  enum Subject : std::uint8_t { own_work, starter, blank, solution, other_file };
 
   std::string lesson;  // "05"
   std::string title;
   std::string file;
   std::string page;
-  std::string debrief;  // Empty where the solution is withheld.
-  bool has_hints = true;
+  std::string debrief;        // Empty where the solution is withheld.
+  bool offers_hints = false;  // They speak of this failure.
   Subject subject = own_work;
   std::uint64_t seed = 0;
   Environment environment;

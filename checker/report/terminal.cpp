@@ -144,6 +144,9 @@ std::string next_step(const Verdict& verdict) {
   std::string text;
   if (verdict.subject == Verdict::starter)
     text = fmt::format("This is the starter, and it is meant to fail. Read {}\n", verdict.page);
+  if (verdict.subject == Verdict::blank)
+    text = fmt::format("This is only the contract: its code is yours to write. Read {}\n",
+                       verdict.page);
   std::string command = "./lab check " + lesson;
   if (verdict.subject == Verdict::solution) command += " --solution";
   if (verdict.subject == Verdict::other_file) command += " --file " + shell_word(file);
@@ -151,7 +154,7 @@ std::string next_step(const Verdict& verdict) {
   if (!wrong.empty() && wrong[0].mismatch && wrong[0].size)
     text += fmt::format("Inputs are random; --seed {} gives these again.\n", verdict.seed);
   text += fmt::format("Edit {}, then: {}\n", file, command);
-  return verdict.has_hints ? text + fmt::format("Stuck? ./lab hint {}\n", lesson) : text;
+  return verdict.offers_hints ? text + fmt::format("Stuck? ./lab hint {}\n", lesson) : text;
 }
 
 }  // namespace

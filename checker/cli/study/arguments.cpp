@@ -15,6 +15,7 @@ struct Request {
   std::optional<int> which;
   bool no_gpu = false;
   bool sure = false;
+  bool blank = false;
 };
 
 }  // namespace
@@ -28,7 +29,8 @@ void add_study_commands(CLI::App& app, Action& action) {
   };
   const auto add_lesson = [&](CLI::App* command) {
     return command
-        ->add_option("lesson", request->lesson, "5, 05 or lesson05; by default the current one")
+        ->add_option("lesson", request->lesson,
+                     "5, 05, 06b or lesson05; by default the current one")
         ->each(require_lesson);
   };
 
@@ -55,10 +57,10 @@ void add_study_commands(CLI::App& app, Action& action) {
   add_lesson(command);
   command->add_flag("-y,--yes", request->sure, "Do not ask, though the lesson is not passed");
 
-  add_lesson(add("reset", "Bring back a lesson's starter, and keep your version as a backup",
-                 [](const Request& asked) { return reset(asked.lesson.value_or("")); }))
-      ->description("5, 05 or lesson05")
-      ->required();
+  command = add("reset", "Bring back a lesson's starter, and keep your version as a backup",
+                [](const Request& asked) { return reset(asked.lesson.value_or(""), asked.blank); });
+  add_lesson(command)->description("5, 05, 06b or lesson05")->required();
+  command->add_flag("--blank", request->blank, "Start from the contract alone, with no kernel");
 
   add("doctor", "Say what this machine lacks, and how to mend it",
       [](const Request& /*asked*/) { return doctor(); });

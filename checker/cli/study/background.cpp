@@ -28,7 +28,7 @@ BackgroundCheck::Outcome grade(const judge::Lesson& lesson, bool no_gpu, bool co
         judge::check(lesson, {lesson.file(), std::random_device{}(), !no_gpu});
     const std::string text = report::to_text(verdict, {colour, unlimited_width});
     // The last paragraph names commands, where the loop has keys.
-    return {verdict.exit_status(), text.substr(0, text.rfind("\n\n") + 1)};
+    return {verdict.exit_status(), text.substr(0, text.rfind("\n\n") + 1), verdict.offers_hints};
   } catch (const judge::UsageError& error) {
     return {judge::not_passed, report::printable(error.what()) +
                                    "\nIf the file is lost, x brings the starter back.\n"};
@@ -71,8 +71,9 @@ BackgroundCheck::BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool 
     detach(loop, mask);
     const Outcome outcome = grade(lesson, no_gpu, colour);
     judge::pass_on_interrupt();
-    _exit(dprintf(to_loop.get(), "%s", outcome.text.c_str()) < 0 ? judge::not_judged
-                                                                 : outcome.status);
+    // One digit says whether hints are offered, and the text follows.
+    const int written = dprintf(to_loop.get(), "%d%s", outcome.offers_hints, outcome.text.c_str());
+    _exit(written < 0 ? judge::not_judged : outcome.status);
   }
   sigprocmask(SIG_SETMASK, &mask, nullptr);
   if (id_ < 0) throw failure();
@@ -100,7 +101,9 @@ std::optional<BackgroundCheck::Outcome> BackgroundCheck::outcome() {
   while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = -1;
-  if (WIFEXITED(status)) return Outcome{judge::ExitStatus(WEXITSTATUS(status)), heard_};
+  if (WIFEXITED(status))
+    return Outcome{judge::ExitStatus(WEXITSTATUS(status)), heard_.empty() ? "" : heard_.substr(1),
+                   heard_.starts_with('1')};
   return Outcome{judge::not_judged,
                  fmt::format("The check was stopped: {}. This says nothing against your code.\n",
                              strsignal(WTERMSIG(status)))};

@@ -15,6 +15,7 @@ class BackgroundCheck {
   struct Outcome {
     judge::ExitStatus status;
     std::string text;  // The verdict's rows, with lines not yet broken to a width.
+    bool offers_hints = false;
   };
 
   BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool colour);

@@ -15,11 +15,12 @@ int list(const std::optional<std::string>& json);
 int read_lesson(const std::optional<std::string>& name);
 int hint(const std::optional<std::string>& name, std::optional<int> which);
 int solution(const std::optional<std::string>& name, bool sure);
-int reset(const std::string& name);
+int reset(const std::string& name, bool blank);
 int doctor();
 
 // What the loop shares with them.
 std::string hint_text(const judge::Lesson& lesson, std::size_t which, const report::Style& style);
+std::string hint_warning(const judge::Lesson& lesson);  // Empty if the hints suit the file.
 std::string solution_text(const judge::Lesson& lesson, const report::Style& style);
 std::string restore_starter(const judge::Lesson& lesson, Progress& progress);  // Says what it did.
 

@@ -5,6 +5,7 @@
 #include "cli/study/commands.hpp"
 #include "cli/study/course.hpp"
 #include "cli/study/typeset.hpp"
+#include "judge/hints.hpp"
 #include "report/layout.hpp"
 
 namespace lab::cli {
@@ -16,6 +17,11 @@ std::string hint_text(const judge::Lesson& lesson, std::size_t which, const repo
                      report::wrap(report::printable(lesson.hints.at(which - 1)), 2, style.width));
 }
 
+std::string hint_warning(const judge::Lesson& lesson) {
+  if (lesson.is_challenge() || judge::is_built_on_starter(lesson, lesson.file())) return "";
+  return "These hints are about the starter's mistakes, and your file is not the starter's code.";
+}
+
 int hint(const std::optional<std::string>& name, std::optional<int> which) {
   const judge::Lesson lesson = lesson_or_current(name);
   const std::size_t count = lesson.hints.size();
@@ -24,6 +30,8 @@ int hint(const std::optional<std::string>& name, std::optional<int> which) {
     throw judge::UsageError(fmt::format("Lesson {} has hints 1 to {}.", lesson.number, count));
   Progress progress;
   const std::size_t shown = progress.note_hint(lesson, which.value_or(0));
+  if (const std::string warning = hint_warning(lesson); !warning.empty())
+    fmt::print("{}\n\n", report::wrap(warning, 0, style_for(stdout).width));
   fmt::print("{}\n", hint_text(lesson, shown, style_for(stdout)));
   if (shown < count)
     fmt::print("Still stuck? ./lab hint {} {}\n", lesson.number, shown + 1);

@@ -54,8 +54,10 @@ std::string after_a_pass(const View& view, const Course& course, const Style& st
     return paint("Passed, and that is the whole course. Well done!", Look::green, style) +
            (has_debrief ? " Press d for the debrief." : " To hand it in: ./lab submit");
   return paint("Passed.", Look::green, style) +
-         fmt::format(" Press {}n for lesson {}. Or stay and experiment.",
-                     has_debrief ? "d for the debrief, or " : "", course.lessons()[*next].number);
+         fmt::format(" Press {}n for {} {}. Or stay and experiment.",
+                     has_debrief ? "d for the debrief, or " : "",
+                     course.lessons()[*next].is_challenge() ? "challenge" : "lesson",
+                     course.lessons()[*next].number);
 }
 
 // What to do now.
@@ -81,7 +83,10 @@ std::string advice(const View& view, const Course& course, const Style& style) {
                ? "Press n for the next lesson."
                : after_a_pass(view, course, style);
   if (view.pane == View::verdict && course.standing(view.lesson) == Standing::not_started)
-    return "This is the starter, and it is meant to fail. Press r to read the lesson.\n" + edit;
+    return fmt::format("This is {}. Press r to read the lesson.\n{}",
+                       lesson.is_challenge() ? "a challenge, which you write from nothing"
+                                             : "the starter, and it is meant to fail",
+                       edit);
   return edit;
 }
 
@@ -95,7 +100,7 @@ std::string keys(const View& view, const Course& course, const Style& style) {
   if (passed) offer("n", "next");
   if (view.pane != View::page) offer("r", "read");
   const judge::Lesson& lesson = course.lessons()[view.lesson];
-  if (!lesson.hints.empty()) offer("h", "hint");
+  if (view.offers_hints()) offer("h", "hint");
   if (view.pane != View::solution && lesson.has_solution())
     offer("d", passed ? "debrief" : "solution");
   if (view.pane != View::list) offer("l", "list");

@@ -26,6 +26,8 @@ struct View {
   std::map<Pane, std::size_t> top = {};                  // The first row shown of each pane.
   std::size_t height = 1;                                // Of the pane, as last drawn.
   std::string message = {};                              // Stays until the next key.
+
+  bool offers_hints() const { return outcome && outcome->offers_hints; }
 };
 
 // The rows of the whole screen. It also brings `top` and `height` into line with the size.

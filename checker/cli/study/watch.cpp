@@ -112,7 +112,7 @@ class Loop {
       view_.message = still_checking;
     else
       view_.message = fmt::format("This lesson is not passed yet. Press {}s to skip it for now.",
-                                  lesson().hints.empty() ? "" : "h for a hint, or ");
+                                  view_.offers_hints() ? "h for a hint, or " : "");
   }
 
   void show_hint() {
@@ -124,6 +124,7 @@ class Loop {
     view_.hints = course_.progress.note_hint(lesson(), 0);
     view_.pane = View::verdict;
     view_.top[View::verdict] = far_down;
+    view_.message = hint_warning(lesson());
     if (all_shown)
       view_.message = fmt::format("That was the last hint.{}",
                                   lesson().has_solution() ? " Press d for the solution." : "");
