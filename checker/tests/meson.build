@@ -24,6 +24,8 @@ endforeach
 subdir('classroom')
 subdir('pictures')
 subdir('study')
+sources += 'released_test.cpp'
+parts += [['released', '--source-file=*/released_test.cpp']]
 parts += [['starters on a GPU', '--test-case=*each starter still*']]
 parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
