@@ -79,7 +79,7 @@ std::vector<std::string> interface_in(const Outline& outline, const Callers& cal
 
 std::optional<std::string> blank_of(const Lesson& lesson) {
   if (!repair_of(lesson).can_be_blank) return std::nullopt;
-  const std::string starter = normalise_source(read_file(lesson.starter()).value_or(""));
+  std::string starter = normalise_source(read_file(lesson.starter()).value_or(""));
   const Outline outline = outline_of(starter);
   const Callers callers = callers_of(lesson);
   if (std::ranges::none_of(outline, [&](const Declaration& item) {

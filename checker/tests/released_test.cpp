@@ -1,4 +1,5 @@
 // What users made with the first release still works. released/README.md says how each was made.
+#include "classroom/ledger.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -90,6 +91,20 @@ TEST_CASE("released class results keep their marks, until the instructor asks fo
   CHECK_SAYS(regraded.text, "Marks kept from an older version of the lab: 2");
   CHECK(school.records("bob").size() == 4);
   CHECK(text_of(school / "out/grades.csv") == text_of(released() / "marks/grades.csv"));
+}
+
+TEST_CASE("after an upgrade, an instructor's change to a lesson still regrades it") {
+  const TemporaryFolder home;
+  fs::copy(root() / "lessons", home.path() / "lessons", fs::copy_options::recursive);
+  copy_released("marks", home.path() / "marks");
+  const Variable course("KERNEL_LAB_COURSE", home.path());
+  const classroom::Assignment assignment = classroom::load_assignment(released() / "hw.toml");
+  classroom::Ledger ledger(home.path() / "marks");
+  ledger.set_lessons(assignment);
+  CHECK(ledger.count_pending() == 0);
+  judge::write_file(assignment.parts[1].lesson.starter(), "// Another starter.\n");
+  ledger.set_lessons(assignment);
+  CHECK(ledger.count_pending() == 2);
 }
 
 }  // namespace lab::tests
