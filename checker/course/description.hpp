@@ -125,6 +125,7 @@ struct Description {
   std::string wrong_title = "a wrong element";
   std::string wrong_advice = "Follow the thread that writes it, on paper, from its first load on.";
   std::string host_title = "the work is done on the host";
+  std::string time_advice;  // Unless lesson.toml has some.
   std::string allocator;  // The learner's function that gives the buffers on the host.
   bool may_use_libraries = false;
   std::vector<Series> series;

@@ -135,6 +135,15 @@ bool allocates_or_frees(const Event& call) {
          call.name == "cudaHostAlloc";
 }
 
+std::optional<Event> allocation_in(const Call& call) {
+  const bool has_pool = std::ranges::any_of(grading().calls(), [](const Call& earlier) {
+    return std::ranges::count(earlier.timeline, "cudaMemPoolSetAttribute", &Event::name) != 0;
+  });
+  for (const Event& made : call.events(Event::call))
+    if (allocates_or_frees(made) && !(made.name.ends_with("Async") && has_pool)) return made;
+  return std::nullopt;
+}
+
 std::string error_name(int code) {
   switch (code) {
     case success: return "cudaSuccess";

@@ -41,6 +41,8 @@ void require_alive(const Worker& worker, std::optional<std::size_t> n = {});
 void require_no_leak(const Call& call, const std::string& advice);
 
 bool allocates_or_frees(const Event& call);
+// The first call that allocates or frees, unless it does so from a pool that keeps its memory.
+std::optional<Event> allocation_in(const Call& call);
 std::string error_name(int code);
 
 // The runtime's codes, for cases, which see no CUDA header.

@@ -27,3 +27,13 @@ course = static_library(
   cpp_args: '-ffp-contract=off',
   dependencies: judge,
 )
+
+common_cases = static_library('common_cases', common_sources, include_directories: lessons_folder, dependencies: judge)
+
+# The lab compiles a lesson's cases when it first needs them. This is for warnings and the linter.
+if stock_sources.length() > 0
+  alias_target(
+    'cases',
+    static_library('stock_cases', stock_sources, include_directories: lessons_folder, dependencies: judge, override_options: 'optimization=0', build_by_default: false),
+  )
+endif

@@ -105,6 +105,7 @@ void Description::check_time() const {
     const Counters solution = solution_figures(whole, i);
     std::string advice = whole.on_host ? "" : evident_cause(profile.call, timed.work() / profile.problem.work(), solution);
     if (advice.empty()) advice = grading().rules().time_advice;
+    if (advice.empty()) advice = time_advice;
     if (timed_shapes.size() > 1) advice = fmt::format("This is at {}. {}", timed.shape, advice);
     judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; }, profile,
                solution.at("estimated_us"), too_slow(profile.call, advice));

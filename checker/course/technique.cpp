@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t most_suspects = 24;
 
-// Whether the answer depends on what the host reads back from the device.
+}  // namespace
+
 bool host_has_a_hand(const Shape& shape) {
   const auto answer = [&](bool scramble) -> std::optional<std::string> {
     Worker worker = grading().run_learner(Worker::sampler);
@@ -23,8 +24,6 @@ bool host_has_a_hand(const Shape& shape) {
   const auto scrambled = answer(true);
   return plain && scrambled && plain != scrambled;
 }
-
-}  // namespace
 
 void Description::check_own_kernel() const {
   if (may_use_libraries) return;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "judge/config.hpp"
+#include "judge/lesson_id.hpp"
 #include "judge/reference.hpp"
 #include "judge/settings.hpp"
 #include "judge/text.hpp"
@@ -17,11 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* settings_name = "lesson.toml";
-
-std::string number_of(const fs::path& folder) {
-  const std::string name = folder.filename();
-  return name.substr(0, name.find('-'));
-}
 
 std::optional<fs::path> file_named(const toml::table& settings, std::string_view key,
                                    const fs::path& folder) {
@@ -46,6 +42,8 @@ Lesson::Suite suite_named(const std::string& name) {
 
 }  // namespace
 
+bool Lesson::is_challenge() const { return is_challenge_id(number); }
+
 fs::path course_folder() {
   const char* named = std::getenv("KERNEL_LAB_COURSE");
   if (!named || !*named) return config::root;
@@ -60,6 +58,12 @@ std::vector<fs::path> lesson_folders(const fs::path& course) {
   for (const fs::directory_entry& entry : fs::directory_iterator(course / "lessons"))
     if (entry.is_directory() && fs::exists(entry.path() / settings_name))
       folders.push_back(entry.path());
+  std::set<std::string> users_own;
+  for (const fs::path& folder : folders)
+    if (!is_stock(folder)) users_own.insert(id_of(folder));
+  std::erase_if(folders, [&](const fs::path& folder) {
+    return is_stock(folder) && users_own.contains(id_of(folder));
+  });
   std::ranges::sort(folders);
   return folders;
 }
@@ -89,9 +93,9 @@ Lesson load_lesson(const fs::path& folder) {
     const std::vector<std::string> unknown =
         unknown_keys(settings,
                      {"title", "suites", "starter_findings", "hints", "harness", "example", "bench",
-                      "peer", "peer_library", "needs_mpi", "budget", "time"},
+                      "peer", "peer_library", "needs_mpi", "budget", "time", "blank", "later_findings"},
                      has_rules);
-    Lesson lesson{number_of(folder),          settings["title"].value_or(""),       folder, {},
+    Lesson lesson{id_of(folder),          settings["title"].value_or(""),       folder, {},
                   strings(settings, "hints"), strings(settings, "starter_findings")};
     if (lesson.title.empty()) throw std::runtime_error("`title` is missing");
     for (const std::string& name : strings(settings, "suites"))
@@ -105,6 +109,8 @@ Lesson load_lesson(const fs::path& folder) {
                              [](unsigned char c) { return std::isalnum(c) || c == '_'; }))
       throw std::runtime_error("`peer_library` must be a plain name, such as \"cublas\"");
     lesson.needs_mpi = settings["needs_mpi"].value_or(false);
+    lesson.can_be_blank = settings["blank"].value_or(true);
+    if (settings.contains("later_findings")) lesson.later_findings = strings(settings, "later_findings");
     lesson.rules = rules_in(settings, strings(settings, "suites"));
     lesson.has_rules = has_rules;
     lesson.unknown_keys = unknown;
@@ -119,14 +125,11 @@ Lesson load_lesson(const fs::path& folder) {
 }
 
 Lesson find_lesson(std::string_view name, const std::vector<fs::path>& folders) {
-  std::string_view wanted = name;
-  if (wanted.starts_with("lesson")) wanted.remove_prefix(std::string_view("lesson").size());
-  std::vector<std::string> numbers;
+  std::set<std::string> numbers;
   for (const fs::path& folder : folders) {
-    numbers.push_back(number_of(folder));
-    if (numbers.back() == fmt::format("{:0>2}", wanted) && !wanted.empty())
+    if (lower(id_of(folder)) == id_typed_as(name) || folder.filename() == name)
       return load_lesson(folder);
-    if (folder.filename() == name) return load_lesson(folder);
+    numbers.insert(id_of(folder));
   }
   throw UsageError(fmt::format("There is no lesson \"{}\". The lessons are {}.", name,
                                fmt::join(numbers, ", ")));

@@ -34,6 +34,7 @@ configure_file(
 judge = declare_dependency(
   link_with: static_library(
     'judge',
+    'blank.cpp',
     'cache.cpp',
     'card.cpp',
     'channel.cpp',
@@ -42,8 +43,11 @@ judge = declare_dependency(
     'endings.cpp',
     'footprint.cpp',
     'grading.cpp',
+    'hints.cpp',
     'lesson.cpp',
+    'lesson_id.cpp',
     'mpi.cpp',
+    'outline.cpp',
     'process.cpp',
     'program.cpp',
     'recording.cpp',

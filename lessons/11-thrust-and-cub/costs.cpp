@@ -38,13 +38,6 @@ void account_for_time() {
                    "\nOn a card the first call also loads the kernels, which is not estimated.");
 }
 
-// A pool that has been told to keep its memory is a caching allocator too.
-bool has_pool() {
-  return std::ranges::any_of(grading().calls(), [](const Call& call) {
-    return std::ranges::count(call.timeline, "cudaMemPoolSetAttribute", &Event::name) != 0;
-  });
-}
-
 Finding too_slow() {
   return {"too-slow",
           "too slow",
@@ -136,16 +129,15 @@ TEST_SUITE("technique/libraries") {
   TEST_CASE("a warm call allocates nothing") {
     account_for_time();
     for (std::size_t i = 0; i < ways.size(); ++i)
-      for (const Event& call : learner_profiles()[i].warm.events(Event::call))
-        if (allocates_or_frees(call) && !(call.name.ends_with("Async") && has_pool()))
+      if (const auto call = allocation_in(learner_profiles()[i].warm))
           fail({"technique", ways[i].name + " allocates in every call",
                 fmt::format("The second call of {}(), with the same n, still reaches {} from here.",
-                            ways[i].function, call.name),
+                            ways[i].function, call->name),
                 i == 0 ? "Thrust needs temporary storage. Give it an allocator that outlives the "
                          "call, and that keeps each block it gets back."
                        : "Keep the buffers from one call to the next, and replace the storage only "
                          "when it is too small.",
-                line_of(call.site)});
+                line_of(call->site)});
     grading().show_launches(learner_profiles()[1].warm);
     grading().summarise("both libraries, and no allocation once warm");
   }

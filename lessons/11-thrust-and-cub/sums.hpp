@@ -1,7 +1,7 @@
-// Calling the two sums.
+// Calling the two sums in turn, for the technique and time rows.
 #pragma once
 
-#include "common/cases.hpp"
+#include "course/findings.hpp"
 
 namespace lab::cases::lesson11 {
 

@@ -1,65 +1,36 @@
-#include <doctest/doctest.h>
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
-#include "common/elementwise.hpp"
+#include "course/lesson.hpp"
 
-namespace lab::cases::lesson15 {
-namespace {
-
-const Function find_bins{
-    "find_bins", "(int const*, unsigned long, int const*, int*)",
-    "void find_bins(const int* values, std::size_t n, const int* edges, int* bins)"};
+namespace lab::course::lesson15 {
 
 constexpr std::size_t edge_count = 16;
+const Size n{"n", 1, 1 << 30};
 
-void attempt(Worker& worker, std::size_t n) {
-  std::mt19937_64 random = random_for(n, 0);
-  std::vector<int> rising(edge_count);
+// Close enough that many values fall on an edge, below the first or above the last.
+void rise(std::span<int> edges, std::mt19937_64& random) {
   int last = 0;
-  for (int& edge : rising) edge = last += int(5 + random() % 10);
-  // Few enough that many fall on an edge, below the first or above the last.
-  std::vector<int> numbers(n);
-  for (int& number : numbers) number = int(random() % (last + 20)) - 5;
-  numbers[0] = rising[5] + 1;  // The page follows thread 0.
-
-  const Buffer values = worker.allocate("values", n * sizeof(int));
-  const Buffer edges = worker.allocate("edges", edge_count * sizeof(int));
-  const Buffer bins = worker.allocate("bins", values.bytes);
-  worker.upload(values, numbers);
-  worker.upload(edges, rising);
-  worker.poison(bins);
-  Call call = worker.call(find_bins, {values.address, n, edges.address, bins.address},
-                          {.size = n, .inputs = {values}, .provisional = true});
-  // No tool may be used on a card until the kernel ends, so that comes first.
-  std::ranges::stable_partition(call.faults,
-                                [](const Finding& fault) { return fault.kind == "timeout"; });
-  grading().record(call);
-  const std::vector<int> found = worker.download<int>(bins);
-  require_alive(worker, n);
-  require_read_by_kernels("values", call);
-
-  std::vector<int> expected(n);
-  for (std::size_t i = 0; i < n; ++i)
-    expected[i] = int(std::ranges::upper_bound(rising, numbers[i]) - rising.begin());
-  require_elements("bins", expected, found, call, [&](std::size_t at) {
-    return Finding{"wrong-answer", "a value in the wrong bin",
-                   fmt::format("values[{}] is {}, and the edges are {}.", at, numbers[at],
-                               fmt::join(rising, " ")),
-                   call.faults.empty()
-                       ? fmt::format("An edge that equals the value counts. To follow the search: "
-                                     "./lab trace 15 --line LINE --block {} --thread {}",
-                                     at / 256, at % 256)
-                       : "The fault below may explain it."};
-  });
+  for (int& edge : edges) edge = last += int(1 + random() % 1000);
 }
 
-}  // namespace
+const auto find_bins =
+    lesson<void(const int*, std::size_t, const int*, int*)>("find_bins", input("values", n), n, input("edges", edge_count).adjusted(rise), output("bins", n))
+        .element([](std::size_t i, auto values, auto /*n*/, auto edges) {
+          const int value = values[i];
+          int bin = 0;
+          for (const int edge : edges) bin += edge <= value;
+          return bin;
+        })
+        .first(100)
+        .titled("a value in the wrong bin")
+        .explain([](const Wrong& wrong, auto values, auto /*n*/, auto edges) -> std::optional<Cause> {
+          if (wrong.is_unwritten) return std::nullopt;
+          std::string listed;
+          for (const int edge : edges) listed += fmt::format(" {}", edge);
+          return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at, values[wrong.at], listed),
+                       fmt::format("An edge that equals the value counts. To follow the search: ./lab trace 15 --line LINE --block {} --thread {}", wrong.at / 256, wrong.at % 256)};
+        });
 
-TEST_SUITE("answers/bins") {
-  TEST_CASE("every value is put in its bin") {
-    if (auto finding = grading().learner().why_missing(find_bins)) fail(*finding);
-    try_lengths({100, 1, 255, 256, 257, 1000 + random_for(0, 0)() % 1000, 100'003}, attempt);
-  }
-}
+LAB_CASES("bins", find_bins)
 
-}  // namespace lab::cases::lesson15
+}  // namespace lab::course::lesson15

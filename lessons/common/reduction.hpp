@@ -1,10 +1,11 @@
-// Calling reduce(), for the cases of every reduction lesson.
+// For lessons that call reduce() in cases of their own. The stock cases are in reduction_cases.cpp.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "common/cases.hpp"
+#include "course/description.hpp"
 
 namespace lab::reduction {
 
@@ -47,6 +48,8 @@ class Buffers {
 };
 
 // Each of these says, as well as the evidence allows, what went wrong.
+// Unless the values are plain, it is empty where only they can tell what is amiss.
+std::optional<course::Cause> cause_of(const std::vector<int>& input, int found, const Call& call, bool is_plain);
 Finding wrong_sum(const std::vector<int>& input, int found, const Call& call);
 Finding remembered(const std::vector<int>& input, int found);
 Finding changed_input(std::size_t n, const std::optional<Site>& where);
@@ -56,7 +59,7 @@ Finding changed_input(std::size_t n, const std::optional<Site>& where);
 void find_shortest_fault(std::optional<std::size_t> good, const Call& call);
 
 // A call at the size that time is judged at, with the counters of each line. Code too slow to
-// be worth simulating there is profiled at `longest_awkward`.
+// be worth simulating there is profiled at 2^20 elements.
 const Call& learner_profile();
 double solution_figure(const std::string& name);  // "estimated_us", or a counter's total.
 void start_solution_profile();

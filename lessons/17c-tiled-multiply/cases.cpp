@@ -1,0 +1,9 @@
+#include "common/product.hpp"
+
+namespace lab::course::lesson17c {
+
+const auto multiply = product::multiply();
+
+LAB_CASES("tiled-multiply", multiply)
+
+}  // namespace lab::course::lesson17c
