@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "judge/check.hpp"
-#include "judge/outside_cases.hpp"
+#include "judge/lesson_cases.hpp"
 #include "judge/process.hpp"
 
 namespace lab::classroom {
