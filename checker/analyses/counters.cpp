@@ -191,6 +191,7 @@ void Counters::count_global(const Access& access, Counts& counts) {
 }
 
 void Counters::on_access(const Access& access) {
+  if (skips_shared && access.is_plain_shared()) return;
   Counts& counts = by_source_[access.op.source];
   if (access.region.is_global())
     count_global(access, counts);

@@ -38,6 +38,8 @@ class Counters : public sim::Observer {
   void on_divergence(const sim::Warp& warp, const sim::Op& op) override;
   void on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
 
+  bool skips_shared = false;  // Half the time of a sample, which a smaller size has spent already.
+
  private:
   void count_global(const sim::Access& access, Counts& counts);
 

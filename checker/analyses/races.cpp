@@ -247,6 +247,7 @@ bool Races::list(const Access& access, History& history, const Record& record) c
 }
 
 void Races::on_access(const Access& access) {
+  if (skips_shared && access.is_plain_shared()) return;
   const sim::Region& region = access.region;
   if (region.kind == sim::Region::local || region.kind == sim::Region::constant) return;
   const sim::Warp& warp = access.warp;

@@ -255,9 +255,6 @@ void require_complete(const Description& lesson) {
   if (!lesson.solve) refuse("has no reference. Give it one with .element() or .reference()");
   if (outputs == 0) refuse("has no output");
   if (lesson.is_per_element && outputs > 1) refuse("has several outputs, so it needs .reference()");
-  if (lesson.timed_shapes.empty() &&
-      (grading().lesson().grades(Row::time) || !grading().lesson().rules.budgets.empty()))
-    refuse("needs .timed(), which says where budgets and time are judged");
   std::set<std::string> names;
   for (const Parameter& parameter : lesson.parameters) {
     if (!names.insert(parameter.name).second) refuse("names two parameters " + parameter.name);
@@ -337,7 +334,7 @@ void Description::check_answers() const {
   check.try_on_card();
   if (largest)
     summary += "; a sample of blocks up to " +
-               (largest->sides().size() == 1 ? "n = " + grouped(largest->size()) : largest->label());
+               largest->in_words();
   grading().summarise(summary);
 }
 

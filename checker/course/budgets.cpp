@@ -34,7 +34,7 @@ double count_in(const Call& call, const std::vector<std::string>& names) {
 
 // With enough places to differ from the limit that it misses.
 std::string figure_text(double figure, std::optional<double> missed = {}) {
-  int places = figure < 10 && figure > 0.05 && figure != std::floor(figure) ? 1 : 0;
+  int places = figure < 10 && figure > 0.05 ? 1 : 0;
   const auto rounded = [&] { return std::round(figure * std::pow(10, places)) / std::pow(10, places); };
   while (missed && places < 6 && (rounded() - *missed) * (figure - *missed) <= 0) ++places;
   return places == 0 ? grouped(std::uint64_t(rounded())) : fmt::format("{:.{}f}", figure, places);

@@ -39,11 +39,19 @@ std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<E
 
 }  // namespace
 
-const std::vector<Expected>& Comparison::expected(std::size_t parameter, std::size_t at) {
-  const std::vector<Field>& fields = lesson_->parameters[parameter].layout.fields;
-  owed_.resize(fields.size());
-  expected_.resize(fields.size());
+void Comparison::ask(std::size_t parameter, std::size_t at) {
+  owed_.resize(lesson_->parameters[parameter].layout.fields.size());
   answer_(parameter, at, owed_);
+}
+
+const std::vector<Expected>& Comparison::expected(std::size_t parameter, std::size_t at) {
+  ask(parameter, at);
+  return with_tolerances(parameter);
+}
+
+const std::vector<Expected>& Comparison::with_tolerances(std::size_t parameter) {
+  const std::vector<Field>& fields = lesson_->parameters[parameter].layout.fields;
+  expected_.resize(fields.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const Scalar& type = fields[i].type;
     const Owed& owed = owed_[i];
@@ -62,7 +70,9 @@ const std::vector<Expected>& Comparison::expected(std::size_t parameter, std::si
 std::optional<Difference> Comparison::compare(std::size_t parameter, std::size_t at,
                                               const std::byte* found) {
   const Layout& layout = lesson_->parameters[parameter].layout;
-  const auto field = wrong_field(layout, expected(parameter, at), found);
+  ask(parameter, at);
+  if (owed_.size() == 1 && layout.fields[0].type.read(found) == owed_[0].value) return std::nullopt;
+  const auto field = wrong_field(layout, with_tolerances(parameter), found);
   if (!field) return std::nullopt;
   const auto& [type, offset] = layout.fields[*field];
   return Difference{.parameter = parameter,

@@ -35,6 +35,9 @@ class Comparison {
   std::optional<Difference> compare(std::size_t parameter, std::size_t at, const std::byte* found);
 
  private:
+  void ask(std::size_t parameter, std::size_t at);
+  const std::vector<Expected>& with_tolerances(std::size_t parameter);
+
   const Description* lesson_;
   Answer answer_;
   std::vector<Owed> owed_;

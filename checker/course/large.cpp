@@ -7,12 +7,12 @@
 namespace lab::course {
 namespace {
 
-constexpr std::uint64_t most_steps_whole = 40'000'000;
+constexpr std::uint64_t most_steps_whole = 20'000'000;
 constexpr double most_bytes_whole = 300e6;
 
 // One block of a matrix product may have a long way to go.
 Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint64_t blocks) {
-  return {.steps = steps, .blocks = blocks, .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U};
+  return {.steps = steps, .blocks = blocks, .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U, .skips_shared = lesson.is_arithmetic};
 }
 
 // The sampler's limits are tighter than the contract's, and it holds only a part of each buffer.
@@ -85,7 +85,7 @@ bool try_largest(const Shape& shape) {
   const Description& lesson = shape.lesson();
   const std::set<std::string>& used_whole = checked(lesson).used_whole;
   const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
-  const Sample brief(shape, mix, sampling_for(lesson, 600'000, 32));
+  const Sample brief(shape, mix, sampling_for(lesson, 400'000, 32));
   const Call& call = brief.call();
   if (grading().has_faults()) return true;
   if (!call.finished || !call.is_sampled()) {
@@ -143,7 +143,7 @@ std::optional<Shape> try_largest_shapes(const Description& lesson) {
       grading().remark(fmt::format(
           "At {}, the launches are allowed, but even a sample of their blocks could not be run to its "
           "end. So the answer is not checked there.",
-          shape.sides().size() == 1 ? "n = " + shape.label() : shape.spelt_out()));
+          shape.in_words()));
       if (shape.sides().size() == 1) break;
     } else if (!largest || shape.work() > largest->work()) {
       largest = shape;

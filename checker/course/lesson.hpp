@@ -4,11 +4,13 @@
 #include <doctest/doctest.h>
 
 #include "course/description.hpp"
+#include "judge/grading.hpp"
 
 struct CUstream_st;
 
 namespace lab::course {
 
+using judge::fail;
 using cudaStream_t = CUstream_st*;
 
 struct Unadjusted {};

@@ -25,6 +25,7 @@ course = static_library(
   'trial.cpp',
   'workload.cpp',
   cpp_args: '-ffp-contract=off',
+  override_options: 'unity_size=12',
   dependencies: judge,
 )
 

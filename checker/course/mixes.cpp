@@ -10,6 +10,9 @@ class Drawer {
   Drawer(const Domain& domain, std::size_t count, std::mt19937_64& random)
       : domain_(domain), count_(count), random_(random), held_(level(below(domain.levels))) {}
 
+  std::uint64_t below(std::uint64_t limit) { return (random_() >> 32) * limit >> 32; }
+  Number level(std::uint64_t k) const { return domain_.origin + Number(k + 1) * domain_.step; }
+
   Number operator()(Mix mix, std::size_t at) {
     switch (mix) {
       case Mix::plain: return plain();
@@ -31,9 +34,7 @@ class Drawer {
   }
 
  private:
-  std::uint64_t below(std::uint64_t limit) { return (random_() >> 32) * limit >> 32; }
   Number fraction() { return Number(random_()) * 0x1p-64L; }
-  Number level(std::uint64_t k) const { return domain_.origin + Number(k + 1) * domain_.step; }
   Number plain() {
     return domain_.one_in > 1 && below(domain_.one_in) != 0 ? 0 : level(below(domain_.levels));
   }
@@ -142,6 +143,15 @@ Domain::Domain(const Scalar& scalar, const Range& range, std::size_t count, std:
 void draw(Mix mix, const Domain& domain, std::byte* first, std::size_t stride, std::size_t count,
           std::mt19937_64& random) {
   Drawer next(domain, count, random);
+  // Long inputs are plain, and a table of their few values is several times as fast.
+  if (mix == Mix::plain && count > domain.levels && domain.one_in == 1) {
+    std::vector<std::uint64_t> table(domain.levels);
+    for (std::size_t k = 0; k < table.size(); ++k)
+      domain.type.write(&table[k], std::clamp(next.level(k), domain.least, domain.most) + 0);
+    for (std::size_t at = 0; at < count; ++at)
+      std::memcpy(first + at * stride, &table[next.below(table.size())], domain.type.bytes);
+    return;
+  }
   // Adding 0 turns -0 into 0, which no contract should have to tell apart.
   for (std::size_t at = 0; at < count; ++at)
     domain.type.write(first + at * stride, std::clamp(next(mix, at), domain.least, domain.most) + 0);

@@ -11,7 +11,7 @@ namespace {
 constexpr double affordable_elements = 1 << 20;
 constexpr double affordable_multiply_adds = 1 << 24;
 constexpr double untimed_large_work = 1 << 24;
-constexpr double most_elements = 6e9;  // Well past 2^32, and so enough for any 32-bit index.
+constexpr double most_elements = 5e9;  // Well past 2^32, and so enough for any 32-bit index.
 constexpr std::size_t most_variants = 32;
 
 Shape any_shape(const Description& lesson, const Sides& sides, std::size_t variant = 0) {
@@ -44,6 +44,11 @@ std::size_t nth_variant(const Description& lesson, std::size_t n) {
   return n * step % count;
 }
 
+// A thin matrix product takes as long as one that fills its tiles.
+std::size_t long_side(const Description& lesson, std::size_t usual) {
+  return lesson.is_arithmetic ? usual / 32 | 1 : usual;
+}
+
 // Around each length at which a warp, a block or a pass fills up.
 std::vector<Sides> awkward_lengths() {
   std::set<std::size_t> lengths{0, 1, 2, 3, 4, 5, 7, 8, 100, 1000, 4097, 65'536, 65'537, 131'073, 1'000'003};
@@ -57,7 +62,7 @@ std::vector<Sides> awkward_lengths() {
 }
 
 // Each side takes its turn as the empty one, the longest and the shortest.
-std::vector<Sides> awkward_sides(std::size_t count) {
+std::vector<Sides> awkward_sides(std::size_t count, std::size_t longest) {
   std::mt19937_64 random = cases::random_for(0, 0);
   std::vector<Sides> all;
   const auto in_turn = [&](Sides sides) {
@@ -70,7 +75,7 @@ std::vector<Sides> awkward_sides(std::size_t count) {
   for (const Sides& sides : std::initializer_list<Sides>{
            {1}, {2}, {2, 3, 4}, {0}, {0, 5}, {16}, {300, 1}, {32}, {31, 33, 35}, {64}, {65, 63, 17},
            {128, 64, 32}, {68, 132, 20}, {130 + random() % 100, 260 + random() % 100, 33 + random() % 20},
-           {10'001, 3, 2}})
+           {longest, 3, 2}})
     in_turn(sides);
   if (count == 2) all.insert(all.end(), {{256, 1024}, {1027, 515}});
   return all;
@@ -129,7 +134,7 @@ std::vector<Shape> small_shapes(const Description& lesson) {
   const std::size_t count = side_count(lesson);
   const double most = affordable_shape(lesson).work();
   std::set<Sides> seen;
-  for (const Sides& sides : count == 1 ? awkward_lengths() : awkward_sides(count)) {
+  for (const Sides& sides : count == 1 ? awkward_lengths() : awkward_sides(count, long_side(lesson, 10'001))) {
     Shape shape = any_shape(lesson, sides, nth_variant(lesson, seen.size()));
     if (count > 1 && shape.is_allowed()) shape = within(shape, most);
     if (shape.work() <= most && seen.insert(shape.sides()).second) add(shapes, shape);
@@ -155,7 +160,7 @@ std::vector<Shape> mix_shapes(const Description& lesson) {
   std::size_t n = 0;
   for (const Sides& sides : side_count(lesson) == 1
                                 ? std::vector<Sides>{{2}, {5}, {1100}, {20'011}}
-                                : std::vector<Sides>{{2, 3, 4}, {35, 33, 31}, {3, 5003, 2}, {132, 72, 20}})
+                                : std::vector<Sides>{{2, 3, 4}, {35, 33, 31}, {3, long_side(lesson, 5003), 2}, {132, 72, 20}})
     add(shapes, within(any_shape(lesson, sides, nth_variant(lesson, n++ % 3)), most));
   if (shapes.empty()) add(shapes, affordable_shape(lesson));
   return shapes;
@@ -166,7 +171,7 @@ std::vector<Shape> reordered_shapes(const Description& lesson) {
   std::vector<Shape> shapes;
   for (const Sides& sides : side_count(lesson) == 1
                                 ? std::vector<Sides>{{1025}, {65'537}}
-                                : std::vector<Sides>{{129, 200, 17}, {3, 9001, 2}})
+                                : std::vector<Sides>{{129, 200, 17}, {3, long_side(lesson, 9001), 2}})
     add(shapes, within(any_shape(lesson, sides), most));
   for (const Sides& sides : lesson.reordered_shapes) add(shapes, stated(lesson, sides));
   return shapes;

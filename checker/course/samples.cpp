@@ -225,26 +225,30 @@ bool DescribedTrial::adds_up(const Call& sampled) const {
   const Shape shorter = shape_.with({read});
   if (read > most_folded || shorter.size() != read) return false;
 
-  // Side by side first. Where their places matter, they keep them, among zeros.
-  for (const bool keeps_places : {false, true}) {
-    if (keeps_places && shape_.bytes() > 2 * most_bytes_solved) break;
-    Operands operands = bare_operands(keeps_places ? shape_ : shorter);
-    for (Operand& operand : operands) {
-      const Operand& drawn = drawn_->operands()[operand.parameter];
-      if (!lesson_.parameters[operand.parameter].is_read()) continue;
-      if (drawn.count != size_) {
-        operand = drawn;
-        continue;
-      }
-      operand.stored = operand.count;
-      operand.bytes.resize(operand.count * operand.element_bytes);
-      std::size_t next = 0;
-      for (const auto& [first, last] : spans)
-        for (std::size_t at = first; at < last; ++at)
-          std::memcpy(&operand.bytes[(keeps_places ? at : next++) * operand.element_bytes],
-                      drawn.at(at), operand.element_bytes);
+  Operands operands = bare_operands(shorter);
+  for (Operand& operand : operands) {
+    const Operand& drawn = drawn_->operands()[operand.parameter];
+    if (!lesson_.parameters[operand.parameter].is_read()) continue;
+    if (drawn.count != size_) {
+      operand = drawn;
+      continue;
     }
-    if (!fold_difference(operands)) return true;
+    operand.stored = read;
+    for (const auto& [first, last] : spans)
+      for (std::size_t at = first; at < last; ++at)
+        operand.bytes.insert(operand.bytes.end(), drawn.at(at), drawn.at(at) + operand.element_bytes);
+  }
+  const std::optional<Difference> difference = fold_difference(operands);
+  if (!difference) return true;
+
+  // The answer may be an index, which counts the elements in between too.
+  const Layout& layout = lesson_.parameters[difference->parameter].layout;
+  if (shape_.bytes(&Parameter::is_checked) != double(layout.fields[0].type.bytes)) return false;
+  Number index = difference->expected[0].value;
+  for (const auto& [first, last] : spans) {
+    if (index < Number(last - first))
+      return layout.fields[0].type.read(difference->found.data()) == Number(first) + index;
+    index -= Number(last - first);
   }
   return false;
 }

@@ -115,16 +115,18 @@ std::string Shape::label() const {
       fmt::join(sides_.begin() + (is_cube && lesson_->is_arithmetic), sides_.end(), " × "));
 }
 
+std::string Shape::in_words() const {
+  std::vector<std::string> lengths;
+  std::ranges::transform(sides_, std::back_inserter(lengths), judge::grouped);
+  return fmt::format("{}{}", sides_.size() == 1 ? "n = " : "", fmt::join(lengths, " × "));
+}
+
 std::string Shape::spelt_out() const {
   if (sides_.size() <= 1) return "";
   std::vector<std::string> names;
-  std::vector<std::string> lengths;
-  for (const Parameter& parameter : lesson_->parameters) {
-    if (!parameter.is_side()) continue;
-    names.push_back(parameter.name);
-    lengths.push_back(judge::grouped(sizes_.at(parameter.name)));
-  }
-  return fmt::format("{} ({})", fmt::join(lengths, " × "), fmt::join(names, " × "));
+  for (const Parameter& parameter : lesson_->parameters)
+    if (parameter.is_side()) names.push_back(parameter.name);
+  return fmt::format("{} ({})", in_words(), fmt::join(names, " × "));
 }
 
 std::string Shape::settings() const {

@@ -25,6 +25,7 @@ class Shape {
   double work() const;
   std::size_t size() const;       // The n of a finding.
   std::string label() const;      // "4096 × 4096"
+  std::string in_words() const;   // "n = 1,000" or "1,000 × 3"
   std::string spelt_out() const;  // "2 × 3 (rows × columns)", or nothing for a single side.
   std::string settings() const;   // "radius = 3, gain = 0.5"
 

@@ -74,7 +74,7 @@ bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); 
 
 Workload workload_for(const Description& lesson, std::size_t free_bytes) {
   if (!is_timed(lesson))
-    throw CannotJudge(fmt::format("The description of {}() needs .timed().", lesson.name));
+    throw CannotJudge(fmt::format("The description of {}() needs .timed(), which says where budgets and time are judged.", lesson.name));
   const auto fitted = [&](Shape shape) {
     for (int i = 0; i < most_halvings && !fits(problem_for(shape), free_bytes / 2); ++i) shape = shape.halved();
     return problem_for(shape);

@@ -87,12 +87,20 @@ Profile kept(Profile profile) {
 
 Profile profile_learner(const Workload& workload, const std::function<double()>& solution_us) {
   const Program& learner = grading().learner();
-  if (workload.samples) {
+  const auto is_slow = [&](const Call& call) {
+    return call.estimated_us > margin_for_estimates(grading().rules().margin) * solution_us();
+  };
+  // Where n says all about a call, one of about that size may have been made already.
+  const Problem& least = workload.affordable;
+  const bool is_known_fast =
+      least.label == size_label(least.size) && least.settings.empty() && !grading().has_faults() &&
+      std::ranges::any_of(grading().calls(), [&](const Call& call) {
+        return call.size > least.size / 10 * 9 && call.estimated_us > 0 && !is_slow(call);
+      });
+  if (workload.samples && !is_known_fast) {
     // Code that is too slow even here might never end at the timed size.
     Profile small = kept(estimate(workload, workload.affordable, learner, workload.function));
-    small.is_stand_in =
-        grading().has_faults() ||
-        small.call.estimated_us > margin_for_estimates(grading().rules().margin) * solution_us();
+    small.is_stand_in = grading().has_faults() || is_slow(small.call);
     if (small.is_stand_in) return small;
   }
   return kept(estimate(workload, workload.timed, learner, workload.function));

@@ -35,7 +35,7 @@ fs::path compile_cases(const Lesson& lesson, const std::vector<std::string>& sou
 
   const fs::path root = config::root;
   const TemporaryFolder folder;
-  Command command{{config::cxx, "-std=c++20", "-O1", "-shared", "-fPIC", "-fvisibility=hidden",
+  Command command{{config::cxx, "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden",
                    "-ffp-contract=off", "-o", "cases.so", "-I", root / "checker", "-I",
                    root / "lessons", "-I", lesson.folder.parent_path(), "-I", config::generated,
                    "-idirafter", config::fmt_headers},

@@ -59,7 +59,8 @@ json begin_options(const CallOptions& options) {
   if (const std::optional<Sampling>& sampling = options.sampling) {
     how["sampling"] = {{"steps", sampling->steps},
                        {"blocks", sampling->blocks},
-                       {"largest_transfer", largest_sampled_transfer}};
+                       {"skips_shared", sampling->skips_shared},
+{"largest_transfer", largest_sampled_transfer}};
     how["steps"] = how["steps_without_progress"] = sampling->most_steps;
   }
   return how;

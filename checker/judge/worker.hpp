@@ -43,6 +43,7 @@ struct Sampling {
   std::uint64_t steps = 0;  // Of a launch's sample, which has at least the first and last block,
   std::uint64_t blocks = 0;  // and at most this many.
   std::uint64_t most_steps = 0;  // Of the whole call.
+  bool skips_shared = false;  // No race or bank conflict is looked for in shared memory.
 };
 
 struct CallOptions {

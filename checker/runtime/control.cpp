@@ -40,6 +40,7 @@ void begin(Device& device, const json& options) {
                      .fewest = 2,
                      .most = how->at("blocks"),
                      .scattered = true};
+    call.skips_shared = how->at("skips_shared");
     call.largest_transfer = how->at("largest_transfer");
   }
   call.magnify = options.at("magnify");

@@ -102,6 +102,7 @@ double Device::run(sim::Launch& launch) {
   launch.overtaking = call.overtaking;
   launch.may_sample = sampling_;
   launch.sampling = call.sampling;
+  races_.skips_shared = counters_.skips_shared = call.skips_shared;
   launch.hurried = call.hurried || call.steps > unhurried_steps;
   const auto start = std::chrono::steady_clock::now();
   sim::Outcome outcome = sim::Outcome::completed;

@@ -65,6 +65,7 @@ struct Call {
   bool overtaking = false;
   bool hurried = false;
   sim::Sampling sampling;
+  bool skips_shared = false;
   std::size_t largest_transfer = SIZE_MAX;  // A larger one abandons the call.
   double magnify = 1;
   sim::Budget budget;

@@ -18,6 +18,8 @@ struct Access {
   const Lanes& offsets;     // Into the region.
   bool contiguous;          // All lanes take part, each just after the one before.
   const std::byte* stored;  // What a store writes, op.bytes() for each lane.
+
+  bool is_plain_shared() const { return region.kind == Region::shared && op.order == Order::plain; }
 };
 
 // An access that does not happen, as seen by the first lane that makes it.

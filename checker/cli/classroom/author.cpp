@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "classroom/assignment.hpp"
@@ -54,12 +55,13 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
   const auto say = [&](const char* mark, const std::string& text) {
     fmt::print("  {:<4}  lesson{}  {}\n", mark, lesson.number, report::printable(text));
   };
+  for (const std::string& key : lesson.unknown_keys)
+    say("note", fmt::format("lesson.toml has the key `{}`, which the lab does not use", key));
   std::string card;
-  for (const bool solved : {false, true}) {
-    if (solved && lesson.reference) {
-      say("--", "the starter fails as declared; the solution is withheld");
-      return judge::not_judged;
-    }
+  std::string rows;
+  // The solution comes first, since an author writes it first.
+  for (const bool solved : {true, false}) {
+    if (solved && lesson.reference) continue;
     const std::filesystem::path file = solved ? lesson.solution() : lesson.starter();
     if (!is_regular_file(file)) {
       say("FAIL", judge::shown_path(file) + " is missing");
@@ -68,7 +70,10 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     const judge::Verdict verdict = judge::check(lesson, {file, std::random_device{}(), !no_gpu});
     judge::pass_on_interrupt();
     if (verdict.obstacle && !verdict.failed()) {
-      say("--", verdict.obstacle->message);
+      const std::string& why = verdict.obstacle->message;
+      say("--", why.substr(0, why.find('\n')));
+      for (const std::string_view line : judge::split_lines(why) | std::views::drop(1))
+        fmt::print("        {}\n", report::printable(line));
       return judge::not_judged;
     }
     const std::string trouble = !solved            ? starter_trouble(lesson, verdict)
@@ -79,10 +84,18 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
       fmt::print("\n{}\n", report::to_feedback(verdict, style_for(stdout)));
       return judge::not_passed;
     }
-    card = verdict.environment.card;
+    if (solved) card = verdict.environment.card;
+    for (const judge::Row::Name row : {judge::Row::technique, judge::Row::time})
+      if (solved && lesson.grades(row))
+        rows += fmt::format("{:18}{}: {}\n", "", judge::Row::names[row], report::printable(verdict.rows[row].summary));
+  }
+  if (lesson.reference) {
+    say("--", "the starter fails as declared; the solution is withheld");
+    return judge::not_judged;
   }
   say("ok", "the starter fails as declared, and the solution passes" +
                 (card.empty() ? "" : " on the " + card));
+  fmt::print("{}", rows);
   if (judge::read_file(lesson.file()) != judge::read_file(lesson.starter()))
     fmt::print("{:18}The starter is {}. The file beside the page differs from it.\n", "",
                judge::shown_path(lesson.starter()));
