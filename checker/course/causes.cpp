@@ -107,9 +107,9 @@ class Inquiry {
       return std::nullopt;
     }
     if (found_ == std::trunc(expected) && (found_ != 0 || is_whole_throughout()))
-      return Cause{"That is the right number without its fraction.",
-                   "It passes through an integer on the way. Check the type of each variable, each "
-                   "shared array, and each starting value: `0` is an int."};
+      return Cause{.what = "That is the right number without its fraction.",
+                   .advice = "It passes through an integer on the way. Check the type of each variable, each "
+                   "shared array, and each starting value: `0` is an int.", .title = "a lost fraction"};
     // With plain values, a lost term is as small a part of a long sum.
     if (inputs_.mix() == Mix::every_bit && std::abs(found_ - expected) < std::abs(expected) / 256 &&
         inputs_.terms() < 256)

@@ -7,7 +7,6 @@ namespace {
 
 constexpr std::size_t most_terms_checked = 40'000'000;
 constexpr std::size_t always_checked = 64;  // At each end of an output.
-constexpr std::size_t variant_count_timed = 3;
 
 const std::byte* bytes_of(const std::string& text) {
   return reinterpret_cast<const std::byte*>(text.data());
@@ -17,71 +16,7 @@ std::string_view as_text(const std::byte* bytes, std::size_t count) {
   return {reinterpret_cast<const char*>(bytes), count};
 }
 
-bool is_poison(const std::byte* bytes, std::size_t count) {
-  return std::all_of(bytes, bytes + count,
-                     [](std::byte value) { return value == std::byte(Worker::poison_word & 0xFF); });
-}
-
-// Rubbish can lie within a tolerance, as when 0 is expected.
-std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<Expected>& expected,
-                                       const std::byte* element) {
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const auto& [type, offset] = layout.fields[i];
-    const Number found = type.read(element + offset);
-    if (expected[i].is_free || found == expected[i].value) continue;
-    const double tolerance = expected[i].tolerance;
-    if ((type.bytes >= 4 && is_poison(element + offset, type.bytes)) ||
-        !(std::isinf(tolerance) || std::abs(found - expected[i].value) <= tolerance))
-      return i;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-void Comparison::ask(std::size_t parameter, std::size_t at) {
-  owed_.resize(lesson_->parameters[parameter].layout.fields.size());
-  answer_(parameter, at, owed_);
-}
-
-const std::vector<Expected>& Comparison::expected(std::size_t parameter, std::size_t at) {
-  ask(parameter, at);
-  return with_tolerances(parameter);
-}
-
-const std::vector<Expected>& Comparison::with_tolerances(std::size_t parameter) {
-  const std::vector<Field>& fields = lesson_->parameters[parameter].layout.fields;
-  expected_.resize(fields.size());
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    const Scalar& type = fields[i].type;
-    const Owed& owed = owed_[i];
-    if (owed.kind == Owed::derived && type.is_real()) {
-      const Scalar arithmetic = lesson_->precision.value_or(type.bytes == 8 ? type : Scalar{});
-      const double tolerance = owed.real.tolerance(arithmetic, type) + owed.doubt;
-      expected_[i] = {owed.value, std::isnan(tolerance) ? INFINITY : tolerance};
-    } else {
-      const bool is_unsure = std::isinf(owed.doubt) || std::isnan(owed.value);
-      expected_[i] = {type.rounded(owed.value), is_unsure ? INFINITY : 0, owed.kind == Owed::anything};
-    }
-  }
-  return expected_;
-}
-
-std::optional<Difference> Comparison::compare(std::size_t parameter, std::size_t at,
-                                              const std::byte* found) {
-  const Layout& layout = lesson_->parameters[parameter].layout;
-  ask(parameter, at);
-  if (owed_.size() == 1 && layout.fields[0].type.read(found) == owed_[0].value) return std::nullopt;
-  const auto field = wrong_field(layout, with_tolerances(parameter), found);
-  if (!field) return std::nullopt;
-  const auto& [type, offset] = layout.fields[*field];
-  return Difference{.parameter = parameter,
-                    .at = at,
-                    .field = *field,
-                    .expected = expected_,
-                    .found = {found, found + layout.bytes},
-                    .is_unwritten = type.bytes >= 4 && is_poison(found + offset, type.bytes)};
-}
 
 DescribedTrial::DescribedTrial(Worker& worker, const Shape& shape, Mix mix, unsigned round,
                                const Program* program)
@@ -316,53 +251,6 @@ bool DescribedTrial::renew() {
   if (!is_fold(lesson_)) return false;
   redraw(drawn_->mix(), drawn_->round() + 1);
   return true;
-}
-
-DescribedTrial::Variant DescribedTrial::make_variant(int steps, std::mt19937_64& random) {
-  const auto& parameters = lesson_.parameters;
-  const std::size_t output =
-      std::ranges::find_if(parameters, &Parameter::is_checked) - parameters.begin();
-  const std::size_t count = drawn_->operands()[output].count;
-  const std::optional<std::size_t> free = drawn_->free_input();
-  Variant variant{.parameter = free.value_or(SIZE_MAX), .at = 0, .element = {}, .spot = {}};
-  std::size_t shown = random() % count;
-  std::optional<Comparison> usual;
-  if (free) {
-    variant.at = random() % drawn_->operands()[*free].count;
-    variant.element = drawn_->spike(*free, steps);
-    for (const Reads::Element& read : drawn_->reads_for(output, shown).first)
-      if (read.parameter == *free) variant.at = read.at;
-    if (!lesson_.is_per_element && count > 1) usual.emplace(lesson_, drawn_->solve());
-    drawn_->change(*free, variant.at, variant.element);
-  }
-  Comparison changed(lesson_, drawn_->solve());
-  for (std::size_t at = 0; usual && at < count; ++at) {
-    if (usual->expected(output, at)[0].value == changed.expected(output, at)[0].value) continue;
-    shown = at;
-    break;
-  }
-  const Layout& layout = parameters[output].layout;
-  variant.spot.word = buffers_[output].part(shown * layout.bytes, layout.bytes);
-  variant.spot.admits = [&layout, expected = changed.expected(output, shown)](const Sample& sample) {
-    return layout.bytes > sample.bytes.size() ||
-           !wrong_field(layout, expected, reinterpret_cast<const std::byte*>(sample.bytes.data()));
-  };
-  if (free) drawn_->change(*free, variant.at, {});
-  return variant;
-}
-
-// The reference may take a second at this size, so a few changes take turns.
-Spot DescribedTrial::change_input(TimedCall* timed) {
-  if (variants_.empty()) {
-    if (changed_) change(changed_->first, changed_->second, {});
-    const int sign = extreme_sought(lesson_) < 0 ? -1 : 1;
-    for (int steps = 1; variants_.size() < variant_count_timed; ++steps)
-      variants_.push_back(make_variant(sign * steps, random_));
-  }
-  variant_ = (variant_ + 1 + random_() % (variants_.size() - 1)) % variants_.size();
-  const Variant& variant = variants_[variant_];
-  if (!variant.element.empty()) change(variant.parameter, variant.at, variant.element, timed);
-  return variant.spot;
 }
 
 }  // namespace lab::course

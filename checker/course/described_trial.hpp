@@ -1,48 +1,13 @@
 // A described function at work on one shape: its buffers in a worker, and the answer that it owes.
 #pragma once
 
+#include "course/comparison.hpp"
 #include "course/frame.hpp"
-#include "course/inputs.hpp"
 #include "course/trial.hpp"
 
 namespace lab::course {
 
 using namespace cases;
-
-// What one scalar of an output may hold.
-struct Expected {
-  Number value = 0;
-  double tolerance = 0;
-  bool is_free = false;  // It need not even be written.
-};
-
-// The first scalar of an output that is not as expected.
-struct Difference {
-  std::size_t parameter = 0;
-  std::size_t at = 0;
-  std::size_t field = 0;
-  std::vector<Expected> expected = {};
-  Element found = {};
-  bool is_unwritten = false;
-};
-
-// Compares elements with the reference's.
-class Comparison {
- public:
-  Comparison(const Description& lesson, Answer answer) : lesson_(&lesson), answer_(std::move(answer)) {}
-
-  const std::vector<Expected>& expected(std::size_t parameter, std::size_t at);
-  std::optional<Difference> compare(std::size_t parameter, std::size_t at, const std::byte* found);
-
- private:
-  void ask(std::size_t parameter, std::size_t at);
-  const std::vector<Expected>& with_tolerances(std::size_t parameter);
-
-  const Description* lesson_;
-  Answer answer_;
-  std::vector<Owed> owed_;
-  std::vector<Expected> expected_;
-};
 
 class DescribedTrial : public Trial {
  public:

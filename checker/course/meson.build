@@ -5,6 +5,7 @@ course = static_library(
   'benchmark.cpp',
   'budgets.cpp',
   'causes.cpp',
+  'comparison.cpp',
   'contest.cpp',
   'described_trial.cpp',
   'description.cpp',
@@ -23,9 +24,10 @@ course = static_library(
   'speed.cpp',
   'technique.cpp',
   'trial.cpp',
+  'variants.cpp',
   'workload.cpp',
   cpp_args: '-ffp-contract=off',
-  override_options: 'unity_size=12',
+  override_options: 'unity_size=9',
   dependencies: judge,
 )
 

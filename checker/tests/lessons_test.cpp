@@ -29,6 +29,10 @@ TEST_CASE("each starter fails for its declared reason, as its page shows, whatev
       CHECK(result.row("technique") != "passed");
       CHECK(result.row("time") == "unchecked");
       CHECK_SAYS(result.text, "./lab hint " + lesson.number);
+      if (lesson.is_challenge()) {
+        CHECK_NEVER_SAYS(text_of(lesson.starter()), "__global__");
+        break;
+      }
 
       const json& place = finding.at("locations").at(0);
       const std::string page = text_of(lesson.folder / "README.md");
@@ -107,7 +111,7 @@ TEST_CASE("each lesson has three hints, a debrief, and a page of 300 to 600 word
   for (const judge::Lesson& lesson : lessons()) {
     CAPTURE(lesson.number);
     CHECK(lesson.hints.size() == 3);
-    CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"), "What was wrong");
+    CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"), lesson.is_challenge() ? "The design" : "What was wrong");
     std::ptrdiff_t words = 0;
     bool in_code = false;
     const std::string page = text_of(lesson.folder / "README.md");

@@ -50,7 +50,7 @@ bool provide(const TemporaryFolder& folder, const std::string& name, const std::
 
 TEST_CASE("another answer passes, and each planted mistake alone fails with its own message") {
   for (const judge::Lesson& lesson : lessons())
-    if (!is_reduction(lesson) && can_be_judged(lesson))
+    if (!is_reduction(lesson) && !lesson.is_challenge() && can_be_judged(lesson))
       SUBCASE(lesson.number.c_str()) check_planted(lesson.number);
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("the shape that is explained is that of the finding") {
   const Result result =
       check_text("21", replaced(text_of(judge::find_lesson("21").solution()), "in_b && ", ""));
   CHECK(result.first_finding().at("size") == 1);
-  CHECK(result.report.at("remarks") == json{"n = 1 stands for the shape 1 × 1."});
+  CHECK(result.report.at("remarks") == json{"n = 1 stands for the shape 1 × 1 × 1 (rows × inner × columns)."});
 }
 
 TEST_CASE("the MPI lesson works with MPICH too") {
