@@ -192,15 +192,19 @@ Finding explain(const BadAccess& access) {
               "Only the host can change constant memory, with cudaMemcpyToSymbol.",
               {}};
     case BadAccess::misaligned:
-      return {
-          "misaligned",
-          "misaligned access",
-          fmt::format("{} {} {} bytes at once, starting at byte {} of {}.", who,
-                      verb(access.op.kind), access.op.bytes(), offset, region_name(region)),
-          fmt::format("An access of {0} bytes must start at a multiple of {0}. Casting a pointer "
-                      "to a wider type does not align it.",
-                      access.op.bytes()),
-          {}};
+      return {"misaligned",
+              "misaligned access",
+              fmt::format("{} {} {} bytes at once, starting at byte {} of {}.", who,
+                          verb(access.op.kind), access.op.bytes(), offset, region_name(region)),
+              fmt::format("An access of {0} bytes must start at a multiple of {0}. {1}",
+                          access.op.bytes(),
+                          access.warp.program().sources[access.op.source].in_library
+                              ? "This one is inside Thrust or CUB, so check the pointers that you "
+                                "give it. If they are "
+                                "aligned, the library has chosen too wide a load for the size of a "
+                                "struct of yours: try another size."
+                              : "Casting a pointer to a wider type does not align it."),
+              {}};
     default: return overrun(access, region, who);
   }
 }

@@ -18,11 +18,11 @@ class Survey : public sim::Observer {
     bool is_input = false;
     std::size_t first = SIZE_MAX;
     std::size_t last = 0;
-    double projected_bytes = 0;     // By the whole of each grid. Repeats count.
-    std::uint64_t blocks = 0;       // That came here,
-    std::uint64_t blocks_run = 0;   // out of this many in the same launches.
-    bool copied = false;            // A copy or a memset had a part in it.
-    Spans spans;                    // An output's are only those that are sure to be final.
+    double projected_bytes = 0;    // By the whole of each grid. Repeats count.
+    std::uint64_t blocks = 0;      // That came here,
+    std::uint64_t blocks_run = 0;  // out of this many in the same launches.
+    bool copied = false;           // A copy or a memset had a part in it.
+    Spans spans;                   // An output's are only those that are sure to be final.
     std::size_t launch_bytes = 0;
     std::uint64_t last_block = 0;
   };

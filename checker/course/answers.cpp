@@ -14,9 +14,9 @@ constexpr std::size_t search_budget = 40'000'000;  // Elements, which bounds the
 constexpr std::size_t longest_with_every_mix = 5000;
 constexpr std::size_t most_spiked_elements = 1'500'000;
 constexpr std::size_t most_spikes = 96;
-constexpr std::array mixes{Mix::plain,  Mix::every_bit, Mix::negative, Mix::extremes, Mix::runs,
-                           Mix::equal,  Mix::zeros,     Mix::lowest,   Mix::highest,  Mix::rising,
-                           Mix::falling, Mix::ties,     Mix::records,  Mix::offset};
+constexpr std::array mixes{Mix::plain,   Mix::every_bit, Mix::negative, Mix::extremes, Mix::runs,
+                           Mix::equal,   Mix::zeros,     Mix::lowest,   Mix::highest,  Mix::rising,
+                           Mix::falling, Mix::ties,      Mix::records,  Mix::offset};
 
 Attempt attempt_afresh(const Shape& shape, Mix mix, unsigned round = 0) {
   Worker worker = grading().run_learner(Worker::simulator);
@@ -53,7 +53,8 @@ std::optional<Attempt> search(const Shape& shape, Mix mix, std::size_t good, Goe
 }
 
 void reword(Attempt& attempt, const char* message, const char* advice) {
-  if (!attempt.wrong || attempt.wrong->kind != "wrong-answer" || !attempt.call.faults.empty()) return;
+  if (!attempt.wrong || attempt.wrong->kind != "wrong-answer" || !attempt.call.faults.empty())
+    return;
   attempt.wrong->message = message;
   attempt.wrong->advice = advice;
 }
@@ -77,7 +78,8 @@ class AnswerCheck {
         start_on_solution(workload_for(lesson_));
       if (good >= shape.size()) good.reset();
       // Among plain values, the one that a maximum goes by comes early.
-      const Mix mix = seeks_ == 0 || shape.work() <= longest_with_every_mix ? Mix::plain : towards_end();
+      const Mix mix =
+          seeks_ == 0 || shape.work() <= longest_with_every_mix ? Mix::plain : towards_end();
       DescribedTrial trial(worker, shape, mix);
       const Call call = require_right(trial, good);
       probe_unread(trial, call);
@@ -133,15 +135,23 @@ class AnswerCheck {
     Worker worker = grading().run_learner(Worker::simulator);
     for (const Shape& shape : reordered_shapes(lesson_)) {
       DescribedTrial trial(worker, shape, Mix::plain);
-      for (const Mix mix : seeks_ == 0 ? std::vector{Mix::plain} : std::vector{Mix::records, Mix::ties}) {
+      for (const Mix mix :
+           seeks_ == 0 ? std::vector{Mix::plain} : std::vector{Mix::records, Mix::ties}) {
         trial.redraw(mix, 0);
         require_right(trial);
         for (const bool overtaking : {false, true}) {
           Attempt attempt = trial.attempt({.contrary = true, .overtaking = overtaking});
-          reword(attempt,
-                 "This is right when the blocks run one after another, and wrong in another order.",
-                 "A GPU may run blocks in any order, and stop one at any point. No block can set "
-                 "things up for the others, or assume that an earlier one has finished or even begun.");
+          reword(
+              attempt,
+              "This is right when the blocks run one after another, and wrong in another order.",
+              lesson_.samples
+                  ? "A GPU may run blocks in any order, and stop one at any point. No block can "
+                    "set "
+                    "things up for the others, or assume that an earlier one has finished or even "
+                    "begun."
+                  : "A GPU may stop a block at any point, so many earlier blocks can be unfinished "
+                    "at once. "
+                    "A block that looks back must go on until it has accounted for all of them.");
           settle(problem_for(shape), attempt);
         }
       }
@@ -165,7 +175,8 @@ class AnswerCheck {
     if (side_count(lesson_) != 1)
       return fmt::format("{} shapes and {} kinds of values", tried_.size(), mixes.size());
     return fmt::format("{} lengths, {} to {}, and {} kinds of values", tried_.size(),
-                       grouped(tried_.begin()->at(0)), grouped(tried_.rbegin()->at(0)), mixes.size());
+                       grouped(tried_.begin()->at(0)), grouped(tried_.rbegin()->at(0)),
+                       mixes.size());
   }
 
  private:
@@ -187,14 +198,18 @@ class AnswerCheck {
     return attempt.call;
   }
 
-  [[noreturn]] void explain_and_fail(const Inputs& inputs, std::optional<std::size_t> good, Attempt& attempt) {
+  [[noreturn]] void explain_and_fail(const Inputs& inputs, std::optional<std::size_t> good,
+                                     Attempt& attempt) {
     if (is_idle(attempt) && is_idle(attempt_afresh(probe_shape(lesson_), Mix::plain)))
-      fail(Row::answers, {.kind = "no-answer",
-                          .title = "no kernel is launched",
-                          .message = lesson_.name + "() returns without launching a kernel, so there is no answer yet.",
-                          .advice = "Write a __global__ function that does the work, and launch it from "
-                                    "there, as kernel<<<blocks, threads>>>(...)."});
-    if (!tried_.empty() && attempt.wrong && attempt.wrong->kind == "wrong-answer" && attempt.call.faults.empty() &&
+      fail(Row::answers,
+           {.kind = "no-answer",
+            .title = "no kernel is launched",
+            .message =
+                lesson_.name + "() returns without launching a kernel, so there is no answer yet.",
+            .advice = "Write a __global__ function that does the work, and launch it from "
+                      "there, as kernel<<<blocks, threads>>>(...)."});
+    if (!tried_.empty() && attempt.wrong && attempt.wrong->kind == "wrong-answer" &&
+        attempt.call.faults.empty() &&
         !attempt_afresh(inputs.shape(), inputs.mix(), inputs.round()).wrong) {
       reword(attempt, "This is right in a fresh program, and wrong after earlier calls.",
              "Something outlives a call: a `static` or `__device__` variable, or a buffer that is "
@@ -205,7 +220,8 @@ class AnswerCheck {
     fail_at_shortest(inputs.shape(), inputs.mix(), good, attempt);
   }
 
-  void require_right_with(DescribedTrial& trial, std::size_t input, std::size_t at, const Element& element) {
+  void require_right_with(DescribedTrial& trial, std::size_t input, std::size_t at,
+                          const Element& element) {
     trial.change(input, at, element);
     Attempt attempt = trial.attempt();
     const Parameter& buffer = lesson_.parameters[input];
@@ -213,7 +229,8 @@ class AnswerCheck {
       reword(attempt,
              fmt::format("Here {}[{}] is {}, which stands out from all the rest, and the answer "
                          "does not follow it.",
-                         buffer.name, at, element_text(buffer.layout, element.data())).c_str(),
+                         buffer.name, at, element_text(buffer.layout, element.data()))
+                 .c_str(),
              "So that element is lost on its way. Which thread loads it, and which steps carry it "
              "from there to the answer?");
     settle(problem_for(trial.inputs().shape()), attempt);
@@ -224,7 +241,8 @@ class AnswerCheck {
     const std::optional<std::size_t> input = trial.inputs().free_input();
     if (!input || !call.inputs.contains(lesson_.parameters[*input].name)) return;
     const Operand& operand = trial.inputs().operands()[*input];
-    const std::size_t at = call.inputs.at(*operand.name).first_unread * sizeof(Word) / operand.element_bytes;
+    const std::size_t at =
+        call.inputs.at(*operand.name).first_unread * sizeof(Word) / operand.element_bytes;
     if (at >= operand.count) return;
     for (const int steps : {1, -1})
       require_right_with(trial, *input, at, trial.inputs().spike(*input, steps));
@@ -233,7 +251,8 @@ class AnswerCheck {
   void note(DescribedTrial& trial, const Call& call) {
     const Shape& shape = trial.inputs().shape();
     tried_.insert(shape.sides());
-    if (call.host_read_site && double(call.host_read_bytes) > shape.bytes(&Parameter::is_checked) * is_fold(lesson_))
+    if (call.host_read_site &&
+        double(call.host_read_bytes) > shape.bytes(&Parameter::is_checked) * is_fold(lesson_))
       record_.host_reads.emplace_back(shape, *call.host_read_site);
     if (shape.work() <= most_work_) return;
     most_work_ = shape.work();
@@ -259,7 +278,8 @@ void require_complete(const Description& lesson) {
   for (const Parameter& parameter : lesson.parameters) {
     if (!names.insert(parameter.name).second) refuse("names two parameters " + parameter.name);
     if (parameter.is_side() && parameter.side.largest <= parameter.side.least)
-      refuse(fmt::format("must say how large {0} can be, as in Size{{\"{0}\", 1, 1'000'000}}", parameter.name));
+      refuse(fmt::format("must say how large {0} can be, as in Size{{\"{0}\", 1, 1'000'000}}",
+                         parameter.name));
     if (parameter.role == Parameter::value && parameter.values.empty())
       refuse("gives no value for " + parameter.name);
   }
@@ -272,9 +292,10 @@ void require_complete(const Description& lesson) {
     for (std::size_t at = 0; at < output.count; ++at)
       unsure += std::isinf(comparison.expected(output.parameter, at)[0].tolerance);
     if (2 * unsure > output.count)
-      refuse(fmt::format("has a reference that overflows, or is not a number, for most of `{}`. Narrow "
-                         "the inputs, as in input(\"in\", n, {{.least = -10, .most = 10}})",
-                         *output.name));
+      refuse(fmt::format(
+          "has a reference that overflows, or is not a number, for most of `{}`. Narrow "
+          "the inputs, as in input(\"in\", n, {{.least = -10, .most = 10}})",
+          *output.name));
   }
 }
 
@@ -283,14 +304,17 @@ void require_waiting(const Description& lesson) {
   if (lesson.allocator.empty() || !is_timed(lesson)) return;
   const Call& call = lesson.timed_call();
   double returned_us = 0;
-  for (const Event& made : call.events(Event::call)) returned_us = std::max(returned_us, made.end_us);
+  for (const Event& made : call.events(Event::call))
+    returned_us = std::max(returned_us, made.end_us);
   for (const Event& copy : call.timeline)
     if (copy.engine == Event::download && copy.awaited_us > returned_us)
       fail({.kind = "stream-order",
             .title = "a return before the answer is there",
-            .message = lesson.name + "() returns without waiting for this copy, so its caller would "
-                                     "read the answer too soon.",
-            .advice = "Wait at the end, with cudaStreamSynchronize(). Destroying a stream does not wait for it.",
+            .message = lesson.name +
+                       "() returns without waiting for this copy, so its caller would "
+                       "read the answer too soon.",
+            .advice = "Wait at the end, with cudaStreamSynchronize(). Destroying a stream does not "
+                      "wait for it.",
             .locations = line_of(copy.site)});
 }
 
@@ -301,9 +325,11 @@ Checked& checked(const Description& lesson) {
   return grading().shared<All>([] { return All(); })[&lesson];
 }
 
-void fail_at_shortest(const Shape& shape, Mix mix, std::optional<std::size_t> good, const Attempt& attempt) {
+void fail_at_shortest(const Shape& shape, Mix mix, std::optional<std::size_t> good,
+                      const Attempt& attempt) {
   if (good && !hit_a_limit(attempt.call))
-    if (const auto shorter = search(shape, mix, *good, [](const Attempt& other) { return other.wrong.has_value(); }))
+    if (const auto shorter =
+            search(shape, mix, *good, [](const Attempt& other) { return other.wrong.has_value(); }))
       fail_with(shape.with({shorter->call.size}), *shorter);
   fail_with(shape, attempt);
 }
@@ -324,17 +350,15 @@ void Description::check_answers() const {
   std::optional<Shape> largest = try_awkward_shape(*this);
   if (grading().has_faults()) return;
   // Code that is hopelessly slow fails on time, and would take long to get there.
-  const bool is_hopeless =
-      is_timed(*this) && std::ranges::any_of(profiles_of(workload_for(*this)), &Profile::is_stand_in);
+  const bool is_hopeless = is_timed(*this) && std::ranges::any_of(profiles_of(workload_for(*this)),
+                                                                  &Profile::is_stand_in);
   if (grading().has_faults()) return;
   require_waiting(*this);
   if (!is_hopeless || !grading().lesson().grades(Row::time))
     if (const auto larger = try_largest_shapes(*this)) largest = larger;
   if (grading().has_faults()) return;
   check.try_on_card();
-  if (largest)
-    summary += "; a sample of blocks up to " +
-               largest->in_words();
+  if (largest) summary += "; a sample of blocks up to " + largest->in_words();
   grading().summarise(summary);
 }
 

@@ -34,8 +34,10 @@ double count_in(const Call& call, const std::vector<std::string>& names) {
 
 // With enough places to differ from the limit that it misses.
 std::string figure_text(double figure, std::optional<double> missed = {}) {
-  int places = figure < 10 && figure > 0.05 ? 1 : 0;
-  const auto rounded = [&] { return std::round(figure * std::pow(10, places)) / std::pow(10, places); };
+  int places = figure >= 10 || figure < 0.005 ? 0 : figure < 0.1 ? 2 : 1;
+  const auto rounded = [&] {
+    return std::round(figure * std::pow(10, places)) / std::pow(10, places);
+  };
   while (missed && places < 6 && (rounded() - *missed) * (figure - *missed) <= 0) ++places;
   return places == 0 ? grouped(std::uint64_t(rounded())) : fmt::format("{:.{}f}", figure, places);
 }
@@ -62,11 +64,12 @@ void require_within(const Budget& budget, const Call& call, double scale, const 
   if (!is_over && found >= budget.least.value_or(0)) return;
 
   const double limit = (is_over ? budget.most : budget.least).value_or(0);
-  Finding finding{.kind = "technique",
-                  .title = budget.title,
-                  .message = fmt::format("Your code has {} {}; {} {}.", figure_text(found, limit), unit,
-                                         is_over ? "the budget is" : "it needs at least", limit_text(limit)),
-                  .advice = budget.advice};
+  Finding finding{
+      .kind = "technique",
+      .title = budget.title,
+      .message = fmt::format("Your code has {} {}; {} {}.", figure_text(found, limit), unit,
+                             is_over ? "the budget is" : "it needs at least", limit_text(limit)),
+      .advice = budget.advice};
   std::vector<std::string> blamed = budget.counters;
   // Each conflict is one more pass, so the lesson's own advice would not be the cure.
   const double conflicts = count_in(call, conflict_counters) * scale;

@@ -14,7 +14,8 @@ constexpr std::size_t longest_search = 100'000;
 
 class Inquiry {
  public:
-  Inquiry(const Inputs& inputs, const Difference& difference, std::string_view output, const Call& call)
+  Inquiry(const Inputs& inputs, const Difference& difference, std::string_view output,
+          const Call& call)
       : inputs_(inputs),
         lesson_(inputs.shape().lesson()),
         difference_(difference),
@@ -75,20 +76,24 @@ class Inquiry {
     const std::string what =
         fmt::format("Nothing writes {}: it still holds the rubbish that it came with.", element_);
     if (buffer_.on_host)
-      return {what, "Check the offset and the size of each copy. Sizes are in bytes, and the last "
-                    "part may be shorter."};
+      return {what,
+              "Check the offset and the size of each copy. Sizes are in bytes, and the last "
+              "part may be shorter."};
     if (call_.launches.empty())
-      return {what, "No kernel is launched at this size. Check the conditions around each launch: "
-                    "even an empty input has an answer."};
+      return {what,
+              "No kernel is launched at this size. Check the conditions around each launch: "
+              "even an empty input has an answer."};
     if (is_fold(lesson_))
-      return {what, fmt::format("The last step must put its result in `{}`, at every length.", buffer_.name)};
+      return {what, fmt::format("The last step must put its result in `{}`, at every length.",
+                                buffer_.name)};
     const Launch& last = call_.launches.back();
     if (inputs_.shape().sides().size() == 1 && last.blocks * last.threads == difference_.at) {
       const Finding grid = unwritten(buffer_.name, difference_.at, call_);
       return {.what = grid.message, .advice = grid.advice, .where = last.site, .title = grid.title};
     }
-    return {what, "Which block and thread should write it? Check the index, its test against the "
-                  "size, and that the number of blocks is rounded up."};
+    return {what,
+            "Which block and thread should write it? Check the index, its test against the "
+            "size, and that the number of blocks is rounded up."};
   }
 
   std::optional<Cause> too_narrow() const {
@@ -99,28 +104,34 @@ class Inquiry {
         for (const auto kind : {Scalar::signed_integer, Scalar::unsigned_integer})
           if (bytes < type.bytes && found_ != 0 &&
               type.rounded(Scalar{kind, bytes, 0}.rounded(expected)) == found_)
-            return Cause{fmt::format("Only the low {} bits are right.", 8 * bytes),
-                         fmt::format("Some variable on the way is narrower than a {}.", type.name())};
+            return Cause{
+                fmt::format("Only the low {} bits are right.", 8 * bytes),
+                fmt::format("Some variable on the way is narrower than a {}.", type.name())};
       if (std::abs(expected) > 0x1p24 && std::abs(found_ / expected - 1) < 1e-6)
         return Cause{"It is right but for its last digits.",
                      "That looks like rounding: a float holds only about seven digits."};
       return std::nullopt;
     }
     if (found_ == std::trunc(expected) && (found_ != 0 || is_whole_throughout()))
-      return Cause{.what = "That is the right number without its fraction.",
-                   .advice = "It passes through an integer on the way. Check the type of each variable, each "
-                   "shared array, and each starting value: `0` is an int.", .title = "a lost fraction"};
+      return Cause{
+          .what = "That is the right number without its fraction.",
+          .advice =
+              "It passes through an integer on the way. Check the type of each variable, each "
+              "shared array, and each starting value: `0` is an int.",
+          .title = "a lost fraction"};
     // With plain values, a lost term is as small a part of a long sum.
     if (inputs_.mix() == Mix::every_bit && std::abs(found_ - expected) < std::abs(expected) / 256 &&
         inputs_.terms() < 256)
-      return Cause{fmt::format("It is near, but further off than rounding in {} can explain.", type.name()),
-                   "Something on the way keeps fewer bits than that."};
+      return Cause{
+          fmt::format("It is near, but further off than rounding in {} can explain.", type.name()),
+          "Something on the way keeps fewer bits than that."};
     return std::nullopt;
   }
 
   bool is_whole_throughout() const {
     for (std::size_t at = field_.offset; at < output_.size(); at += buffer_.layout.bytes)
-      if (const Number value = field_.type.read(&output_[at]); value != std::trunc(value)) return false;
+      if (const Number value = field_.type.read(&output_[at]); value != std::trunc(value))
+        return false;
     return inputs_.terms() == 1 && output_.size() > 8 * buffer_.layout.bytes;
   }
 
@@ -134,10 +145,13 @@ class Inquiry {
           is_fold(lesson_) ? input.count == inputs_.shape().size()
           : reads.count > Reads::most_kept
               ? reads.first[0].parameter == input.parameter && at >= reads.first[0].at &&
-                    at < reads.first[0].at + reads.count && reads.first.back().at == reads.first[0].at + Reads::most_kept - 1
-              : std::ranges::any_of(reads.first, [&](const Reads::Element& read) {
-                  return read.parameter == input.parameter && read.at == at;
-                });
+                    at < reads.first[0].at + reads.count &&
+                    reads.first.back().at == reads.first[0].at + Reads::most_kept - 1
+              : std::ranges::any_of(
+                    reads.first,
+                    [&](const Reads::Element& read) {
+                      return read.parameter == input.parameter && read.at == at;
+                    });
       if (at < input.count && is_needed)
         return Cause{fmt::format("No thread reads {}[{}], which it depends on.", *input.name, at),
                      "Which block and thread should read it? Check the index, its test against the "
@@ -151,15 +165,18 @@ class Inquiry {
   std::optional<Cause> misplaced() const {
     const std::size_t count = inputs_.operands()[difference_.parameter].count;
     if (count > longest_search / inputs_.terms() || field_.type.bytes < 4 || found_ == 0 ||
-        is_fold(lesson_) || (inputs_.mix() != Mix::every_bit && (inputs_.mix() != Mix::plain || count > 64)))
+        is_fold(lesson_) ||
+        (inputs_.mix() != Mix::every_bit && (inputs_.mix() != Mix::plain || count > 64)))
       return std::nullopt;
     Comparison comparison(lesson_, inputs_.solve());
     std::vector<std::size_t> homes;
     for (std::size_t at = 0; at < count; ++at)
-      if (!comparison.compare(difference_.parameter, at, difference_.found.data())) homes.push_back(at);
+      if (!comparison.compare(difference_.parameter, at, difference_.found.data()))
+        homes.push_back(at);
     if (homes.size() != 1) return std::nullopt;
-    return Cause{fmt::format("That value belongs at {}[{}].", buffer_.name, homes[0]),
-                 "So an index is wrong, on the way in or on the way out. Follow one thread on paper."};
+    return Cause{
+        fmt::format("That value belongs at {}[{}].", buffer_.name, homes[0]),
+        "So an index is wrong, on the way in or on the way out. Follow one thread on paper."};
   }
 
   Cause plainly_wrong() const {
@@ -168,8 +185,9 @@ class Inquiry {
     std::vector<std::string> sources;
     const auto show = [&](std::size_t parameter, std::size_t at) {
       const Operand& input = inputs_.operands()[parameter];
-      sources.push_back(fmt::format("{}[{}] = {}", *input.name, at,
-                                    element_text(lesson_.parameters[parameter].layout, input.at(at))));
+      sources.push_back(
+          fmt::format("{}[{}] = {}", *input.name, at,
+                      element_text(lesson_.parameters[parameter].layout, input.at(at))));
     };
     for (const Reads::Element& read : reads.first)
       if (lesson_.parameters[read.parameter].is_read()) show(read.parameter, read.at);
@@ -182,14 +200,27 @@ class Inquiry {
     else if (difference_.at > 0 && !output_.empty())
       cause.what = fmt::format("It is the first element of `{}` that is wrong.", buffer_.name);
     else
-      cause.what = "That is not what the contract asks for.";
+      cause.what = "The call has no fault, so it is the arithmetic or an index that is wrong.";
+    if (field_.type.is_real() && expected_.tolerance == 0 && inputs_.terms() > 2 &&
+        std::abs(found_ - expected_.value) < std::abs(expected_.value) / 100)
+      cause.what += " It is not rounding: with these inputs, every step is exact.";
     cause.advice = lesson_.wrong_advice;
     if (output_.empty())
-      cause.advice = "Smaller sizes came out right. Look for an index or a count that overflows its "
-                     "type, and for code that only a large input reaches.";
+      cause.advice =
+          "Smaller sizes came out right. Look for an index or a count that overflows its "
+          "type, and for code that only a large input reaches." +
+          too_long_for_32_bits();
     else if (const auto [values, advice] = account_of(inputs_.mix()); !values.empty())
       cause = {fmt::format("{} The inputs here {}.", cause.what, values), advice};
     return cause;
+  }
+
+  std::string too_long_for_32_bits() const {
+    const Operand& longest = *std::ranges::max_element(inputs_.operands(), {}, &Operand::count);
+    if (longest.count <= INT32_MAX) return "";
+    return fmt::format(" `{}` has {} elements here, which is more than {} can count.",
+                       *longest.name, grouped(longest.count),
+                       longest.count > UINT32_MAX ? "an int or an unsigned" : "an int");
   }
 
   Mismatch mismatch() const {
@@ -205,7 +236,8 @@ class Inquiry {
                             : ""),
             difference_.is_unwritten
                 ? "what was there before the call"
-                : fmt::format("{} = {}", element_, element_text(buffer_.layout, difference_.found.data()))};
+                : fmt::format("{} = {}", element_,
+                              element_text(buffer_.layout, difference_.found.data()))};
   }
 
   const Inputs& inputs_;

@@ -7,7 +7,7 @@
 namespace lab::course {
 
 struct Checked {
-  std::set<std::string> used_whole;  // Buffers whose every element is read, or owed.
+  std::set<std::string> used_whole;                // Buffers whose every element is read, or owed.
   std::vector<std::pair<Shape, Site>> host_reads;  // Of more than the answer.
   std::optional<Call> leak;
 };

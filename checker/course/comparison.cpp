@@ -5,8 +5,9 @@
 namespace lab::course {
 
 bool is_poison(const std::byte* bytes, std::size_t count) {
-  return std::all_of(bytes, bytes + count,
-                     [](std::byte value) { return value == std::byte(judge::Worker::poison_word & 0xFF); });
+  return std::all_of(bytes, bytes + count, [](std::byte value) {
+    return value == std::byte(judge::Worker::poison_word & 0xFF);
+  });
 }
 
 // Rubbish can lie within a tolerance, as when 0 is expected.
@@ -46,7 +47,8 @@ const std::vector<Expected>& Comparison::with_tolerances(std::size_t parameter) 
       expected_[i] = {owed.value, std::isnan(tolerance) ? INFINITY : tolerance};
     } else {
       const bool is_unsure = std::isinf(owed.doubt) || std::isnan(owed.value);
-      expected_[i] = {type.rounded(owed.value), is_unsure ? INFINITY : 0, owed.kind == Owed::anything};
+      expected_[i] = {type.rounded(owed.value), is_unsure ? INFINITY : 0,
+                      owed.kind == Owed::anything};
     }
   }
   return expected_;

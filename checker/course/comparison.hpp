@@ -24,7 +24,8 @@ struct Difference {
 
 class Comparison {
  public:
-  Comparison(const Description& lesson, Answer answer) : lesson_(&lesson), answer_(std::move(answer)) {}
+  Comparison(const Description& lesson, Answer answer)
+      : lesson_(&lesson), answer_(std::move(answer)) {}
 
   const std::vector<Expected>& expected(std::size_t parameter, std::size_t at);
   std::optional<Difference> compare(std::size_t parameter, std::size_t at, const std::byte* found);
@@ -40,6 +41,7 @@ class Comparison {
 };
 
 bool is_poison(const std::byte* bytes, std::size_t count);
-std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<Expected>& expected, const std::byte* element);
+std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<Expected>& expected,
+                                       const std::byte* element);
 
 }  // namespace lab::course

@@ -75,7 +75,8 @@ Timing timing_for(const Workload& workload, const Problem& problem,
           .peak_gb_per_s = workload.on_host ? 0 : peak,
           .bytes_written = problem.bytes_written,
           .flops = problem.flops,
-          .peak_tflop_per_s = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s};
+          .peak_tflop_per_s = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s,
+          .shape = problem.shape.substr(0, problem.shape.find(" ("))};
 }
 
 bool fits(const Problem& problem, std::size_t free_bytes) {
@@ -104,10 +105,13 @@ std::optional<double> Contest::take(const Runner& runner, TimedCall how) {
   how.size = problem_.size;
   how.result = spot.word;
   how.frame = trial.frame();
+  how.then_read_back &= !spot.word.on_host;
   how.wait_for_all |= workload_.on_host || spot.word.on_host;
   trial.poison_outputs();
   const std::optional<Sample> sample = worker_.time(runner.function, trial.arguments(), how);
-  if (!sample || (runner.answers && !(spot.admits ? spot.admits(*sample) : spot.is_right(sample->result)))) return std::nullopt;
+  if (!sample ||
+      (runner.answers && !(spot.admits ? spot.admits(*sample) : spot.is_right(sample->result))))
+    return std::nullopt;
   return sample->us;
 }
 
@@ -117,10 +121,12 @@ void judge_time(const Fit& fit, const Profile& profile, double solution_us, Find
   estimate.us = profile.call.estimated_us;
   estimate.solution_us = solution_us;
   if (profile.is_stand_in) {
+    const auto named = [](const Problem& problem) {
+      return problem.shape.empty() ? "n = " + grouped(problem.size) : problem.shape;
+    };
     if_slow.message = fmt::format(
-        "It is estimated at {:.0f} µs for n = {}. The solution is estimated at {:.0f} µs for n = "
-        "{}.",
-        estimate.us, grouped(profile.call.size), solution_us, grouped(whole.timed.size));
+        "It is estimated at {:.0f} µs for {}. The solution is estimated at {:.0f} µs for {}.",
+        estimate.us, named(profile.problem), solution_us, named(whole.timed));
     fail(if_slow);
   }
 

@@ -54,7 +54,8 @@ Buffer DescribedTrial::allocate(const Parameter& parameter, const Program* progr
   if (lesson_.allocator.empty()) return worker_.allocate_on_host(bytes);
 
   const Shared<std::uint64_t> address(worker_);
-  worker_.call(allocator_of(lesson_), {address.address(), count}, {.size = size_, .program = program});
+  worker_.call(allocator_of(lesson_), {address.address(), count},
+               {.size = size_, .program = program});
   const Buffer buffer{address.read(), bytes, true};
   // On the simulator, a buffer that the host cannot fill ends the worker, which says why.
   if (worker_.usable() && buffer.address == 0)
@@ -93,7 +94,8 @@ void DescribedTrial::change(std::size_t parameter, std::size_t at, const Element
     const std::size_t words = (index * bytes + bytes - first + sizeof(Word) - 1) / sizeof(Word);
     if (!timed || buffer.on_host || words > worker::most_changes / 2 ||
         first + words * sizeof(Word) > buffer.bytes)
-      return worker_.upload_bytes(buffer.part(index * bytes, bytes), as_text(operand.at(index), bytes));
+      return worker_.upload_bytes(buffer.part(index * bytes, bytes),
+                                  as_text(operand.at(index), bytes));
     for (std::size_t from = first; from < first + words * sizeof(Word); from += sizeof(Word)) {
       std::array<std::byte, sizeof(Word)> word;
       for (std::size_t i = 0; i < word.size(); ++i)
@@ -121,7 +123,8 @@ void DescribedTrial::poison_outputs() {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const Parameter& parameter = lesson_.parameters[i];
     // What a block that is left out should have written is better read as 0 than as rubbish.
-    if (parameter.role == Parameter::scratch && worker_.target() == Worker::sampler && !parameter.on_host)
+    if (parameter.role == Parameter::scratch && worker_.target() == Worker::sampler &&
+        !parameter.on_host)
       worker_.clear(buffers_[i]);
     else if (parameter.role == Parameter::in_out)
       upload(i);
@@ -183,13 +186,15 @@ std::optional<Finding> DescribedTrial::verify(const Call& call) {
   const bool repeats = std::exchange(last_answer_, answer) == answer;
   const std::size_t words_before = std::exchange(last_words_read_, words);
   if (!wrong || !repeats || 2 * words >= words_before) return wrong;
-  return Finding{.kind = "remembered-answer",
-                 .title = "a remembered answer",
-                 .message = lesson_.name + "() repeats its last answer without reading the whole input.",
-                 .advice = "The same buffer can hold new numbers. Remember nothing between calls: do "
-                           "the work every time.",
-                 .size = size_,
-                 .mismatch = wrong->mismatch};
+  return Finding{
+      .kind = "remembered-answer",
+      .title = "a remembered answer",
+      .message = lesson_.name + "() repeats its last answer without reading the whole input.",
+      .advice =
+          "The same buffer can hold new numbers. Remember nothing between calls: do "
+          "the work every time.",
+      .size = size_,
+      .mismatch = wrong->mismatch};
 }
 
 std::optional<Finding> DescribedTrial::verify_inputs() {

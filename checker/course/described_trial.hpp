@@ -17,7 +17,8 @@ class DescribedTrial : public Trial {
 
   const Inputs& inputs() const { return *drawn_; }
   void redraw(Mix mix, unsigned round);  // New values, in the same buffers.
-  void change(std::size_t parameter, std::size_t at, const Element& element, TimedCall* timed = nullptr);
+  void change(std::size_t parameter, std::size_t at, const Element& element,
+              TimedCall* timed = nullptr);
   Attempt attempt(CallOptions how = {}) { return Trial::attempt(function_, std::move(how)); }
   Call call(CallOptions how) { return call(function_, std::move(how)); }
   std::string output_bytes();
@@ -37,10 +38,11 @@ class DescribedTrial : public Trial {
   std::optional<Finding> verify_sample(const Call& call) override;
   bool is_believable(const Call& sampled) const override;
   bool has_sure_values(const Call& sampled) const;  // Which verify_sample() can check.
-  bool seems_short(const Call& sampled) const;  // Enough to be worth a denser sample.
+  bool seems_short(const Call& sampled) const;      // Enough to be worth a denser sample.
   bool reaches_the_ends(const Call& sampled) const;
   // Whether the whole grid would leave much of a buffer out. Only those in `used_whole` count.
-  std::optional<Finding> shortfall(const Call& sampled, const std::set<std::string>& used_whole) const;
+  std::optional<Finding> shortfall(const Call& sampled,
+                                   const std::set<std::string>& used_whole) const;
   // Of a fold: whether its answer is the reference's for just the elements that the sample read.
   bool adds_up(const Call& sampled) const;
   // The same for equal elements, with room for a few that are read and not used.

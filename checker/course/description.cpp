@@ -14,8 +14,9 @@ void Reads::add(std::size_t parameter, std::size_t at) {
 }
 
 void Operand::overrun(std::size_t i) const {
-  throw judge::CannotJudge(fmt::format("The lesson's reference uses {}[{}], and `{}` has {} elements.",
-                                       *name, std::ptrdiff_t(i), *name, count));
+  throw judge::CannotJudge(
+      fmt::format("The lesson's reference uses {}[{}], and `{}` has {} elements.", *name,
+                  std::ptrdiff_t(i), *name, count));
 }
 
 void wrong_scalar_count(std::size_t given, std::size_t wanted) {

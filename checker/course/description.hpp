@@ -1,4 +1,5 @@
-// A lesson's function, its inputs and its reference, with the types taken out. lesson.hpp makes one.
+// A lesson's function, its inputs and its reference, with the types taken out. lesson.hpp makes
+// one.
 #pragma once
 
 #include <optional>
@@ -47,6 +48,7 @@ struct Parameter {
   Range range = {};
   bool on_host = false;
   Adjust adjust = {};
+  std::function<Number(std::size_t)> opening = {};
   std::vector<std::vector<std::byte>> values = {};
   Layout layout = {};  // Of an element, or of the value.
   std::string type = {};
@@ -126,7 +128,7 @@ struct Description {
   std::string wrong_advice = "Follow the thread that writes it, on paper, from its first load on.";
   std::string host_title = "the work is done on the host";
   std::string time_advice;  // Unless lesson.toml has some.
-  std::string allocator;  // The learner's function that gives the buffers on the host.
+  std::string allocator;    // The learner's function that gives the buffers on the host.
   bool may_use_libraries = false;
   std::vector<Series> series;
   std::vector<Rival> rivals;
@@ -140,7 +142,7 @@ struct Description {
   void check_time() const;
   void benchmark() const;
 
-  const judge::Call& timed_call() const;     // The learner's, at the first timed shape.
+  const judge::Call& timed_call() const;       // The learner's, at the first timed shape.
   judge::Call call(const Sides& sides) const;  // Another, whose answer is checked too.
 };
 

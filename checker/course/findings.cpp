@@ -74,16 +74,19 @@ Finding no_answer(std::optional<std::size_t> n) {
 Finding changed_input(const std::string& input, std::size_t n, const std::optional<Site>& where) {
   return {.kind = "changed-input",
           .title = "the input was changed",
-          .message = fmt::format("The code writes to `{}`, which belongs to the caller and is const.", input),
+          .message = fmt::format(
+              "The code writes to `{}`, which belongs to the caller and is const.", input),
           .advice = "Write only to the output, to shared memory, and to any scratch space.",
           .locations = where ? line_of(*where) : std::vector<Location>{},
           .size = n};
 }
 
-Finding work_on_host(const std::string& title, const std::string& input, std::size_t n, const Site& copy) {
+Finding work_on_host(const std::string& title, const std::string& input, std::size_t n,
+                     const Site& copy) {
   return {.kind = "host-sum",
           .title = title,
-          .message = fmt::format("This copies data to the host, and no kernel reads all of `{}`.", input),
+          .message =
+              fmt::format("This copies data to the host, and no kernel reads all of `{}`.", input),
           .advice = "The lesson is to get the answer from a kernel.",
           .locations = line_of(copy),
           .size = n};

@@ -32,7 +32,8 @@ void require_no_library();
 
 Finding no_answer(std::optional<std::size_t> n = {});
 Finding changed_input(const std::string& input, std::size_t n, const std::optional<Site>& where);
-Finding work_on_host(const std::string& title, const std::string& input, std::size_t n, const Site& copy);
+Finding work_on_host(const std::string& title, const std::string& input, std::size_t n,
+                     const Site& copy);
 // Says why element `at` of an output, the first that is wrong, was never written.
 Finding unwritten(const std::string& name, std::size_t at, const Call& call);
 // Fails the answers row if a fault has stopped the worker.

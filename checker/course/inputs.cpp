@@ -17,7 +17,8 @@ struct Depth {
   bool sums_reals = false;
 };
 
-Domain domain_of(const Shape& shape, const Parameter& input, const Field& field, std::size_t sum_terms) {
+Domain domain_of(const Shape& shape, const Parameter& input, const Field& field,
+                 std::size_t sum_terms) {
   const bool is_narrow = std::ranges::any_of(shape.lesson().parameters, [](const Parameter& other) {
     return other.is_buffer() && other.layout.fields[0].type.is_real() &&
            other.layout.fields[0].type.bytes == 2;
@@ -35,7 +36,8 @@ Operands constant_operands(const Shape& shape) {
     operand.bytes.resize(input.layout.bytes);
     for (const Field& field : input.layout.fields) {
       const Domain domain = domain_of(shape, input, field, 0);
-      field.type.write(&operand.bytes[field.offset], std::clamp(Number(1), domain.least, domain.most));
+      field.type.write(&operand.bytes[field.offset],
+                       std::clamp(Number(1), domain.least, domain.most));
     }
   }
   return operands;
@@ -122,8 +124,8 @@ Operands bare_operands(const Shape& shape) {
       const std::size_t value = parameter.role == Parameter::size ? shape.sizes().at(parameter.name)
                                                                   : shape.count(parameter);
       if (Number(value) > type.highest())
-        throw judge::CannotJudge(fmt::format("The lesson lets `{}` be {}, which its type cannot hold.",
-                                             parameter.name, value));
+        throw judge::CannotJudge(fmt::format(
+            "The lesson lets `{}` be {}, which its type cannot hold.", parameter.name, value));
       operand.bytes.resize(type.bytes);
       type.write(operand.bytes.data(), Number(value));
     }
@@ -148,6 +150,13 @@ Inputs::Inputs(const Shape& shape, Mix mix, unsigned round, std::size_t period)
       draw(mix, domain_of(shape, input, field, depth.sums_reals ? terms_ : 0),
            &operand.bytes[field.offset], input.layout.bytes, operand.stored, random);
     if (input.adjust) input.adjust(operand.bytes.data(), operand.stored, random);
+    const std::vector<Sides>& first = shape.lesson().first_shapes;
+    if (!input.opening || mix != Mix::plain || first.empty() ||
+        shape != Shape(shape.lesson(), first[0]))
+      continue;
+    for (std::size_t at = 0; at < operand.stored; ++at)
+      for (const Field& field : input.layout.fields)
+        field.type.write(&operand.bytes[at * input.layout.bytes + field.offset], input.opening(at));
   }
 }
 
@@ -172,8 +181,9 @@ Element Inputs::spike(std::size_t parameter, int steps) const {
     for (std::size_t at = field.offset; at < operand.bytes.size(); at += input.layout.bytes)
       furthest = std::max(furthest, sign * field.type.read(&operand.bytes[at]));
     const Domain domain = domain_of(shape_, input, field, 0);
-    field.type.write(&element[field.offset],
-                     std::clamp(sign * furthest + steps * domain.step, domain.least, domain.most) + 0);
+    field.type.write(
+        &element[field.offset],
+        std::clamp(sign * furthest + steps * domain.step, domain.least, domain.most) + 0);
   }
   return element;
 }
@@ -207,9 +217,9 @@ int extreme_sought(const Description& lesson) {
     for (std::size_t trial = 0; trial < trials; ++trial) {
       const std::size_t at = trial * 37 % input.count;
       const std::byte* other = &input.bytes[(at + 1) % input.stored * input.element_bytes];
-      inputs.change(*free, at,
-                    steps == 0 ? Element(other, other + input.element_bytes)
-                               : inputs.spike(*free, steps));
+      inputs.change(
+          *free, at,
+          steps == 0 ? Element(other, other + input.element_bytes) : inputs.spike(*free, steps));
       times += whole_answer(inputs) != usual;
     }
     return times;

@@ -8,7 +8,8 @@ namespace lab::course {
 // Primes, so that no slip in an index is hidden by an input that repeats.
 inline constexpr std::size_t long_period = 2'097'169;
 inline constexpr std::size_t short_period = 65'521;
-inline constexpr std::size_t longest_adjusted = std::size_t{1} << 26;  // Such an input cannot repeat.
+inline constexpr std::size_t longest_adjusted = std::size_t{1}
+                                                << 26;  // Such an input cannot repeat.
 
 using Element = std::vector<std::byte>;
 

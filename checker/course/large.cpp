@@ -12,7 +12,10 @@ constexpr double most_bytes_whole = 300e6;
 
 // One block of a matrix product may have a long way to go.
 Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint64_t blocks) {
-  return {.steps = steps, .blocks = blocks, .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U, .skips_shared = lesson.is_arithmetic};
+  return {.steps = steps,
+          .blocks = blocks,
+          .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U,
+          .skips_shared = lesson.is_arithmetic};
 }
 
 // The sampler's limits are tighter than the contract's, and it holds only a part of each buffer.
@@ -24,15 +27,20 @@ bool is_the_labs_limit(const Finding& fault) {
 class Sample {
  public:
   Sample(const Shape& shape, Mix mix, const Sampling& sampling)
-      : shape_(shape), worker_(grading().run_learner(Worker::sampler)), trial_(worker_, shape, mix) {
+      : shape_(shape),
+        worker_(grading().run_learner(Worker::sampler)),
+        trial_(worker_, shape, mix) {
     // So that even a maximum needs the last block.
     if (const auto input = trial_.inputs().free_input(); input && mix == Mix::plain)
       trial_.change(*input, trial_.inputs().operands()[*input].count - 1,
                     trial_.inputs().spike(*input, extreme_sought(shape.lesson()) < 0 ? -1 : 1));
-    call_ = trial_.call({.in_time_order = !shape.lesson().allocator.empty(), .provisional = true, .sampling = sampling});
+    call_ = trial_.call({.in_time_order = !shape.lesson().allocator.empty(),
+                         .provisional = true,
+                         .sampling = sampling});
     // Code that checks its own answer on the host may well stop when it has only a part.
-    const bool is_doubtful = has_doubtful_fault(call_) || (call_.is_sampled() && !worker_.usable() &&
-        std::ranges::count(call_.faults, "crash", &Finding::kind) != 0);
+    const bool is_doubtful = has_doubtful_fault(call_) ||
+                             (call_.is_sampled() && !worker_.usable() &&
+                              std::ranges::count(call_.faults, "crash", &Finding::kind) != 0);
     if (is_doubtful || std::ranges::any_of(call_.faults, is_the_labs_limit)) {
       call_.faults.clear();
       call_.finished = false;
@@ -49,7 +57,9 @@ class Sample {
 
   const Call& call() const { return call_; }
   const DescribedTrial& trial() const { return trial_; }
-  void settle(std::optional<Finding> wrong) const { cases::settle(problem_for(shape_), {call_, std::move(wrong)}); }
+  void settle(std::optional<Finding> wrong) const {
+    cases::settle(problem_for(shape_), {call_, std::move(wrong)});
+  }
 
   // Only the first launch left blocks out, so all that they did reaches the answer.
   bool is_whole_after_first() const {
@@ -75,8 +85,10 @@ void require_full_count(const Sample& large, const Shape& shape) {
   const std::optional<Finding> wrong = large.trial().miscount(large.call());
   if (!wrong) return;
   const Description& lesson = shape.lesson();
-  const Sample known(shape.with(awkward_shape(lesson).sides()), Mix::equal, sampling_for(lesson, 1'000'000, 32));
-  if (known.is_whole_after_first() && known.kernels() == large.kernels() && known.trial().adds_up(known.call()))
+  const Sample known(shape.with(awkward_shape(lesson).sides()), Mix::equal,
+                     sampling_for(lesson, 1'000'000, 32));
+  if (known.is_whole_after_first() && known.kernels() == large.kernels() &&
+      known.trial().adds_up(known.call()))
     large.settle(wrong);
 }
 
@@ -140,10 +152,11 @@ std::optional<Shape> try_largest_shapes(const Description& lesson) {
   for (const Shape& shape : largest_shapes(lesson)) {
     if (grading().has_faults()) break;
     if (!try_largest(shape)) {
-      grading().remark(fmt::format(
-          "At {}, the launches are allowed, but even a sample of their blocks could not be run to its "
-          "end. So the answer is not checked there.",
-          shape.in_words()));
+      grading().remark(
+          fmt::format("At {}, the launches are allowed, but even a sample of their blocks could "
+                      "not be run to its "
+                      "end. So the answer is not checked there.",
+                      shape.in_words()));
       if (shape.sides().size() == 1) break;
     } else if (!largest || shape.work() > largest->work()) {
       largest = shape;

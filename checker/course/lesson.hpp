@@ -27,6 +27,12 @@ struct BufferArgument {
     moved.parameter.on_host = true;
     return moved;
   }
+  // Gives element i in the lesson's first call, so that its page can quote what happens there.
+  BufferArgument opening_with(const std::function<Number(std::size_t)>& element) const {
+    BufferArgument fixed = *this;
+    fixed.parameter.opening = element;
+    return fixed;
+  }
   // Called with (std::span<T>, std::mt19937_64&) after the values are drawn, to sort them, say.
   template <class Function>
   BufferArgument<Role, Function> adjusted(Function function) const {
@@ -158,8 +164,10 @@ class Lesson : public Description {
       if constexpr (std::is_void_v<decltype(std::apply(function, views))>) {
         std::apply(function, views);
       } else {
-        outputs.back() = [result = std::apply(function, views)](
-                             std::size_t, std::size_t, std::span<Owed> fields) { owe(result, fields, 0); };
+        outputs.back() = [result = std::apply(function, views)](std::size_t, std::size_t,
+                                                                std::span<Owed> fields) {
+          owe(result, fields, 0);
+        };
       }
       const double doubt = Real::take_doubt();
       std::apply([&](const auto&... view) { (keep(view, doubt, outputs), ...); }, views);
@@ -174,35 +182,54 @@ class Lesson : public Description {
   template <class Function>
   Lesson& explain(Function function) {
     explanation = [function](const Wrong& wrong, const Operands& operands) {
-      return std::apply([&](auto... all) -> std::optional<Cause> { return function(wrong, all...); },
-                        views_of<false>(operands));
+      return std::apply(
+          [&](auto... all) -> std::optional<Cause> { return function(wrong, all...); },
+          views_of<false>(operands));
     };
     return *this;
   }
 
   template <class... Numbers>
-  Lesson& timed(Numbers... sides) { return add(timed_shapes, Sides{std::size_t(sides)...}); }
+  Lesson& timed(Numbers... sides) {
+    return add(timed_shapes, Sides{std::size_t(sides)...});
+  }
   template <class... Numbers>
-  Lesson& first(Numbers... sides) { return add(first_shapes, Sides{std::size_t(sides)...}); }
+  Lesson& first(Numbers... sides) {
+    return add(first_shapes, Sides{std::size_t(sides)...});
+  }
   template <class... Numbers>
-  Lesson& reordered(Numbers... sides) { return add(reordered_shapes, Sides{std::size_t(sides)...}); }
+  Lesson& reordered(Numbers... sides) {
+    return add(reordered_shapes, Sides{std::size_t(sides)...});
+  }
   template <class... Numbers>
-  Lesson& awkward(Numbers... sides) { return set(awkward_shape, Sides{std::size_t(sides)...}); }
+  Lesson& awkward(Numbers... sides) {
+    return set(awkward_shape, Sides{std::size_t(sides)...});
+  }
   template <class... Numbers>
-  Lesson& affordable(Numbers... sides) { return set(affordable_shape, Sides{std::size_t(sides)...}); }
+  Lesson& affordable(Numbers... sides) {
+    return set(affordable_shape, Sides{std::size_t(sides)...});
+  }
   Lesson& blocks_wait_for_each_other() { return set(samples, false); }
   Lesson& at_most(Count count, std::size_t most) { return add(limits, {std::move(count), most}); }
-  Lesson& work(const Count& count, const std::string& unit) { return set(work_count, count).set(work_unit, unit); }
-  Lesson& multiply_adds(const Count& count) { return work(count, "multiply-adds").set(is_arithmetic, true); }
+  Lesson& work(const Count& count, const std::string& unit) {
+    return set(work_count, count).set(work_unit, unit);
+  }
+  Lesson& multiply_adds(const Count& count) {
+    return work(count, "multiply-adds").set(is_arithmetic, true);
+  }
   template <IsReal T>
-  Lesson& computed_in() { return set(precision, scalar_of<T>()); }
+  Lesson& computed_in() {
+    return set(precision, scalar_of<T>());
+  }
   Lesson& titled(const std::string& title) { return set(wrong_title, title); }
   Lesson& advice(const std::string& text) { return set(wrong_advice, text); }
   Lesson& allocated_by(const std::string& function) { return set(allocator, function); }
   Lesson& allows_libraries() { return set(may_use_libraries, true); }
   Lesson& benchmarked(Series shapes) { return add(series, std::move(shapes)); }
   Lesson& peer(const std::string& label) { return add(rivals, {label, name}); }
-  Lesson& yardstick(const std::string& label, const std::string& function) { return add(rivals, {label, function, false}); }
+  Lesson& yardstick(const std::string& label, const std::string& function) {
+    return add(rivals, {label, function, false});
+  }
 
  private:
   template <bool FillsOutputs>
@@ -233,7 +260,8 @@ class Lesson : public Description {
 };
 
 template <class Result, class... Declared, class... Given>
-auto describe(Result (* /*signature*/)(Declared...), const std::string& name, const Given&... given) {
+auto describe(Result (* /*signature*/)(Declared...), const std::string& name,
+              const Given&... given) {
   static_assert(sizeof...(Declared) == sizeof...(Given),
                 "After the function's name, describe each of its parameters, in order.");
   Lesson<Binding<Declared, Given>...> made;
@@ -260,18 +288,18 @@ auto lesson(const std::string& name, const Given&... given) {
 }  // namespace lab::course
 
 // The suites answers/NAME, faults/NAME, technique/NAME, time/NAME and bench/NAME.
-#define LAB_CASES(name, description)                                                         \
-  TEST_CASE("every answer is right" * doctest::test_suite("answers/" name)) {                \
-    (description).check_answers();                                                           \
-  }                                                                                          \
-  TEST_CASE("no call has a fault" * doctest::test_suite("faults/" name)) {                   \
-    (description).check_faults();                                                            \
-  }                                                                                          \
+#define LAB_CASES(name, description)                                                          \
+  TEST_CASE("every answer is right" * doctest::test_suite("answers/" name)) {                 \
+    (description).check_answers();                                                            \
+  }                                                                                           \
+  TEST_CASE("no call has a fault" * doctest::test_suite("faults/" name)) {                    \
+    (description).check_faults();                                                             \
+  }                                                                                           \
   TEST_CASE("its own kernels keep to the budgets" * doctest::test_suite("technique/" name)) { \
-    (description).check_own_kernel();                                                        \
-    (description).check_budgets();                                                           \
-  }                                                                                          \
-  TEST_CASE("it is about as fast as the solution" * doctest::test_suite("time/" name)) {     \
-    (description).check_time();                                                              \
-  }                                                                                          \
+    (description).check_own_kernel();                                                         \
+    (description).check_budgets();                                                            \
+  }                                                                                           \
+  TEST_CASE("it is about as fast as the solution" * doctest::test_suite("time/" name)) {      \
+    (description).check_time();                                                               \
+  }                                                                                           \
   TEST_CASE("against its peers" * doctest::test_suite("bench/" name)) { (description).benchmark(); }

@@ -21,7 +21,7 @@ class Drawer {
       case Mix::extremes: return extreme();
       case Mix::runs: return in_run();
       case Mix::equal: return held_;
-      case Mix::zeros: return 0;
+      case Mix::zeros: return domain_.least < 0 && (at == 0 || below(2) == 0) ? -0.0L : 0.0L;
       case Mix::lowest: return domain_.least;
       case Mix::highest: return domain_.most;
       case Mix::rising: return ramp(at);
@@ -53,7 +53,8 @@ class Drawer {
   }
 
   Number negative() {
-    if (domain_.least >= 0) return domain_.type.is_real() ? any() : between(domain_.most / 2 + 0.5L, domain_.most);
+    if (domain_.least >= 0)
+      return domain_.type.is_real() ? any() : between(domain_.most / 2 + 0.5L, domain_.most);
     return domain_.type.is_real() ? -std::abs(any()) : between(domain_.least, -1);
   }
 
@@ -81,7 +82,7 @@ class Drawer {
   // Through 0, where the range has it.
   Number ramp(std::size_t at) const {
     const Number span = std::min(domain_.most - domain_.least, Number(count_) * domain_.step);
-    const Number start = std::clamp(-std::floor(span / 2), domain_.least, domain_.most - span);
+    const Number start = std::clamp(0 - std::floor(span / 2), domain_.least, domain_.most - span);
     return start + (span == Number(count_) * domain_.step ? Number(at) * domain_.step
                                                           : span * Number(at + 1) / Number(count_));
   }
@@ -117,8 +118,12 @@ Domain::Domain(const Scalar& scalar, const Range& range, std::size_t count, std:
   }
   if (type.is_real()) {
     step = 0.25;
-    levels = sum_terms > 2'000'000 ? 2 : sum_terms > 250'000 ? 3 : sum_terms > 64 ? 7
-             : is_narrow ? 15 : sum_terms > 1 ? 399 : 3999;
+    levels = sum_terms > 2'000'000 ? 2
+             : sum_terms > 250'000 ? 3
+             : sum_terms > 64      ? 7
+             : is_narrow           ? 15
+             : sum_terms > 1       ? 399
+                                   : 3999;
     one_in = (sum_terms >> 22) + 1;
   } else if (type.bytes == 1) {
     origin = least - 1;
@@ -152,9 +157,8 @@ void draw(Mix mix, const Domain& domain, std::byte* first, std::size_t stride, s
       std::memcpy(first + at * stride, &table[next.below(table.size())], domain.type.bytes);
     return;
   }
-  // Adding 0 turns -0 into 0, which no contract should have to tell apart.
   for (std::size_t at = 0; at < count; ++at)
-    domain.type.write(first + at * stride, std::clamp(next(mix, at), domain.least, domain.most) + 0);
+    domain.type.write(first + at * stride, std::clamp(next(mix, at), domain.least, domain.most));
 }
 
 std::pair<std::string, std::string> account_of(Mix mix) {
@@ -174,8 +178,11 @@ std::pair<std::string, std::string> account_of(Mix mix) {
       return {"reach the ends of what the contract allows",
               "Look for a starting value that a real input can equal or beat, and for a conversion "
               "or a step on the way that overflows."};
-    case Mix::runs:
     case Mix::zeros:
+      return {"are all zeros, and for floats both 0 and -0, which are equal",
+              "Look for a place where 0 is taken to mean \"nothing\" or \"not ready\", and for "
+              "floats that are compared by their bits."};
+    case Mix::runs:
       return {"have long runs of zeros",
               "Look for a place where 0 is taken to mean \"nothing\" or \"not ready\", and at what "
               "happens when neighbours are equal."};
@@ -191,8 +198,9 @@ std::pair<std::string, std::string> account_of(Mix mix) {
               "So one element, or one part's result, is lost on its way. Check the first and last "
               "of each warp and block."};
     case Mix::offset:
-      return {"are large and close together",
-              "Subtracting two large numbers that are nearly equal leaves only their rounding errors."};
+      return {
+          "are large and close together",
+          "Subtracting two large numbers that are nearly equal leaves only their rounding errors."};
   }
   return {};
 }

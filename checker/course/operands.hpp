@@ -27,7 +27,8 @@ struct Reads {
   void add(std::size_t parameter, std::size_t at);
 };
 
-// The value of one parameter. A long buffer repeats its first elements, but for one that is changed.
+// The value of one parameter. A long buffer repeats its first elements, but for one that is
+// changed.
 struct Operand {
   const std::string* name = nullptr;
   std::size_t parameter = 0;
@@ -95,7 +96,9 @@ template <class T>
 class Results {
  public:
   explicit Results(const Operand& operand)
-      : operand_(&operand), parameter_(operand.parameter), all_(std::make_shared<All>(All{std::vector<Cell>(operand.count), {}})) {
+      : operand_(&operand),
+        parameter_(operand.parameter),
+        all_(std::make_shared<All>(All{std::vector<Cell>(operand.count), {}})) {
     for (std::size_t at = 0; operand.stored != 0 && at < size(); ++at)
       (*this)[at] = computed(operand.get<T>(at));
   }

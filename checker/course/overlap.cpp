@@ -73,43 +73,45 @@ void explain_no_overlap(const Call& call, Finding& finding) {
 }  // namespace
 
 void Description::check_overlap(double most) const {
-  const Profile& profile = profile_of(workload_for(*this));
+  const Workload workload = workload_for(*this);
+  const Profile& profile = profile_of(workload);
   const Call& call = profile.call;
   const Problem& problem = profile.problem;
   const double written = Shape(*this, {call.size}).bytes(&Parameter::is_checked);
-    for (const Event::Engine engine : {Event::upload, Event::download}) {
-      const Stage stage = stage_of(call, engine);
-      if (stage.bytes < (engine == Event::upload ? problem.bytes_read : written))
-        fail({"technique", "data that is not copied",
-              fmt::format("Not all of {}.", engine == Event::upload
-                                                ? "the input is copied to the card"
-                                                : "the output is copied from the card"),
-              "A kernel can reach pinned or managed memory by itself, but this lesson is about "
-              "copies that overlap. Copy each chunk to the card, and back."});
-      const auto pageable = std::ranges::find(stage.work, true, &Event::pageable);
-      if (pageable != stage.work.end())
-        fail({"technique", "host memory that is not pinned",
-              "This copies ordinary host memory, which the card cannot reach by itself.",
-              "The host has to pass it through a pinned buffer of the driver's, so the copy is "
-              "slow and holds the host up. Let " + allocator + "() use cudaMallocHost.",
-              line_of(pageable->site)});
-    }
+  for (const Event::Engine engine : {Event::upload, Event::download}) {
+    const Stage stage = stage_of(call, engine);
+    if (stage.bytes < (engine == Event::upload ? problem.bytes_read : written))
+      fail({"technique", "data that is not copied",
+            fmt::format("Not all of {}.", engine == Event::upload
+                                              ? "the input is copied to the card"
+                                              : "the output is copied from the card"),
+            "A kernel can reach pinned or managed memory by itself, but this lesson is about "
+            "copies that overlap. Copy each chunk to the card, and back."});
+    const auto pageable = std::ranges::find(stage.work, true, &Event::pageable);
+    if (pageable != stage.work.end())
+      fail({"technique", "host memory that is not pinned",
+            "This copies ordinary host memory, which the card cannot reach by itself.",
+            "The host has to pass it through a pinned buffer of the driver's, so the copy is "
+            "slow and holds the host up. Let " +
+                allocator + "() use cudaMallocHost.",
+            line_of(pageable->site)});
+  }
 
-    const std::array us{stage_of(call, Event::upload).us, stage_of(call, Event::compute).us,
-                        stage_of(call, Event::download).us};
-    const double ratio = call.estimated_us / std::ranges::max(us);
-    grading().summarise(fmt::format("an estimated {:.2f} times the slowest stage (at most {})",
-                                    ratio, most));
-    if (ratio <= most) return;
-    Finding finding{"technique",
-                    "too little overlap",
-                    fmt::format("Estimated for an H100, the uploads take {:.0f} µs, the kernels "
-                                "{:.0f} and the downloads {:.0f}. The call takes {:.0f}: {:.1f} "
-                                "times the slowest of them, and the budget is {}.",
-                                us[0], us[1], us[2], call.estimated_us, ratio, most),
-                    {}};
-    explain_no_overlap(call, finding);
-    fail(finding);
+  const std::array us{stage_of(call, Event::upload).us, stage_of(call, Event::compute).us,
+                      stage_of(call, Event::download).us};
+  const double ratio = call.estimated_us / std::ranges::max(us);
+  grading().summarise(
+      fmt::format("an estimated {:.2f} times the slowest stage (at most {})", ratio, most));
+  if (ratio <= most) return;
+  Finding finding{"technique",
+                  "too little overlap",
+                  fmt::format("Estimated for an H100, the uploads take {:.0f} µs, the kernels "
+                              "{:.0f} and the downloads {:.0f}. The call takes {:.0f}: {:.1f} "
+                              "times the slowest of them, and the budget is {}.",
+                              us[0], us[1], us[2], call.estimated_us, ratio, most),
+                  {}};
+  explain_no_overlap(call, finding);
+  fail(finding);
 }
 
 }  // namespace lab::course

@@ -51,11 +51,13 @@ std::size_t long_side(const Description& lesson, std::size_t usual) {
 
 // Around each length at which a warp, a block or a pass fills up.
 std::vector<Sides> awkward_lengths() {
-  std::set<std::size_t> lengths{0, 1, 2, 3, 4, 5, 7, 8, 100, 1000, 4097, 65'536, 65'537, 131'073, 1'000'003};
+  std::set<std::size_t> lengths{0,   1,    2,    3,      4,      5,       7,        8,
+                                100, 1000, 4097, 65'536, 65'537, 131'073, 1'000'003};
   for (std::size_t power = 16; power <= 2048; power *= 2)
     lengths.insert({power - 1, power, power + 1});
   std::mt19937_64 random = cases::random_for(0, 0);
-  for (const std::size_t least : {300, 2100, 10'000}) lengths.insert(least + random() % (least / 2));
+  for (const std::size_t least : {300, 2100, 10'000})
+    lengths.insert(least + random() % (least / 2));
   std::vector<Sides> all;
   for (const std::size_t n : lengths) all.push_back({n});
   return all;
@@ -73,8 +75,20 @@ std::vector<Sides> awkward_sides(std::size_t count, std::size_t longest) {
     }
   };
   for (const Sides& sides : std::initializer_list<Sides>{
-           {1}, {2}, {2, 3, 4}, {0}, {0, 5}, {16}, {300, 1}, {32}, {31, 33, 35}, {64}, {65, 63, 17},
-           {128, 64, 32}, {68, 132, 20}, {130 + random() % 100, 260 + random() % 100, 33 + random() % 20},
+           {1},
+           {2},
+           {2, 3, 4},
+           {0},
+           {0, 5},
+           {16},
+           {300, 1},
+           {32},
+           {31, 33, 35},
+           {64},
+           {65, 63, 17},
+           {128, 64, 32},
+           {68, 132, 20},
+           {130 + random() % 100, 260 + random() % 100, 33 + random() % 20},
            {longest, 3, 2}})
     in_turn(sides);
   if (count == 2) all.insert(all.end(), {{256, 1024}, {1027, 515}});
@@ -134,7 +148,8 @@ std::vector<Shape> small_shapes(const Description& lesson) {
   const std::size_t count = side_count(lesson);
   const double most = affordable_shape(lesson).work();
   std::set<Sides> seen;
-  for (const Sides& sides : count == 1 ? awkward_lengths() : awkward_sides(count, long_side(lesson, 10'001))) {
+  for (const Sides& sides :
+       count == 1 ? awkward_lengths() : awkward_sides(count, long_side(lesson, 10'001))) {
     Shape shape = any_shape(lesson, sides, nth_variant(lesson, seen.size()));
     if (count > 1 && shape.is_allowed()) shape = within(shape, most);
     if (shape.work() <= most && seen.insert(shape.sides()).second) add(shapes, shape);
@@ -148,7 +163,8 @@ std::vector<Shape> setting_shapes(const Description& lesson) {
   const std::size_t count = variant_count(lesson);
   const double most = affordable_shape(lesson).work();
   const bool is_line = side_count(lesson) == 1;
-  for (const Sides& sides : is_line ? std::vector<Sides>{{3}, {2051}} : std::vector<Sides>{{3, 2}, {67, 37, 19}})
+  for (const Sides& sides :
+       is_line ? std::vector<Sides>{{3}, {2051}} : std::vector<Sides>{{3, 2}, {67, 37, 19}})
     for (std::size_t n = 0; count > 1 && n < std::min(count, most_variants); ++n)
       add(shapes, within(any_shape(lesson, sides, nth_variant(lesson, n)), most));
   return shapes;
@@ -158,9 +174,11 @@ std::vector<Shape> mix_shapes(const Description& lesson) {
   const double most = affordable_shape(lesson).work();
   std::vector<Shape> shapes;
   std::size_t n = 0;
-  for (const Sides& sides : side_count(lesson) == 1
-                                ? std::vector<Sides>{{2}, {5}, {1100}, {20'011}}
-                                : std::vector<Sides>{{2, 3, 4}, {35, 33, 31}, {3, long_side(lesson, 5003), 2}, {132, 72, 20}})
+  for (const Sides& sides :
+       side_count(lesson) == 1
+           ? std::vector<Sides>{{2}, {5}, {1100}, {20'011}}
+           : std::vector<Sides>{
+                 {2, 3, 4}, {35, 33, 31}, {3, long_side(lesson, 5003), 2}, {132, 72, 20}})
     add(shapes, within(any_shape(lesson, sides, nth_variant(lesson, n++ % 3)), most));
   if (shapes.empty()) add(shapes, affordable_shape(lesson));
   return shapes;
@@ -169,9 +187,10 @@ std::vector<Shape> mix_shapes(const Description& lesson) {
 std::vector<Shape> reordered_shapes(const Description& lesson) {
   const double most = affordable_shape(lesson).work();
   std::vector<Shape> shapes;
-  for (const Sides& sides : side_count(lesson) == 1
-                                ? std::vector<Sides>{{1025}, {65'537}}
-                                : std::vector<Sides>{{129, 200, 17}, {3, long_side(lesson, 9001), 2}})
+  for (const Sides& sides :
+       side_count(lesson) == 1
+           ? std::vector<Sides>{{1025}, {65'537}}
+           : std::vector<Sides>{{129, 200, 17}, {3, long_side(lesson, 9001), 2}})
     add(shapes, within(any_shape(lesson, sides), most));
   for (const Sides& sides : lesson.reordered_shapes) add(shapes, stated(lesson, sides));
   return shapes;
@@ -205,7 +224,8 @@ std::vector<Shape> largest_shapes(const Description& lesson) {
     }
   }
   if (count > 1 && !lesson.is_arithmetic)
-    add(shapes, largest_of(base, [](std::size_t length) { return Sides{length | 1}; }).with_settings(true));
+    add(shapes,
+        largest_of(base, [](std::size_t length) { return Sides{length | 1}; }).with_settings(true));
   return shapes;
 }
 

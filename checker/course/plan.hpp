@@ -5,7 +5,7 @@
 
 namespace lab::course {
 
-Shape probe_shape(const Description& lesson);  // Small, yet with every side above a few.
+Shape probe_shape(const Description& lesson);       // Small, yet with every side above a few.
 Shape affordable_shape(const Description& lesson);  // The largest that is always simulated whole.
 Shape awkward_shape(const Description& lesson);     // Large and odd.
 std::vector<Shape> small_shapes(const Description& lesson);

@@ -65,15 +65,31 @@ class Real {
   static double take_doubt();
 
   friend Real abs(const Real& x) { return x.value_ < 0 ? -x : x; }
-  friend Real max(const Real& a, const Real& b) { return a.value_ < b.value_ ? b.or_else(a) : a.or_else(b); }
+  friend Real max(const Real& a, const Real& b) {
+    return a.value_ < b.value_ ? b.or_else(a) : a.or_else(b);
+  }
   friend Real min(const Real& a, const Real& b) { return -max(-a, -b); }
-  friend Real sqrt(const Real& x) { return x.through([](double v) { return std::sqrt(std::max(v, 0.0)); }, 0); }
-  friend Real exp(const Real& x) { return x.through([](double v) { return std::exp(v); }, 0); }
-  friend Real log(const Real& x) { return x.through([](double v) { return std::log(v); }, 1); }
-  friend Real sin(const Real& x) { return x.through([](double v) { return std::sin(v); }, 1); }
-  friend Real cos(const Real& x) { return x.through([](double v) { return std::cos(v); }, 1); }
-  friend Real tanh(const Real& x) { return x.through([](double v) { return std::tanh(v); }, 1); }
-  friend Real erf(const Real& x) { return x.through([](double v) { return std::erf(v); }, 1); }
+  friend Real sqrt(const Real& x) {
+    return x.through([](double v) { return std::sqrt(std::max(v, 0.0)); }, 0);
+  }
+  friend Real exp(const Real& x) {
+    return x.through([](double v) { return std::exp(v); }, 0);
+  }
+  friend Real log(const Real& x) {
+    return x.through([](double v) { return std::log(v); }, 1);
+  }
+  friend Real sin(const Real& x) {
+    return x.through([](double v) { return std::sin(v); }, 1);
+  }
+  friend Real cos(const Real& x) {
+    return x.through([](double v) { return std::cos(v); }, 1);
+  }
+  friend Real tanh(const Real& x) {
+    return x.through([](double v) { return std::tanh(v); }, 1);
+  }
+  friend Real erf(const Real& x) {
+    return x.through([](double v) { return std::erf(v); }, 1);
+  }
 
  private:
   static constexpr int float_digits = 24;
@@ -91,12 +107,12 @@ class Real {
   static void note_comparison(const Real& a, const Real& b);
 
   double value_ = 0;
-  double magnitude_ = 0;      // Of the terms, added up.
-  float error_ = 0;           // In the terms, in units of roundoff.
-  float peak_ = 0;            // The largest magnitude on the way.
-  std::uint32_t terms_ = 0;   // Of the sum so far, but for zeros.
+  double magnitude_ = 0;       // Of the terms, added up.
+  float error_ = 0;            // In the terms, in units of roundoff.
+  float peak_ = 0;             // The largest magnitude on the way.
+  std::uint32_t terms_ = 0;    // Of the sum so far, but for zeros.
   std::int16_t grain_ = 2000;  // Every term is a multiple of 2 to this power.
-  std::int16_t bits_ = 0;     // A type with so many digits holds every term exactly.
+  std::int16_t bits_ = 0;      // A type with so many digits holds every term exactly.
 };
 
 template <std::floating_point Plain>

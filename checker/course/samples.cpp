@@ -21,7 +21,8 @@ using Spans = Reach::Spans;
 Spans whole_elements(const Spans& bytes, std::size_t element_bytes) {
   Spans spans;
   for (const auto& [first, last] : bytes)
-    if (const std::size_t from = (first + element_bytes - 1) / element_bytes; from < last / element_bytes)
+    if (const std::size_t from = (first + element_bytes - 1) / element_bytes;
+        from < last / element_bytes)
       spans.emplace_back(from, last / element_bytes);
   return spans;
 }
@@ -36,7 +37,8 @@ std::size_t length_of(const Spans& spans) {
 Spans thinned(const Spans& spans, std::size_t most) {
   const std::size_t wanted = std::clamp<std::size_t>(most / 16, 1, most_spans_fetched);
   const std::size_t step = (spans.size() / wanted) | 1;
-  const std::size_t half = std::max<std::size_t>(most * step / std::max<std::size_t>(spans.size(), 1) / 2, 1);
+  const std::size_t half =
+      std::max<std::size_t>(most * step / std::max<std::size_t>(spans.size(), 1) / 2, 1);
   Spans chosen;
   for (std::size_t i = 0; i < spans.size(); ++i) {
     if (i % step != 0 && i + 1 != spans.size()) continue;
@@ -56,7 +58,8 @@ const Reach* reach_of(const Call& call, const Parameter& buffer) {
 
 // The limit of an int or an unsigned that the last element reached lies just under, if any.
 std::optional<int> nearby_limit(std::size_t bytes_reached, const Layout& layout) {
-  for (const std::size_t unit : {layout.bytes, std::size_t{layout.fields[0].type.bytes}, std::size_t{1}})
+  for (const std::size_t unit :
+       {layout.bytes, std::size_t{layout.fields[0].type.bytes}, std::size_t{1}})
     for (const int bits : {31, 32})
       if (const double share = double(bytes_reached) / double(unit) / std::ldexp(1, bits);
           share > 0.97 && share < 1.001)
@@ -129,7 +132,9 @@ bool DescribedTrial::is_believable(const Call& sampled) const {
 bool DescribedTrial::seems_short(const Call& sampled) const {
   return std::ranges::any_of(long_buffers(), [&](std::size_t i) {
     const Reach* reach = reach_of(sampled, lesson_.parameters[i]);
-    return reach && std::min(reach->projected_bytes, double(reach->last)) < 0.9 * double(buffers_[i].bytes) &&
+    return reach &&
+           std::min(reach->projected_bytes, double(reach->last)) <
+               0.9 * double(buffers_[i].bytes) &&
            (reach->blocks_run >= 8 || double(reach->last) < 0.9 * double(buffers_[i].bytes));
   });
 }
@@ -141,8 +146,10 @@ std::set<std::string> DescribedTrial::used_whole(const Call& call) const {
     const Parameter& buffer = lesson_.parameters[i];
     const auto use = call.inputs.find(buffer.name);
     // An element of an in-out buffer that keeps its value need not be written.
-    bool is_whole = use != call.inputs.end() ? use->second.words_read * sizeof(Word) >= buffers_[i].bytes
-                    : buffer.role == Parameter::output || (buffer.is_checked() && lesson_.is_arithmetic);
+    bool is_whole =
+        use != call.inputs.end()
+            ? use->second.words_read * sizeof(Word) >= buffers_[i].bytes
+            : buffer.role == Parameter::output || (buffer.is_checked() && lesson_.is_arithmetic);
     if (is_whole && buffer.is_checked() && !lesson_.is_per_element && shape_.count(buffer) > 0)
       for (std::size_t at = 0; at < shape_.count(buffer); at += 1 + at / 1024)
         is_whole &= !comparison.expected(i, shape_.count(buffer) - 1 - at)[0].is_free;
@@ -169,7 +176,8 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
     const std::optional<int> bits = nearby_limit(reach->last, buffer.layout);
     const bool stops_early = double(reach->last) < 0.9 * bytes;
     // A loop whose index wraps never ends, so this much can be told of a call that was cut short.
-    const bool wraps = bits == 32 && stops_early && is_input && sampled.inputs.at(buffer.name).first_reread;
+    const bool wraps =
+        bits == 32 && stops_early && is_input && sampled.inputs.at(buffer.name).first_reread;
     // Blocks that take tickets all work at the start, and an oversized grid's mostly do nothing.
     const bool is_telling = !sampled.is_sampled() || 4 * reach->blocks >= reach->blocks_run;
     const bool falls_short =
@@ -181,20 +189,23 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
 
     const char* verb = is_input ? "reads" : "writes";
     const std::size_t count = shape_.count(buffer);
-    Finding finding{.kind = "wrong-answer",
-                    .title = fmt::format("elements that no thread {}", verb),
-                    .message = fmt::format("`{}` has {} elements here. ", buffer.name, grouped(count)),
-                    .advice = "Smaller sizes came out right. Look for a count or an index that overflows "
-                              "its type, and for a grid that is capped without a loop to make up for it.",
-                    .size = size_};
+    Finding finding{
+        .kind = "wrong-answer",
+        .title = fmt::format("elements that no thread {}", verb),
+        .message = fmt::format("`{}` has {} elements here. ", buffer.name, grouped(count)),
+        .advice =
+            "Smaller sizes came out right. Look for a count or an index that overflows "
+            "its type, and for a grid that is capped without a loop to make up for it.",
+        .size = size_};
     if (double(reach->last) < bytes && (stops_early || !sampled.is_sampled()))
       finding.message += fmt::format(
           "{} {} none from {}[{}] on.",
-          sampled.is_sampled() ? "A sample of blocks, from the first to the last," : "The code", verb,
-          buffer.name, reach->last / buffer.layout.bytes);
+          sampled.is_sampled() ? "A sample of blocks, from the first to the last," : "The code",
+          verb, buffer.name, reach->last / buffer.layout.bytes);
     else
-      finding.message += fmt::format("Going by a sample of blocks, the grid {} only about {:.0f}% of them.",
-                                     verb, 100 * reach->projected_bytes / bytes);
+      finding.message +=
+          fmt::format("Going by a sample of blocks, the grid {} only about {:.0f}% of them.", verb,
+                      100 * reach->projected_bytes / bytes);
     if (bits && stops_early)
       finding.advice = fmt::format(
           "That is about where {} ends, at 2^{}. Work the index out in std::size_t from its first "
@@ -236,7 +247,8 @@ bool DescribedTrial::adds_up(const Call& sampled) const {
     operand.stored = read;
     for (const auto& [first, last] : spans)
       for (std::size_t at = first; at < last; ++at)
-        operand.bytes.insert(operand.bytes.end(), drawn.at(at), drawn.at(at) + operand.element_bytes);
+        operand.bytes.insert(operand.bytes.end(), drawn.at(at),
+                             drawn.at(at) + operand.element_bytes);
   }
   const std::optional<Difference> difference = fold_difference(operands);
   if (!difference) return true;
@@ -281,11 +293,13 @@ std::optional<Finding> DescribedTrial::miscount(const Call& sampled) const {
   return Finding{
       .kind = "wrong-answer",
       .title = lesson_.wrong_title,
-      .message = fmt::format("Every element is {} here, and only a sample of the blocks is run. They "
-                             "read {} elements, so that is what their part of the answer should be.",
-                             element_text(input.layout, drawn_->operands()[*longest].at(0)), grouped(read)),
-      .advice = "Smaller sizes came out right. Each thread and block has more to do at this one: look "
-                "for a counter that overflows its type, or a loop that stops early.",
+      .message = fmt::format(
+          "Every element is {} here. The lab runs only a few of the blocks, so it "
+          "expects the answer for just the {} elements that they read.",
+          element_text(input.layout, drawn_->operands()[*longest].at(0)), grouped(read)),
+      .advice =
+          "Smaller sizes came out right. Each thread and block has more to do at this one: look "
+          "for a counter that overflows its type, or a loop that stops early.",
       .locations = site ? line_of(*site) : std::vector<Location>{},
       .size = size_,
       .mismatch = Mismatch{fmt::format("{} = {}", element, type.text(expected)),

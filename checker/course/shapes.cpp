@@ -18,7 +18,8 @@ std::size_t choice_count(const Parameter& parameter) {
 
 std::size_t nearest_allowed(const Size& side, std::size_t wanted) {
   const std::size_t step = side.multiple_of;
-  const std::size_t rounded = (std::clamp(wanted, side.least, side.largest) + step - 1) / step * step;
+  const std::size_t rounded =
+      (std::clamp(wanted, side.least, side.largest) + step - 1) / step * step;
   return rounded > side.largest ? rounded - step : rounded;
 }
 
@@ -83,7 +84,9 @@ bool Shape::is_allowed() const {
          });
 }
 
-std::size_t Shape::count(const Parameter& buffer) const { return std::size_t(buffer.count(sizes_)); }
+std::size_t Shape::count(const Parameter& buffer) const {
+  return std::size_t(buffer.count(sizes_));
+}
 
 double Shape::bytes(bool (Parameter::*counts)() const) const {
   double sum = 0;

@@ -24,11 +24,14 @@ std::string evident_cause(const Call& call, double magnify, const Counters& solu
     return "Much of the time is spent outside your kernels. Look for cudaMalloc, cudaFree, large "
            "copies and waits.";
   if (call.launches.size() > many_launches)
-    return fmt::format("It makes {} launches, and each costs a few microseconds.", call.launches.size());
-  if (slowest != call.launches.end() && slowest->blocks == 1 && 2 * slowest->estimated_us > in_kernels)
+    return fmt::format("It makes {} launches, and each costs a few microseconds.",
+                       call.launches.size());
+  if (slowest != call.launches.end() && slowest->blocks == 1 &&
+      2 * slowest->estimated_us > in_kernels)
     return "Most of the time goes to this launch of one block, while the rest of the card idles.";
   // A request that is coalesced takes 16 sectors at most.
-  if (exceeds("global_load_sectors") && call.total("global_load_sectors") > 16.5 * call.total("global_load_requests"))
+  if (exceeds("global_load_sectors") &&
+      call.total("global_load_sectors") > 16.5 * call.total("global_load_requests"))
     return "Your loads fetch far more memory than they use. The lanes of a warp should read "
            "neighbouring elements.";
   return "";
@@ -45,7 +48,8 @@ std::vector<Problem> sweep_for(const Description& lesson) {
       Shape shape = timed;
       while (shape.work() > share * timed.work() && shape.halved() != shape) shape = shape.halved();
       if (!shape.is_allowed() || (!sweep.empty() && sweep.back().label == shape.label())) continue;
-      sweep.emplace_back(problem_for(shape)).series = lesson.timed_shapes.size() > 1 ? "up to " + timed.label() : "";
+      sweep.emplace_back(problem_for(shape)).series =
+          lesson.timed_shapes.size() > 1 ? "up to " + timed.label() : "";
     }
   }
   return sweep;
@@ -61,7 +65,8 @@ Problem problem_for(const Shape& shape, Mix mix) {
           .label = shape.label(),
           .bytes_read = shape.bytes(&Parameter::is_read),
           .bytes_written = counts_writes ? shape.bytes(&Parameter::is_checked) : 0,
-          .make = [=](Worker& worker, const Program* program) {
+          .make =
+              [=](Worker& worker, const Program* program) {
                 return std::make_unique<DescribedTrial>(worker, shape, mix, 0, program);
               },
           .flops = lesson.is_arithmetic ? 2 * shape.work() : 0,
@@ -74,9 +79,12 @@ bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); 
 
 Workload workload_for(const Description& lesson, std::size_t free_bytes) {
   if (!is_timed(lesson))
-    throw CannotJudge(fmt::format("The description of {}() needs .timed(), which says where budgets and time are judged.", lesson.name));
+    throw CannotJudge(fmt::format(
+        "The description of {}() needs .timed(), which says where budgets and time are judged.",
+        lesson.name));
   const auto fitted = [&](Shape shape) {
-    for (int i = 0; i < most_halvings && !fits(problem_for(shape), free_bytes / 2); ++i) shape = shape.halved();
+    for (int i = 0; i < most_halvings && !fits(problem_for(shape), free_bytes / 2); ++i)
+      shape = shape.halved();
     return problem_for(shape);
   };
   const Shape affordable = affordable_shape(lesson);
@@ -103,15 +111,18 @@ void Description::check_time() const {
     const Profile& profile = profiles_of(whole)[i];
     const Problem timed = whole.for_each_timed()[i].timed;
     const Counters solution = solution_figures(whole, i);
-    std::string advice = whole.on_host ? "" : evident_cause(profile.call, timed.work() / profile.problem.work(), solution);
+    std::string advice =
+        whole.on_host
+            ? ""
+            : evident_cause(profile.call, timed.work() / profile.problem.work(), solution);
     if (advice.empty()) advice = grading().rules().time_advice;
     if (advice.empty()) advice = time_advice;
     if (timed_shapes.size() > 1) advice = fmt::format("This is at {}. {}", timed.shape, advice);
-    judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; }, profile,
-               solution.at("estimated_us"), too_slow(profile.call, advice));
+    judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; },
+               profile, solution.at("estimated_us"), too_slow(profile.call, advice));
     const Row& row = grading().outcome(Row::time);
     if (row.status != Row::passed || grading().has_faults()) return;
-    if (timed_shapes.size() > 1) grading().remark(fmt::format("At {}: {}.", timed.label, row.summary));
+    if (i + 1 < timed_shapes.size()) grading().remark("Time: " + row.summary + ".");
   }
 }
 

@@ -1,5 +1,6 @@
 // The technique row of a description.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "course/budgets.hpp"
 #include "course/checking.hpp"
@@ -17,7 +18,8 @@ bool host_has_a_hand(const Shape& shape) {
     Worker worker = grading().run_learner(Worker::sampler);
     DescribedTrial trial(worker, shape, Mix::plain);
     // Code that checks its own answer on the host may well stop when that is scrambled.
-    if (!trial.call({.scramble_host_reads = scramble, .provisional = true}).finished) return std::nullopt;
+    if (!trial.call({.scramble_host_reads = scramble, .provisional = true}).finished)
+      return std::nullopt;
     return trial.output_bytes();
   };
   const auto plain = answer(false);
@@ -32,7 +34,8 @@ void Description::check_own_kernel() const {
   if (std::ranges::any_of(parameters, &Parameter::on_host)) return;
   // Code that only prints is a suspect at every size, so they are tried from both ends.
   std::map<std::size_t, std::pair<Shape, Site>> suspects;
-  for (const auto& suspect : checked(*this).host_reads) suspects.emplace(suspect.first.size(), suspect);
+  for (const auto& suspect : checked(*this).host_reads)
+    suspects.emplace(suspect.first.size(), suspect);
   std::size_t tried = 0;
   for (const auto& [n, suspect] : suspects) {
     const auto& [shape, site] = suspect;
@@ -42,8 +45,9 @@ void Description::check_own_kernel() const {
         .kind = "host-sum",
         .title = host_title,
         .message = "Numbers come back to the host here, and the result is worked out from them.",
-        .advice = "Do all the work on the GPU, the last few steps too: launch another kernel on "
-                  "what the first leaves, or let the blocks combine their results with an atomic.",
+        .advice =
+            "Do all the work on the GPU, the last few steps too: launch another kernel on "
+            "what the first leaves, or let the blocks combine their results with an atomic.",
         .locations = line_of(site),
         .size = n};
     fail(finding);
@@ -51,6 +55,7 @@ void Description::check_own_kernel() const {
 }
 
 void Description::check_budgets() const {
+  std::vector<std::string> figures;
   for (const Budget& budget : grading().rules().budgets) {
     if (!budget.suite.empty() && budget.suite != grading().suite()) continue;
     if (!grading().start_checking(budget)) continue;
@@ -64,11 +69,15 @@ void Description::check_budgets() const {
       else if (budget.per)
         unit += fmt::format(" per {} {}", grouped(std::uint64_t(*budget.per)), work_unit);
       if (!budget.per || timed.size() > 1)
-        unit += side_count(*this) == 1 ? " for n = " + grouped(profile.problem.size)
-                                       : " at " + profile.problem.label;
-      require_within(budget, profile.call, budget.per ? *budget.per / profile.problem.units : 1, unit);
+        unit += side_count(*this) == 1
+                    ? " for n = " + grouped(profile.problem.size)
+                    : " at " + profile.problem.shape.substr(0, profile.problem.shape.find(" ("));
+      require_within(budget, profile.call, budget.per ? *budget.per / profile.problem.units : 1,
+                     unit);
+      if (i == 0) figures.push_back(grading().outcome(grading().row()).summary);
     }
   }
+  if (!figures.empty()) grading().summarise(fmt::to_string(fmt::join(figures, "; ")));
 }
 
 }  // namespace lab::course

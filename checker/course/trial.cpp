@@ -84,7 +84,8 @@ std::optional<Finding> Trial::verify(const Call& call) {
     if (use->second.written_at) return changed_input(input.name(), size_, use->second.written_at);
     if (call.host_read_site && call.host_read_bytes >= input.buffer().bytes &&
         use->second.words_read == 0 && input.words() > 0)
-      return work_on_host("the work is done on the host", input.name(), size_, *call.host_read_site);
+      return work_on_host("the work is done on the host", input.name(), size_,
+                          *call.host_read_site);
   }
   return check(call);
 }

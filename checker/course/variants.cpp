@@ -33,7 +33,8 @@ DescribedTrial::Variant DescribedTrial::make_variant(int steps, std::mt19937_64&
   }
   const Layout& layout = parameters[output].layout;
   variant.spot.word = buffers_[output].part(shown * layout.bytes, layout.bytes);
-  variant.spot.admits = [&layout, expected = changed.expected(output, shown)](const Sample& sample) {
+  variant.spot.admits = [&layout,
+                         expected = changed.expected(output, shown)](const Sample& sample) {
     return layout.bytes > sample.bytes.size() ||
            !wrong_field(layout, expected, reinterpret_cast<const std::byte*>(sample.bytes.data()));
   };

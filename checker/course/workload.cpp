@@ -172,8 +172,10 @@ void settle(const Problem& problem, const Attempt& attempt) {
   };
   // A finding gives only n, which does not tell a matrix's shape.
   if (attempt.wrong || !attempt.call.faults.empty()) {
-    if (!problem.shape.empty() || problem.label != size_label(problem.size))
-      note(grading().shape_of(problem.size), problem.shape.empty() ? problem.label : problem.shape);
+    if (!problem.shape.empty())
+      note(grading().sides_of(problem.size), problem.shape);
+    else if (problem.label != size_label(problem.size))
+      note(grading().shape_of(problem.size), problem.label);
     if (!problem.settings.empty()) note(grading().arguments_of(problem.size), problem.settings);
   }
   if (attempt.wrong) fail(Row::answers, *attempt.wrong);
@@ -227,9 +229,8 @@ const std::vector<Profile>& profiles_of(const Workload& workload) {
   return grading().shared<std::vector<Profile>>([&] {
     std::vector<Profile> profiles;
     for (const Workload& each : workload.for_each_timed())
-      profiles.push_back(profile_learner(each, [&] {
-        return solution_figures(workload, profiles.size()).at("estimated_us");
-      }));
+      profiles.push_back(profile_learner(
+          each, [&] { return solution_figures(workload, profiles.size()).at("estimated_us"); }));
     grading().show_launches(profiles[0].call);
     return profiles;
   });
@@ -237,7 +238,10 @@ const std::vector<Profile>& profiles_of(const Workload& workload) {
 
 void require_within(const Workload& workload, const Limit& limit) {
   const Profile& profile = profile_of(workload);
-  require_within({.counters = limit.counters, .most = limit.most, .title = limit.title, .advice = limit.advice},
+  require_within({.counters = limit.counters,
+                  .most = limit.most,
+                  .title = limit.title,
+                  .advice = limit.advice},
                  profile.call, limit.per / profile.problem.work(), limit.unit);
 }
 

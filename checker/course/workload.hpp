@@ -16,8 +16,8 @@ struct Problem {
   double bytes_read = 0;
   double bytes_written = 0;
   Make make;
-  double flops = 0;         // If arithmetic is the limit.
-  std::string series = {};  // The kind of input, where a benchmark has several.
+  double flops = 0;           // If arithmetic is the limit.
+  std::string series = {};    // The kind of input, where a benchmark has several.
   std::string shape = {};     // What n stands for, if the label does not say.
   std::string settings = {};  // "radius = 3"
   double units = 0;           // Of work, which a budget is for.
@@ -54,7 +54,8 @@ std::string size_label(std::size_t n);  // "2^20" or "1,000,003"
 void try_problems(const Workload& workload, const std::vector<Problem>& problems,
                   const std::vector<Problem>& again);
 
-// Says which shape and settings a finding is about, and fails the answers row if the attempt is wrong.
+// Says which shape and settings a finding is about, and fails the answers row if the attempt is
+// wrong.
 void settle(const Problem& problem, const Attempt& attempt);
 // Whether a fault may only come of reading what a block that was left out should have written.
 bool has_doubtful_fault(const Call& sampled);
@@ -67,7 +68,8 @@ struct Profile : Attempt {
 };
 Profile estimate(const Workload& workload, const Problem& problem, const Program& program,
                  const Function& function);
-const std::vector<Profile>& profiles_of(const Workload& workload);  // The learner's, where it is timed.
+const std::vector<Profile>& profiles_of(
+    const Workload& workload);  // The learner's, where it is timed.
 inline const Profile& profile_of(const Workload& workload) { return profiles_of(workload)[0]; }
 void start_on_solution(const Workload& workload);  // On another core.
 // "estimated_us" and each counter's total. An old handout has only some of them.

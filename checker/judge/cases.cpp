@@ -4,16 +4,17 @@
 #include "judge/cases.hpp"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <exception>
 
 #include "judge/text.hpp"
 
 namespace doctest {
-// doctest keeps one list for the process. Lessons take turns at it, so their suites' names can clash.
+// doctest keeps one list for the process. Lessons take turns at it, so their suites' names can
+// clash.
 inline auto& registered_cases() {
   using namespace detail;
   return getRegisteredTests();
@@ -51,9 +52,7 @@ class VerdictReporter : public doctest::IReporter {
  public:
   explicit VerdictReporter(const doctest::ContextOptions& /*options*/) {}
 
-  void test_case_start(const doctest::TestCaseData& test) override {
-    name_ = test.m_name;
-  }
+  void test_case_start(const doctest::TestCaseData& test) override { name_ = test.m_name; }
   void log_assert(const doctest::AssertData& check) override {
     if (check.m_failed)
       failed(fmt::format("The lesson checks that {}, and finds {}.", check.m_expr,

@@ -5,8 +5,8 @@
 #include "judge/blank.hpp"
 #include "judge/config.hpp"
 #include "judge/hints.hpp"
-#include "judge/mpi.hpp"
 #include "judge/lesson_cases.hpp"
+#include "judge/mpi.hpp"
 #include "judge/reference.hpp"
 #include "judge/text.hpp"
 
@@ -121,10 +121,11 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
   if (!verdict.failed() && lesson.grades(Row::technique))
     for (const Budget& budget : lesson.rules.budgets)
       if (!grading.has_checked(budget))
-        throw CannotJudge(fmt::format(
-            "No case of lesson {} checks the budget \"{}\". Budgets need a lesson that is described "
-            "as in docs/writing-a-lesson.md.",
-            lesson.number, budget.title));
+        throw CannotJudge(
+            fmt::format("No case of lesson {} checks the budget \"{}\". Budgets need a lesson that "
+                        "is described "
+                        "as in docs/writing-a-lesson.md.",
+                        lesson.number, budget.title));
   grading.explain_shapes();
   verdict.output = output_to_show(grading, verdict);
 }

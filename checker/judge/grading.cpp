@@ -127,7 +127,7 @@ void Grading::report(Row::Name row, Finding finding) {
                which.locations.end();
   });
   std::ranges::stable_sort(findings, {}, [](const Finding& which) {
-    return std::pair(which.size, which.kind != "stream-order");
+    return std::pair(which.size, which.kind != "stream-order" && which.kind != "timeout");
   });
 }
 
@@ -139,8 +139,13 @@ void Grading::explain_shapes() {
   };
   for (const auto& [n, shape] : shapes_)
     if (is_named(n)) remark(fmt::format("n = {} stands for the shape {}.", grouped(n), shape));
+  for (Row& row : verdict_.rows)
+    for (Finding& finding : row.findings)
+      if (finding.size && sides_.contains(*finding.size)) finding.shape = sides_.at(*finding.size);
   for (const auto& [n, arguments] : arguments_)
-    if (is_named(n)) remark(fmt::format("The call with n = {} has {}.", grouped(n), arguments));
+    if (is_named(n))
+      remark(fmt::format("The call at {} has {}.",
+                         sides_.contains(n) ? sides_.at(n) : "n = " + grouped(n), arguments));
 }
 
 void Grading::report(const Timing& timing, Finding if_slow) {

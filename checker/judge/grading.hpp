@@ -61,6 +61,7 @@ class Grading {
   void remark(std::string text) { verdict_.remarks.push_back(std::move(text)); }
   // What n stands for in a finding. explain_shapes() remarks on those that a finding still has.
   std::string& shape_of(std::size_t n) { return shapes_[n]; }
+  std::string& sides_of(std::size_t n) { return sides_[n]; }          // Shown in place of n.
   std::string& arguments_of(std::size_t n) { return arguments_[n]; }  // "radius = 3"
   void explain_shapes();
   void show_launches(const Call& call) { verdict_.launches = call.launches; }
@@ -90,6 +91,7 @@ class Grading {
   Row::Name row_ = Row::answers;
   std::vector<Call> calls_;
   std::map<std::size_t, std::string> shapes_;
+  std::map<std::size_t, std::string> sides_;
   std::map<std::size_t, std::string> arguments_;
   std::string suite_;
   std::set<const Budget*> checked_;
@@ -97,7 +99,7 @@ class Grading {
   std::map<std::type_index, std::any> shared_;
 };
 
-Grading& grading();  // The one in progress.
+Grading& grading();            // The one in progress.
 void adopt(Grading& current);  // For a thread that works on the solution, and may outlive a suite.
 
 // Each fails the running case, and ends it.

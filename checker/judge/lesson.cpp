@@ -90,13 +90,17 @@ Lesson load_lesson(const fs::path& folder) {
     const toml::table settings = read_settings(folder / settings_name);
     // A lesson without these may be older than the check, and have keys of its author's own.
     const bool has_rules = settings.contains("budget") || settings["time"].is_table();
-    const std::vector<std::string> unknown =
-        unknown_keys(settings,
-                     {"title", "suites", "starter_findings", "hints", "harness", "example", "bench",
-                      "peer", "peer_library", "needs_mpi", "budget", "time", "blank", "later_findings"},
-                     has_rules);
-    Lesson lesson{id_of(folder),          settings["title"].value_or(""),       folder, {},
-                  strings(settings, "hints"), strings(settings, "starter_findings")};
+    const std::vector<std::string> unknown = unknown_keys(
+        settings,
+        {"title", "suites", "starter_findings", "hints", "harness", "example", "bench", "peer",
+         "peer_library", "needs_mpi", "budget", "time", "blank", "later_findings"},
+        has_rules);
+    Lesson lesson{id_of(folder),
+                  settings["title"].value_or(""),
+                  folder,
+                  {},
+                  strings(settings, "hints"),
+                  strings(settings, "starter_findings")};
     if (lesson.title.empty()) throw std::runtime_error("`title` is missing");
     for (const std::string& name : strings(settings, "suites"))
       lesson.suites.push_back(suite_named(name));
@@ -110,7 +114,8 @@ Lesson load_lesson(const fs::path& folder) {
       throw std::runtime_error("`peer_library` must be a plain name, such as \"cublas\"");
     lesson.needs_mpi = settings["needs_mpi"].value_or(false);
     lesson.can_be_blank = settings["blank"].value_or(true);
-    if (settings.contains("later_findings")) lesson.later_findings = strings(settings, "later_findings");
+    if (settings.contains("later_findings"))
+      lesson.later_findings = strings(settings, "later_findings");
     lesson.rules = rules_in(settings, strings(settings, "suites"));
     lesson.has_rules = has_rules;
     lesson.unknown_keys = unknown;

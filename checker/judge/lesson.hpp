@@ -31,9 +31,10 @@ struct Lesson {
   std::optional<std::filesystem::path> peer = {};  // What that compares the answers with.
   std::string peer_library = {};  // Which it links. The simulator has no such library.
   std::optional<std::filesystem::path> reference =
-      {};  // Stands in for the solution: reference.hpp.
+      {};                    // Stands in for the solution: reference.hpp.
   bool can_be_blank = true;  // The task is to write a kernel.
-  std::vector<std::string> later_findings = {};  // Words from the titles of a half-mended starter's.
+  std::vector<std::string> later_findings =
+      {};  // Words from the titles of a half-mended starter's.
   Rules rules = {};
   bool has_rules = false;                      // In its own lesson.toml.
   std::vector<std::string> unknown_keys = {};  // Which are like no known one, and do nothing.

@@ -35,11 +35,11 @@ fs::path compile_cases(const Lesson& lesson, const std::vector<std::string>& sou
 
   const fs::path root = config::root;
   const TemporaryFolder folder;
-  Command command{{config::cxx, "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden",
-                   "-ffp-contract=off", "-o", "cases.so", "-I", root / "checker", "-I",
-                   root / "lessons", "-I", lesson.folder.parent_path(), "-I", config::generated,
-                   "-idirafter", config::fmt_headers},
-                  folder.path()};
+  Command command{
+      {config::cxx, "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden",
+       "-ffp-contract=off", "-o", "cases.so", "-I", root / "checker", "-I", root / "lessons", "-I",
+       lesson.folder.parent_path(), "-I", config::generated, "-idirafter", config::fmt_headers},
+      folder.path()};
   command.arguments.insert(command.arguments.end(), sources.begin(), sources.end());
   const Finished compiler = run(command, {.seconds = 600});
   if (!compiler.ending.succeeded())

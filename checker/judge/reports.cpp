@@ -22,7 +22,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, kind, name, start_us, end
                                                 injected, engine, pageable, stream, bytes,
                                                 queued_us, awaited_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocation, bytes, site)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, first, last, projected_bytes, blocks, blocks_run, copied, spans)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, first, last, projected_bytes, blocks, blocks_run, copied,
+                                   spans)
 
 namespace {
 

@@ -28,8 +28,8 @@ std::string words(const toml::table& table, std::string_view key) {
 
 Budget budget_in(const toml::table& table) {
   unknown_keys(
-      table,
-      {"counters", "per", "most", "least", "title", "unit", "advice", "suite", "block_size"}, true);
+      table, {"counters", "per", "most", "least", "title", "unit", "advice", "suite", "block_size"},
+      true);
   Budget budget{.counters = strings(table, "counters"),
                 .per = number(table, "per", 1),
                 .most = number(table, "most", 0),
@@ -100,8 +100,9 @@ std::vector<std::string> unknown_keys(const toml::table& table,
       throw std::runtime_error(fmt::format("line {} has the unknown key `{}`; the nearest is `{}`",
                                            key.source().begin.line, name, meant[0]));
     if (is_strict)
-      throw std::runtime_error(fmt::format("line {} has the unknown key `{}`; the keys there are {}",
-                                           key.source().begin.line, name, fmt::join(known, ", ")));
+      throw std::runtime_error(
+          fmt::format("line {} has the unknown key `{}`; the keys there are {}",
+                      key.source().begin.line, name, fmt::join(known, ", ")));
     unknown.push_back(name);
   }
   return unknown;

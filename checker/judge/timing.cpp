@@ -23,8 +23,7 @@ bool is_quiet(const Timing& timing) {
 // Noise only adds time. So even the best sample being too slow is a failure that noise cannot
 // explain.
 Row::Status beyond_doubt(const Timing& timing) {
-  if (quantile(timing.samples, 0.75) <=
-      timing.margin * quantile(timing.solution_samples, 0.25))
+  if (quantile(timing.samples, 0.75) <= timing.margin * quantile(timing.solution_samples, 0.25))
     return Row::passed;
   if (quantile(timing.samples, 0) > timing.margin * quantile(timing.solution_samples, 0.75) &&
       spread(timing.samples) <= 4 * quiet_spread)
@@ -33,7 +32,8 @@ Row::Status beyond_doubt(const Timing& timing) {
 }
 
 Row::Status status_of(const Timing& timing) {
-  if (timing.estimated) return timing.ratio() <= margin_for_estimates(timing.margin) ? Row::passed : Row::failed;
+  if (timing.estimated)
+    return timing.ratio() <= margin_for_estimates(timing.margin) ? Row::passed : Row::failed;
   if (is_quiet(timing)) return timing.ratio() <= timing.margin ? Row::passed : Row::failed;
   return beyond_doubt(timing);
 }
@@ -49,10 +49,11 @@ bool is_impossible(const Timing& timing) {
 std::string figures(const Timing& timing) {
   const std::string peak =
       timing.peak_gb_per_s > 0 ? fmt::format(", {:.0f}% of peak", timing.percent_of_peak()) : "";
-  return fmt::format("{}{:.1f} µs{} for n = {}: {}{}, {:.2f} times the solution's time",
+  return fmt::format("{}{:.1f} µs{} for {}: {}{}, {:.2f} times the solution's time",
                      timing.estimated ? "estimated " : "", timing.us,
-                     timing.estimated ? " on an H100" : "", grouped(timing.size), rate_text(timing),
-                     peak, timing.ratio());
+                     timing.estimated ? " on an H100" : "",
+                     timing.shape.empty() ? "n = " + grouped(timing.size) : timing.shape,
+                     rate_text(timing), peak, timing.ratio());
 }
 
 }  // namespace

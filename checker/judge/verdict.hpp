@@ -52,6 +52,7 @@ struct Finding {
   std::vector<Location> locations = {};
   std::optional<std::size_t> size = {};  // The smallest input that was seen to give it.
   std::optional<Mismatch> mismatch = {};
+  std::string shape = {};  // Of that input, if it has several sides.
 };
 
 // The program needs something that the simulator lacks, or more than its limits allow.
@@ -108,6 +109,7 @@ struct Timing {
   double bytes_written = 0;  // Of `bytes`. They may still be in the cache when the clock stops.
   double flops = 0;          // If arithmetic is the limit, and not memory.
   double peak_tflop_per_s = 0;
+  std::string shape = {};              // If n does not say it.
   double margin = measured_allowance;  // The lesson's own, on a card.
 
   double ratio() const { return us / solution_us; }

@@ -39,28 +39,28 @@ json begin_options(const CallOptions& options) {
   const Injection injection = options.injection.value_or(Injection{});
   // The slowest of the classic reductions takes about 5 steps an element.
   json how{{"inputs", addresses_of(options.inputs)},
-          {"lines", options.lines},
-          {"timeline", options.timeline},
-          {"contrary", options.contrary},
-          {"overtaking", options.overtaking},
-          {"hurried", options.hurried},
-          {"in_time_order", options.in_time_order},
-          {"magnify", options.magnify},
-          {"injection", {injection.call, injection.error, injection.later_error}},
-          {"simulated_clock", options.simulated_clock},
-          {"wall_clock_step_us", options.wall_clock_step_us},
-          {"scramble_host_reads", options.scramble_host_reads},
-          {"steps_without_progress", 20'000'000 + 16 * options.size},
-          {"steps", 200'000'000 + 32 * options.size},
-          {"operations", most_operations},
-          {"host_seconds", host_seconds},
-          {"memory_bytes", memory_bytes}};
+           {"lines", options.lines},
+           {"timeline", options.timeline},
+           {"contrary", options.contrary},
+           {"overtaking", options.overtaking},
+           {"hurried", options.hurried},
+           {"in_time_order", options.in_time_order},
+           {"magnify", options.magnify},
+           {"injection", {injection.call, injection.error, injection.later_error}},
+           {"simulated_clock", options.simulated_clock},
+           {"wall_clock_step_us", options.wall_clock_step_us},
+           {"scramble_host_reads", options.scramble_host_reads},
+           {"steps_without_progress", 20'000'000 + 16 * options.size},
+           {"steps", 200'000'000 + 32 * options.size},
+           {"operations", most_operations},
+           {"host_seconds", host_seconds},
+           {"memory_bytes", memory_bytes}};
   if (options.surveyed) how["outputs"] = addresses_of(options.outputs);
   if (const std::optional<Sampling>& sampling = options.sampling) {
     how["sampling"] = {{"steps", sampling->steps},
                        {"blocks", sampling->blocks},
                        {"skips_shared", sampling->skips_shared},
-{"largest_transfer", largest_sampled_transfer}};
+                       {"largest_transfer", largest_sampled_transfer}};
     how["steps"] = how["steps_without_progress"] = sampling->most_steps;
   }
   return how;
@@ -189,9 +189,10 @@ void Worker::upload_bytes(const Buffer& buffer, std::string_view bytes) {
 
 std::string Worker::download_bytes(const Buffer& buffer) {
   return fetch({{"do", "download"},
-            {"address", buffer.address},
-            {"size", buffer.bytes},
-            {"on_host", buffer.on_host}}, buffer.bytes);
+                {"address", buffer.address},
+                {"size", buffer.bytes},
+                {"on_host", buffer.on_host}},
+               buffer.bytes);
 }
 
 std::string Worker::gather(const std::vector<Buffer>& parts) {

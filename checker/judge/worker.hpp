@@ -40,10 +40,10 @@ struct Injection {
 
 // For a problem too large to simulate. The call is cut short where it would take too long.
 struct Sampling {
-  std::uint64_t steps = 0;  // Of a launch's sample, which has at least the first and last block,
+  std::uint64_t steps = 0;   // Of a launch's sample, which has at least the first and last block,
   std::uint64_t blocks = 0;  // and at most this many.
   std::uint64_t most_steps = 0;  // Of the whole call.
-  bool skips_shared = false;  // No race or bank conflict is looked for in shared memory.
+  bool skips_shared = false;     // No race or bank conflict is looked for in shared memory.
 };
 
 struct CallOptions {
@@ -116,7 +116,7 @@ class Worker {
   Buffer allocate_on_host(std::size_t bytes);  // Filled with rubbish.
   void poison(const Buffer& buffer);  // Fills it with rubbish, which counts as never written.
   void fill(const Buffer& buffer, std::uint32_t word);  // For the sampler.
-  void clear(const Buffer& buffer);  // Likewise, with zeros.
+  void clear(const Buffer& buffer);                     // Likewise, with zeros.
 
   void repeat(const Buffer& buffer,
               std::size_t period);  // Fills it with copies of its first bytes.

@@ -24,6 +24,7 @@ Json describe(const judge::Finding& finding) {
              {"advice", finding.advice},
              {"locations", locations}};
   if (finding.size) entry["size"] = *finding.size;
+  if (!finding.shape.empty()) entry["shape"] = finding.shape;
   if (finding.mismatch) {
     entry["expected"] = finding.mismatch->expected;
     entry["found"] = finding.mismatch->found;

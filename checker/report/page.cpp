@@ -63,6 +63,7 @@ json findings_section(const Scene& scene, double share) {
                   {"places", json::array()}};
     for (const judge::Location& at : finding.locations) entry["places"].push_back(place_of(at));
     if (const auto size = finding.size) entry["size"] = *size;
+    if (!finding.shape.empty()) entry["shape"] = finding.shape;
     if (const auto mismatch = finding.mismatch)
       entry.update(
           {{"expected", clipped(mismatch->expected)}, {"found", clipped(mismatch->found)}});

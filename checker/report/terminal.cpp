@@ -58,6 +58,7 @@ std::string heading(const Verdict& verdict, const Style& style) {
 }
 
 std::string headline(const Finding& finding) {
+  if (!finding.shape.empty()) return finding.title + ", first seen at " + finding.shape;
   return finding.size
              ? fmt::format("{}, first seen at n = {}", finding.title, judge::grouped(*finding.size))
              : finding.title;

@@ -153,7 +153,8 @@ cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int valu
                     "Host memory is filled with std::fill or memset."};
     const auto run = [&device, to, value, shape] {
       // Zeros cost the host nothing.
-      device.call.abandoned |= value != 0 && shape.width * shape.height > device.call.largest_transfer;
+      device.call.abandoned |=
+          value != 0 && shape.width * shape.height > device.call.largest_transfer;
       for (std::size_t row = 0; row < shape.height && !to.gone() && !device.call.abandoned; ++row) {
         device.machine.notify(&sim::Observer::on_transfer,
                               sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch,

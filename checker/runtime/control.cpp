@@ -82,10 +82,13 @@ json describe(const analyses::Coverage::Use& use) {
 }
 
 json describe(const analyses::Survey::Reach& reach) {
-  return {{"first", reach.first},   {"last", reach.last},
+  return {{"first", reach.first},
+          {"last", reach.last},
           {"projected_bytes", reach.projected_bytes},
-          {"blocks", reach.blocks}, {"blocks_run", reach.blocks_run},
-          {"copied", reach.copied}, {"spans", reach.spans}};
+          {"blocks", reach.blocks},
+          {"blocks_run", reach.blocks_run},
+          {"copied", reach.copied},
+          {"spans", reach.spans}};
 }
 
 json end(Device& device) {

@@ -30,7 +30,8 @@ void check_failure(const fs::path& file, const std::string& lesson, const std::s
 }
 
 void check_folder(const std::string& name) {
-  const std::regex expectation(R"(// (?:passes ([\da-c ]+)|fails (\d+[a-c]?): (.*?)(?:, n = (\d+))?)\n)");
+  const std::regex expectation(
+      R"(// (?:passes ([\da-c ]+)|fails (\d+[a-c]?): (.*?)(?:, n = (\d+))?)\n)");
   for (const fs::path& file : files_in("checker/tests/answers/" + name, ".cu")) {
     SUBCASE(file.stem().c_str()) {
       const std::string source = text_of(file);

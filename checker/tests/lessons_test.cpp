@@ -111,7 +111,8 @@ TEST_CASE("each lesson has three hints, a debrief, and a page of 300 to 600 word
   for (const judge::Lesson& lesson : lessons()) {
     CAPTURE(lesson.number);
     CHECK(lesson.hints.size() == 3);
-    CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"), lesson.is_challenge() ? "The design" : "What was wrong");
+    CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"),
+               lesson.is_challenge() ? "The design" : "What was wrong");
     std::ptrdiff_t words = 0;
     bool in_code = false;
     const std::string page = text_of(lesson.folder / "README.md");

@@ -105,7 +105,7 @@ TEST_CASE("the shape that is explained is that of the finding") {
   const Result result =
       check_text("21", replaced(text_of(judge::find_lesson("21").solution()), "in_b && ", ""));
   CHECK(result.first_finding().at("size") == 1);
-  CHECK(result.report.at("remarks") == json{"n = 1 stands for the shape 1 × 1 × 1 (rows × inner × columns)."});
+  CHECK(result.first_finding().at("shape") == "1 × 1 × 1 (rows × inner × columns)");
 }
 
 TEST_CASE("the MPI lesson works with MPICH too") {

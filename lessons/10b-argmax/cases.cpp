@@ -10,16 +10,21 @@ std::optional<Cause> explain(const Wrong& wrong, Array<float> in, std::size_t n)
   if (wrong.is_unwritten) return std::nullopt;
   if (wrong.found >= double(n))
     return Cause{"That is not an index of `in`.",
-                 "A thread with no element, or one whose elements never beat its starting value, has a placeholder for an index. Make sure that any real element wins over it."};
+                 "A thread with no element, or one whose elements never beat its starting value, "
+                 "has a placeholder for an index. Make sure that any real element wins over it."};
   const auto found = std::size_t(wrong.found);
   const auto expected = std::size_t(wrong.expected);
   if (in[found] != in[expected]) return std::nullopt;
-  return Cause{fmt::format("in[{}] and in[{}] are both {}, and of equal elements the lowest index wins.", expected, found, float(in[found])),
-               "Every step that compares two candidates must look at their indices when their values are equal. The one on the left need not have the lower index."};
+  return Cause{
+      fmt::format("in[{}] and in[{}] are both {}, and of equal elements the lowest index wins.",
+                  expected, found, float(in[found])),
+      "Every step that compares two candidates must look at their indices when their values are "
+      "equal. The one on the left need not have the lower index."};
 }
 
 const auto argmax =
-    lesson<void(const float*, std::size_t, std::size_t*, unsigned long long*)>("argmax", input("in", n), n, output("out", 1), scratch("scratch", n / 16 + 4096))
+    lesson<void(const float*, std::size_t, std::size_t*, unsigned long long*)>(
+        "argmax", input("in", n), n, output("out", 1), scratch("scratch", n / 16 + 4096))
         .reference([](auto in, auto n, auto out) {
           std::size_t best = 0;
           float largest = float(in[0]);

@@ -12,12 +12,17 @@ const Size n{"n", 0, 1 << 30};
 std::optional<Cause> explain(const Way& way, const Wrong& wrong) {
   if (wrong.call.launches.empty())
     return Cause{way.function + "() launches no kernel in this call.",
-                 way.library == "cub" ? "CUB does nothing if its storage is null, and returns an error if it is too small. The size that it needs grows with n, so ask every time."
-                                      : "Return what thrust::reduce returns, at every length."};
-  if (wrong.mix != Mix::plain || wrong.found != std::trunc(wrong.found) || wrong.found >= wrong.expected || wrong.found < wrong.expected / 3)
+                 way.library == "cub"
+                     ? "CUB does nothing if its storage is null, and returns an error if it is too "
+                       "small. The size that it needs grows with n, so ask every time."
+                     : "Return what thrust::reduce returns, at every length."};
+  if (wrong.mix != Mix::plain || wrong.found != std::trunc(wrong.found) ||
+      wrong.found >= wrong.expected || wrong.found < wrong.expected / 3)
     return std::nullopt;
   return Cause{.what = way.function + "() adds up numbers such as 0.25 and 1.75.",
-               .advice = "The sum is kept in the type of its initial value. `0` is an int, so every fraction is cut off.",
+               .advice =
+                   "The sum is kept in the type of its initial value. `0` is an int, so every "
+                   "fraction is cut off.",
                .where = wrong.call.launches[0].site,
                .title = "a sum that has lost its fractions"};
 }
@@ -38,7 +43,8 @@ Description describe(const Way& way) {
 
 // A fault's own advice is about indices, and the learner has written none here.
 void blame_storage() {
-  if (std::ranges::count(judge::grading().outcome(judge::Row::faults).findings, "out-of-bounds", &judge::Finding::kind) != 0)
+  if (std::ranges::count(judge::grading().outcome(judge::Row::faults).findings, "out-of-bounds",
+                         &judge::Finding::kind) != 0)
     judge::grading().remark(
         "When a library's kernel overruns a buffer, it was given too little storage. Was that "
         "allocated for an earlier, smaller call? Remember each block's size, and use it again only "

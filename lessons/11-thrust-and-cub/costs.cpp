@@ -130,14 +130,14 @@ TEST_SUITE("technique/libraries") {
     account_for_time();
     for (std::size_t i = 0; i < ways.size(); ++i)
       if (const auto call = allocation_in(learner_profiles()[i].warm))
-          fail({"technique", ways[i].name + " allocates in every call",
-                fmt::format("The second call of {}(), with the same n, still reaches {} from here.",
-                            ways[i].function, call->name),
-                i == 0 ? "Thrust needs temporary storage. Give it an allocator that outlives the "
-                         "call, and that keeps each block it gets back."
-                       : "Keep the buffers from one call to the next, and replace the storage only "
-                         "when it is too small.",
-                line_of(call->site)});
+        fail({"technique", ways[i].name + " allocates in every call",
+              fmt::format("The second call of {}(), with the same n, still reaches {} from here.",
+                          ways[i].function, call->name),
+              i == 0 ? "Thrust needs temporary storage. Give it an allocator that outlives the "
+                       "call, and that keeps each block it gets back."
+                     : "Keep the buffers from one call to the next, and replace the storage only "
+                       "when it is too small.",
+              line_of(call->site)});
     grading().show_launches(learner_profiles()[1].warm);
     grading().summarise("both libraries, and no allocation once warm");
   }

@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-
 namespace lab::cases::lesson11 {
 
 float quarters(std::uint64_t random) { return float(1 + random % 7) / 4; }
@@ -22,13 +21,14 @@ Call Input::require_sum(const Way& way) {
                           {.size = values.size(), .inputs = {in}, .timeline = true});
   const float found = sum.read();
   require_alive(worker, values.size());
-  if (found != expected()) 
-    fail(Row::answers, {.kind = "wrong-answer",
-                        .title = "a wrong sum from " + way.name,
-                        .message = "This sum is right by itself, and wrong when the two functions take turns.",
-                        .advice = "Look for storage that they share.",
-                        .size = values.size(),
-                        .mismatch = Mismatch{fmt::to_string(expected()), fmt::to_string(found)}});
+  if (found != expected())
+    fail(Row::answers,
+         {.kind = "wrong-answer",
+          .title = "a wrong sum from " + way.name,
+          .message = "This sum is right by itself, and wrong when the two functions take turns.",
+          .advice = "Look for storage that they share.",
+          .size = values.size(),
+          .mismatch = Mismatch{fmt::to_string(expected()), fmt::to_string(found)}});
   return call;
 }
 

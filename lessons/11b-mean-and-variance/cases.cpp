@@ -8,7 +8,8 @@ namespace lab::course::lesson11b {
 const Size n{"n", 1, 1 << 30};
 
 // In two passes, in double. The tolerances are the contract's.
-void reference(Array<float> in, std::size_t n, const Results<float>& mean, const Results<float>& variance) {
+void reference(Array<float> in, std::size_t n, const Results<float>& mean,
+               const Results<float>& variance) {
   double sum = 0;
   for (const Real element : in) sum += double(element);
   const double centre = sum / double(n);
@@ -20,23 +21,36 @@ void reference(Array<float> in, std::size_t n, const Results<float>& mean, const
   *variance = Real::about(spread, 1e-3 * spread + 1e-10 * mean_square + underflow);
 }
 
-std::optional<Cause> explain(const Wrong& wrong, Array<float> /*in*/, std::size_t n) {
+std::optional<Cause> explain(const Wrong& wrong, Array<float> in, std::size_t n) {
   if (wrong.is_unwritten)
-    return Cause{fmt::format("Nothing writes *{}.", wrong.output), "Both results go to the host, before the function returns."};
+    return Cause{fmt::format("Nothing writes *{}.", wrong.output),
+                 "Both results go to the host, before the function returns."};
   if (wrong.output != "variance") return std::nullopt;
   if (n > 1 ? wrong.would_be(wrong.expected * double(n) / double(n - 1)) : std::isnan(wrong.found))
     return Cause{"That is what dividing by n - 1 gives.", "The population variance divides by n."};
+  if (const double square = double(in[0] * in[0]);
+      square > 1000 * wrong.expected && std::abs(wrong.found - wrong.expected) < square / 1e4)
+    return Cause{fmt::format("The values are near {} and close together, so their squares are far "
+                             "larger than the variance.",
+                             float(in[0])),
+                 "A float keeps about seven digits, and what it rounds off a square is more than "
+                 "the whole answer. Convert each value to double before squaring it, or add up "
+                 "distances from a running mean."};
   return std::nullopt;
 }
 
 const auto mean_and_variance =
-    lesson<void(const float*, std::size_t, float*, float*)>("mean_and_variance", input("in", n, {.least = -1e6, .most = 1e6}), n, output("mean", 1).on_host(), output("variance", 1).on_host())
+    lesson<void(const float*, std::size_t, float*, float*)>(
+        "mean_and_variance", input("in", n, {.least = -1e6, .most = 1e6}), n,
+        output("mean", 1).on_host(), output("variance", 1).on_host())
         .reference(reference)
         .timed(1 << 24)
         .awkward(3'000'003)
         .allows_libraries()
         .titled("a wrong statistic")
-        .advice("The library combines partial results in any order and grouping, and may combine one with your starting value. Check your operator for each of those.")
+        .advice(
+            "The library combines partial results in any order and grouping, and may combine one "
+            "with your starting value. Check your operator for each of those.")
         .explain(explain);
 
 LAB_CASES("mean-and-variance", mean_and_variance)
@@ -51,13 +65,17 @@ TEST_SUITE("technique/mean-and-variance") {
       fail({.kind = "technique",
             .title = "neither Thrust nor CUB is used",
             .message = "No kernel here comes from a library.",
-            .advice = "This challenge is to get the answer from a library's reduction, with an operator of your own.",
-            .locations = call.launches.empty() ? std::vector<judge::Location>{} : cases::line_of(call.launches[0].site)});
+            .advice = "This challenge is to get the answer from a library's reduction, with an "
+                      "operator of your own.",
+            .locations = call.launches.empty() ? std::vector<judge::Location>{}
+                                               : cases::line_of(call.launches[0].site)});
     if (const auto allocation = cases::allocation_in(call))
       fail({.kind = "technique",
             .title = "an allocation in every call",
-            .message = fmt::format("A second call, with the same n, still reaches {} from here.", allocation->name),
-            .advice = "Keep the storage from one call to the next, as in lesson 11, and replace it only when it is too small.",
+            .message = fmt::format("A second call, with the same n, still reaches {} from here.",
+                                   allocation->name),
+            .advice = "Keep the storage from one call to the next, as in lesson 11, and replace it "
+                      "only when it is too small.",
             .locations = cases::line_of(allocation->site)});
   }
 }

@@ -14,22 +14,32 @@ void rise(std::span<int> edges, std::mt19937_64& random) {
 }
 
 const auto find_bins =
-    lesson<void(const int*, std::size_t, const int*, int*)>("find_bins", input("values", n), n, input("edges", edge_count).adjusted(rise), output("bins", n))
+    lesson<void(const int*, std::size_t, const int*, int*)>(
+        "find_bins",
+        input("values", n).opening_with([](std::size_t i) { return (61 + 37 * i) % 170; }), n,
+        input("edges", edge_count)
+            .opening_with([](std::size_t i) { return 10 * i + 10; })
+            .adjusted(rise),
+        output("bins", n))
         .element([](std::size_t i, auto values, auto /*n*/, auto edges) {
           const int value = values[i];
           int bin = 0;
           for (const int edge : edges) bin += edge <= value;
           return bin;
         })
-        .first(100)
+        .first(100)  // The page follows thread 0 through this call.
         .titled("a value in the wrong bin")
-        .explain([](const Wrong& wrong, auto values, auto /*n*/, auto edges) -> std::optional<Cause> {
-          if (wrong.is_unwritten) return std::nullopt;
-          std::string listed;
-          for (const int edge : edges) listed += fmt::format(" {}", edge);
-          return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at, values[wrong.at], listed),
-                       fmt::format("An edge that equals the value counts. To follow the search: ./lab trace 15 --line LINE --block {} --thread {}", wrong.at / 256, wrong.at % 256)};
-        });
+        .explain(
+            [](const Wrong& wrong, auto values, auto /*n*/, auto edges) -> std::optional<Cause> {
+              if (wrong.is_unwritten) return std::nullopt;
+              std::string listed;
+              for (const int edge : edges) listed += fmt::format(" {}", edge);
+              return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at,
+                                       values[wrong.at], listed),
+                           fmt::format("An edge that equals the value counts. To follow the "
+                                       "search: ./lab trace 15 --line LINE --block {} --thread {}",
+                                       wrong.at / 256, wrong.at % 256)};
+            });
 
 LAB_CASES("bins", find_bins)
 

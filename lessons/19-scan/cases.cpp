@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "judge/text.hpp"
 #include "course/lesson.hpp"
+#include "judge/text.hpp"
 
 namespace lab::course::lesson19 {
 
@@ -19,19 +19,25 @@ std::optional<Cause> explain(const Wrong& wrong, Array<unsigned> in, std::size_t
   const auto expected = unsigned(wrong.expected);
   const auto found = unsigned(wrong.found);
   if (found == expected - in[wrong.at])
-    return Cause{fmt::format("That leaves out in[{}] itself.", wrong.at), "This scan is inclusive: each sum ends with the element at its own place."};
+    return Cause{fmt::format("That leaves out in[{}] itself.", wrong.at),
+                 "This scan is inclusive: each sum ends with the element at its own place."};
   if (found > expected && expected != 0 && found % expected == 0)
     return Cause{fmt::format("That is exactly {} times the sum.", found / expected),
-                 "Something is added to itself. A shuffle from before the start of the warp gives a lane its own value back.", first_shuffle(wrong.call)};
+                 "Something is added to itself. A shuffle from before the start of the warp gives "
+                 "a lane its own value back.",
+                 first_shuffle(wrong.call)};
   // The sums before it are right.
   for (std::size_t at = 0; at < wrong.at; ++at)
     if (wrong.found_at(at) == expected - found)
-      return Cause{fmt::format("That leaves out the first {} elements.", judge::grouped(at + 1)), "Each warp and each tile must add the sum of all that lies before it, however far back."};
+      return Cause{
+          fmt::format("That leaves out the first {} elements.", judge::grouped(at + 1)),
+          "Each warp and each tile must add the sum of all that lies before it, however far back."};
   return std::nullopt;
 }
 
 const auto scan =
-    lesson<void(const unsigned*, std::size_t, unsigned*, unsigned long long*)>("scan", input("in", n), n, output("out", n), scratch("scratch", n / 64 + 1024))
+    lesson<void(const unsigned*, std::size_t, unsigned*, unsigned long long*)>(
+        "scan", input("in", n), n, output("out", n), scratch("scratch", n / 64 + 1024))
         .reference([](auto in, auto n, auto out) {
           unsigned sum = 0;
           for (std::size_t i = 0; i < n; ++i) out[i] = sum += in[i];
@@ -42,10 +48,21 @@ const auto scan =
         // Over 32 tiles, so that a tile that overtakes the others has far to look back.
         .reordered(560'003)
         .titled("a wrong sum")
-        .advice("See what begins at this place: a thread's elements, a warp's or a tile. The sum that is carried into it is wrong.")
+        .advice(
+            "See what begins at this place: a thread's elements, a warp's or a tile. The sum that "
+            "is carried into it is wrong.")
         .explain(explain)
         .peer("cub::DeviceScan")
-        .benchmarked({"", {{1 << 12}, {1 << 14}, {1 << 16}, {1 << 18}, {1 << 20}, {1 << 22}, {1 << 24}, {1 << 26}, {1 << 28}}});
+        .benchmarked({"",
+                      {{1 << 12},
+                       {1 << 14},
+                       {1 << 16},
+                       {1 << 18},
+                       {1 << 20},
+                       {1 << 22},
+                       {1 << 24},
+                       {1 << 26},
+                       {1 << 28}}});
 
 LAB_CASES("scan", scan)
 

@@ -27,20 +27,32 @@ std::vector<Sides> lengths(std::size_t rounds) {
 }
 
 const auto process =
-    lesson<void(const unsigned*, unsigned*, std::size_t, unsigned, unsigned*)>("process", input("in", n).on_host(), output("out", n).on_host(), n, rounds, scratch("on_device", n))
-        .element([](std::size_t i, auto in, auto /*n*/, auto rounds) { return remembered(in[i], rounds); })
+    lesson<void(const unsigned*, unsigned*, std::size_t, unsigned, unsigned*)>(
+        "process", input("in", n).on_host(), output("out", n).on_host(), n, rounds,
+        scratch("on_device", n))
+        .element([](std::size_t i, auto in, auto /*n*/, auto rounds) {
+          return remembered(in[i], rounds);
+        })
         .allocated_by("allocate_on_host")
         .allows_libraries()
-        .first(1000, 2).first(65'537, 3).first((1 << 21) + 77, 1)
+        .first(1000, 2)
+        .first(65'537, 3)
+        .first((1 << 21) + 77, 1)
         .affordable(1 << 12)
         .awkward(10'000'003, 1)
         .timed(1 << 25)
-        .advice("Check that the upload, the kernel and the download of a chunk all use the same offset.")
-        .explain([](const Wrong& wrong, auto in, auto /*n*/, auto /*rounds*/) -> std::optional<Cause> {
-          if (wrong.found != in[wrong.at]) return std::nullopt;
-          return Cause{"That is the input itself: it came back without being scrambled.", "Check that the kernel is given this chunk, and all of it."};
-        })
-        .yardstick("upload alone", "upload").yardstick("compute alone", "compute").yardstick("download alone", "download")
+        .advice(
+            "Check that the upload, the kernel and the download of a chunk all use the same "
+            "offset.")
+        .explain(
+            [](const Wrong& wrong, auto in, auto /*n*/, auto /*rounds*/) -> std::optional<Cause> {
+              if (wrong.found != in[wrong.at]) return std::nullopt;
+              return Cause{"That is the input itself: it came back without being scrambled.",
+                           "Check that the kernel is given this chunk, and all of it."};
+            })
+        .yardstick("upload alone", "upload")
+        .yardstick("compute alone", "compute")
+        .yardstick("download alone", "download")
         .benchmarked({"a light kernel", lengths(400)})
         .benchmarked({"a heavy kernel", lengths(800)});
 

@@ -12,7 +12,8 @@ void require_read_by_kernels(const std::string& input, const Call& call) {
   const Use& use = watched->second;
   if (use.written_at) fail(Row::answers, changed_input(input, call.size, use.written_at));
   if (call.host_read_site && use.words_read < call.size)
-    fail(Row::answers, work_on_host("the work is done on the host", input, call.size, *call.host_read_site));
+    fail(Row::answers,
+         work_on_host("the work is done on the host", input, call.size, *call.host_read_site));
 }
 
 void try_lengths(const std::vector<std::size_t>& lengths,

@@ -49,7 +49,8 @@ class Buffers {
 
 // Each of these says, as well as the evidence allows, what went wrong.
 // Unless the values are plain, it is empty where only they can tell what is amiss.
-std::optional<course::Cause> cause_of(const std::vector<int>& input, int found, const Call& call, bool is_plain);
+std::optional<course::Cause> cause_of(const std::vector<int>& input, int found, const Call& call,
+                                      bool is_plain);
 Finding wrong_sum(const std::vector<int>& input, int found, const Call& call);
 Finding remembered(const std::vector<int>& input, int found);
 Finding changed_input(std::size_t n, const std::optional<Site>& where);

@@ -14,25 +14,30 @@ const Size n{"n", 0, 1 << 30};
 
 Description describe() {
   Series lengths;
-  for (std::size_t length = 1024; length <= n.largest; length *= 2) lengths.shapes.push_back({length});
-  auto reduce =
-      lesson<void(const int*, std::size_t, int*, int*)>("reduce", input("in", n, {.sum_fits = true}), n, output("out", 1), scratch("scratch", n / 16 + 4096))
-          .reference([](auto in, auto /*n*/, auto out) {
-            int sum = 0;
-            for (const int element : in) sum += element;
-            *out = sum;
-          })
-          .timed(reduction::full_size)
-          .titled("wrong sum")
-          .explain([](const Wrong& wrong, auto in, auto /*n*/) {
-            std::vector<int> input;
-            for (const int element : in) input.push_back(element);
-            return reduction::cause_of(input, int(wrong.found), wrong.call, wrong.mix == Mix::plain);
-          })
-          .peer("cub::DeviceReduce")
-          .benchmarked(lengths);
+  for (std::size_t length = 1024; length <= n.largest; length *= 2)
+    lengths.shapes.push_back({length});
+  auto reduce = lesson<void(const int*, std::size_t, int*, int*)>(
+                    "reduce", input("in", n, {.sum_fits = true}), n, output("out", 1),
+                    scratch("scratch", n / 16 + 4096))
+                    .reference([](auto in, auto /*n*/, auto out) {
+                      int sum = 0;
+                      for (const int element : in) sum += element;
+                      *out = sum;
+                    })
+                    .timed(reduction::full_size)
+                    .titled("wrong sum")
+                    .explain([](const Wrong& wrong, auto in, auto /*n*/) {
+                      std::vector<int> input;
+                      for (const int element : in) input.push_back(element);
+                      return reduction::cause_of(input, int(wrong.found), wrong.call,
+                                                 wrong.mix == Mix::plain);
+                    })
+                    .peer("cub::DeviceReduce")
+                    .benchmarked(lengths);
   reduce.host_title = "summing on the host";
-  reduce.time_advice = "Check that blocks have 256 threads, that the grid fills the card, and that no kernel prints.";
+  reduce.time_advice =
+      "Check that blocks have 256 threads, that the grid fills the card, and that no kernel "
+      "prints.";
   return reduce;
 }
 
@@ -114,6 +119,8 @@ void start_solution_profile() { start_on_solution(workload_for(course::reduction
 double solution_figure(const std::string& name) {
   return solution_figures(workload_for(course::reductions::reduce)).at(name);
 }
-bool host_has_a_hand(std::size_t n) { return host_has_a_hand(course::Shape(course::reductions::reduce, {n})); }
+bool host_has_a_hand(std::size_t n) {
+  return host_has_a_hand(course::Shape(course::reductions::reduce, {n}));
+}
 
 }  // namespace lab::reduction

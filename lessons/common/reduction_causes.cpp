@@ -42,19 +42,20 @@ std::optional<Cause> cause_in_reads(const Use& use, std::size_t n, const Site& l
   return std::nullopt;
 }
 
-std::optional<Cause> evident_cause(const std::vector<int>& input, int found, const Call& call, bool is_plain) {
+std::optional<Cause> evident_cause(const std::vector<int>& input, int found, const Call& call,
+                                   bool is_plain) {
   const int expected = sum_of(input);
   if (!call.faults.empty()) return Cause{"The fault below is the likely cause.", {}, {}};
   if (found == int(Worker::poison_word))
     return Cause{"Nothing writes to *out: it still holds the rubbish that it came with.",
-            input.empty() ? "The sum of no elements is 0, and that must be written too."
-                          : "The last step must put its result in `out`, at every length.",
-            last_write(call)};
+                 input.empty() ? "The sum of no elements is 0, and that must be written too."
+                               : "The last step must put its result in `out`, at every length.",
+                 last_write(call)};
   if (!call.inputs.contains("in"))
     return Cause{"The simulator got the right sum, and the GPU does not.",
-            "Look for something that depends on the card, such as a grid sized from its "
-            "multiprocessors, or on timing.",
-            {}};
+                 "Look for something that depends on the card, such as a grid sized from its "
+                 "multiprocessors, or on timing.",
+                 {}};
   if (call.launches.empty())
     return Cause{
         "No kernel is launched.", "Check the conditions around each launch, at this length.", {}};
@@ -63,27 +64,30 @@ std::optional<Cause> evident_cause(const std::vector<int>& input, int found, con
       return *cause;
   if (std::abs(expected) > 1 << 24 && std::abs(double(found) / expected - 1) < 1e-5)
     return Cause{"The sum is right but for its last digits.",
-            "That is rounding: a float holds only about seven digits. Add in int throughout.",
-            {}};
+                 "That is rounding: a float holds only about seven digits. Add in int throughout.",
+                 {}};
   if (expected != 0 && found % expected == 0 && found / expected > 1)
-    return Cause{fmt::format("That is exactly {} times the sum.", found / expected),
-            "Something is added to itself, or by several threads. A shuffle from beyond the end of "
-            "the warp gives a lane its own value back.",
-            last_write(call)};
+    return Cause{
+        fmt::format("That is exactly {} times the sum.", found / expected),
+        "Something is added to itself, or by several threads. A shuffle from beyond the end of "
+        "the warp gives a lane its own value back.",
+        last_write(call)};
   if (std::abs(expected) > SHRT_MAX && static_cast<short>(found) == static_cast<short>(expected))
-    return Cause{"Only the low 16 bits are right.", "Some variable on the way is narrower than an int.",
-            last_write(call)};
+    return Cause{"Only the low 16 bits are right.",
+                 "Some variable on the way is narrower than an int.", last_write(call)};
   if (!is_plain) return std::nullopt;
   if (const auto count = matching_prefix(input, found))
-    return Cause{fmt::format("That is the sum of only the first {}.",
-                        *count == 1 ? "element" : grouped(*count) + " elements"),
-            "The rest are read, but their sums never get here. Check that the tree has all its "
-            "steps, and that each pass reads every sum that the pass before it wrote.",
-            last_write(call)};
-  return Cause{"Every element is read once, so a partial sum is lost or added twice on the way.",
-          "Follow one block through the tree on paper, step by step, and then the passes that add "
-          "up the blocks' sums.",
-          last_write(call)};
+    return Cause{
+        fmt::format("That is the sum of only the first {}.",
+                    *count == 1 ? "element" : grouped(*count) + " elements"),
+        "The rest are read, but their sums never get here. Check that the tree has all its "
+        "steps, and that each pass reads every sum that the pass before it wrote.",
+        last_write(call)};
+  return Cause{
+      "Every element is read once, so a partial sum is lost or added twice on the way.",
+      "Follow one block through the tree on paper, step by step, and then the passes that add "
+      "up the blocks' sums.",
+      last_write(call)};
 }
 
 Mismatch mismatch(const std::vector<int>& input, int found) {
@@ -99,7 +103,8 @@ std::vector<Location> located(const std::optional<Site>& site) {
 
 }  // namespace
 
-std::optional<Cause> cause_of(const std::vector<int>& input, int found, const Call& call, bool is_plain) {
+std::optional<Cause> cause_of(const std::vector<int>& input, int found, const Call& call,
+                              bool is_plain) {
   std::optional<Cause> cause = evident_cause(input, found, call, is_plain);
   if (cause) cause->mismatch = mismatch(input, found);
   return cause;

@@ -87,7 +87,8 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     if (solved) card = verdict.environment.card;
     for (const judge::Row::Name row : {judge::Row::technique, judge::Row::time})
       if (solved && lesson.grades(row))
-        rows += fmt::format("{:18}{}: {}\n", "", judge::Row::names[row], report::printable(verdict.rows[row].summary));
+        rows += fmt::format("{:18}{}: {}\n", "", judge::Row::names[row],
+                            report::printable(verdict.rows[row].summary));
   }
   if (lesson.reference) {
     say("--", "the starter fails as declared; the solution is withheld");

@@ -210,16 +210,16 @@ json timed_call(const json& request, std::string& /*data*/) {
     if (then_wait) LAB_CUDA(cudaDeviceSynchronize);
     if (read_back) LAB_CUDA(cudaMemcpy, &word, read_back, sizeof word, cudaMemcpyDeviceToHost);
   };
-  const auto [us, result] =
-      stopwatch.time(pointer<Prepare>(request.at("helper")), changes, timed,
-                     pointer(request.at("result")), request.at("result_bytes"), request.at("wait_for_all"));
+  const auto [us, result] = stopwatch.time(pointer<Prepare>(request.at("helper")), changes, timed,
+                                           pointer(request.at("result")),
+                                           request.at("result_bytes"), request.at("wait_for_all"));
   return {{"us", us}, {"result", result}};
 }
 
 json answer(const json& request, std::string& data) {
   static const std::map<std::string, json (*)(const json&, std::string&)> handlers{
-      {"describe", describe}, {"room", room},         {"load", load},    {"allocate", allocate},
-      {"upload", upload},     {"download", download}, {"set", set},      {"control", control},
+      {"describe", describe}, {"room", room},         {"load", load},     {"allocate", allocate},
+      {"upload", upload},     {"download", download}, {"set", set},       {"control", control},
       {"call", plain_call},   {"time", timed_call},   {"repeat", repeat}, {"gather", gather}};
   json reply;
   try {

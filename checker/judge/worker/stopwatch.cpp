@@ -21,8 +21,8 @@ Stopwatch::Stopwatch()
 }
 
 Stopwatch::Sample Stopwatch::time(Prepare* prepare, const std::vector<Change>& changes,
-                                  const std::function<void()>& call, const void* result, std::size_t result_bytes,
-                                  bool wait_for_all) {
+                                  const std::function<void()>& call, const void* result,
+                                  std::size_t result_bytes, bool wait_for_all) {
   if (changes.size() > most_changes) throw std::length_error("too many changes for one sample");
   prepare(spare_, spare_bytes_, changes.data(), changes.size());
   LAB_CUDA(cudaGetLastError);
@@ -33,10 +33,12 @@ Stopwatch::Sample Stopwatch::time(Prepare* prepare, const std::vector<Change>& c
   LAB_CUDA(cudaEventRecord, stop_, nullptr);
 
   Sample sample{};
-  LAB_CUDA(cudaMemcpyAsync, snapshot_, result, std::min(result_bytes, most_result_bytes), cudaMemcpyDefault, nullptr);
+  LAB_CUDA(cudaMemcpyAsync, snapshot_, result, std::min(result_bytes, most_result_bytes),
+           cudaMemcpyDefault, nullptr);
   LAB_CUDA(cudaDeviceSynchronize);
   LAB_CUDA(cudaGetLastError);
-  LAB_CUDA(cudaMemcpy, sample.result.data(), snapshot_, std::min(result_bytes, most_result_bytes), cudaMemcpyDeviceToHost);
+  LAB_CUDA(cudaMemcpy, sample.result.data(), snapshot_, std::min(result_bytes, most_result_bytes),
+           cudaMemcpyDeviceToHost);
   float milliseconds = 0;
   LAB_CUDA(cudaEventElapsedTime, &milliseconds, start_, stop_);
   sample.us = 1e3 * milliseconds;

@@ -23,7 +23,8 @@ class Stopwatch {
   // `wait_for_all` is for code on streams that the default stream does not wait for. It adds the
   // host's own delays to the time.
   Sample time(Prepare* prepare, const std::vector<Change>& changes,
-              const std::function<void()>& call, const void* result, std::size_t result_bytes, bool wait_for_all);
+              const std::function<void()>& call, const void* result, std::size_t result_bytes,
+              bool wait_for_all);
 
  private:
   std::size_t spare_bytes_;

@@ -35,7 +35,9 @@ function mixedText(text) {
 }
 
 function findingCard(finding) {
-  const size = finding.size === undefined ? '' : `, first seen at n = ${grouped(finding.size)}`;
+  const size = finding.size === undefined ?
+      '' :
+      `, first seen at ${finding.shape ?? `n = ${grouped(finding.size)}`}`;
   const places = [...groupBy(finding.places, placeName).values()];
   const quote = ([place]) => html(
       'div', {}, html('a', {href: '#' + lineId(place)}, lineName(place)), ' ',
