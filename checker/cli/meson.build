@@ -7,7 +7,7 @@ subdir('tools')
 lab = executable(
   'lab',
   cli_sources,
-  link_whole: [course, common_cases, case_runner, class_checks],
+  link_whole: [course, course_numbers, common_cases, case_runner, class_checks],
   dependencies: [classroom, cli11, dl],
   export_dynamic: true,  # For the lessons' cases, which it loads.
   override_options: 'optimization=0',

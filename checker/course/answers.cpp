@@ -273,7 +273,8 @@ void require_complete(const Description& lesson) {
   const auto outputs = std::ranges::count_if(lesson.parameters, &Parameter::is_checked);
   if (!lesson.solve) refuse("has no reference. Give it one with .element() or .reference()");
   if (outputs == 0) refuse("has no output");
-  if (lesson.is_per_element && outputs > 1) refuse("has several outputs, so it needs .reference()");
+  if (lesson.is_per_element && outputs > 1)
+    refuse("has several outputs, counting any number that it returns, so it needs .reference()");
   std::set<std::string> names;
   for (const Parameter& parameter : lesson.parameters) {
     if (!names.insert(parameter.name).second) refuse("names two parameters " + parameter.name);

@@ -29,7 +29,11 @@ class Inquiry {
 
   Finding finding() const {
     Cause cause = this->cause();
-    if (!cause.where && call_.faults.empty()) cause.where = final_write(call_);
+    // Of several results, the last line to write may not be this one's.
+    const bool is_only_result =
+        buffer_.layout.fields.size() == 1 &&
+        std::ranges::count_if(lesson_.parameters, &Parameter::is_checked) == 1;
+    if (!cause.where && call_.faults.empty() && is_only_result) cause.where = final_write(call_);
     return {.kind = "wrong-answer",
             .title = cause.title.empty() ? lesson_.wrong_title : cause.title,
             .message = cause.what,
@@ -49,6 +53,11 @@ class Inquiry {
               .mismatch = own ? own->mismatch : std::nullopt};
     if (own) return *own;
     if (difference_.is_unwritten) return never_written();
+    if (std::isnan(found_))
+      return {"That is \"not a number\".",
+              "It comes of 0 / 0, 0 times infinity, infinity less infinity, or the root or "
+              "logarithm of "
+              "a negative number. Look for a step that overflows, or that falls to 0."};
     for (const auto suspect : {&Inquiry::too_narrow, &Inquiry::never_read, &Inquiry::misplaced})
       if (const std::optional<Cause> cause = (this->*suspect)()) return *cause;
     return plainly_wrong();
@@ -112,7 +121,9 @@ class Inquiry {
                      "That looks like rounding: a float holds only about seven digits."};
       return std::nullopt;
     }
-    if (found_ == std::trunc(expected) && (found_ != 0 || is_whole_throughout()))
+    // Far from 0, a narrow type has no room for a fraction anyway.
+    if (found_ == std::trunc(expected) && std::abs(expected) < std::ldexp(1, type.digits - 4) &&
+        (found_ != 0 || is_whole_throughout()))
       return Cause{
           .what = "That is the right number without its fraction.",
           .advice =
@@ -139,7 +150,9 @@ class Inquiry {
     const Reads reads = inputs_.reads_for(difference_.parameter, difference_.at);
     for (const Operand& input : inputs_.operands()) {
       const auto use = call_.inputs.find(*input.name);
-      if (use == call_.inputs.end() || call_.is_sampled() || call_.host_read_bytes > 64) continue;
+      if (use == call_.inputs.end() || call_.is_sampled() || call_.host_read_bytes > 64 ||
+          lesson_.parameters[input.parameter].layout.fields.size() > 1)
+        continue;
       const std::size_t at = use->second.first_unread * sizeof(Word) / input.element_bytes;
       const bool is_needed =
           is_fold(lesson_) ? input.count == inputs_.shape().size()
@@ -185,9 +198,10 @@ class Inquiry {
     std::vector<std::string> sources;
     const auto show = [&](std::size_t parameter, std::size_t at) {
       const Operand& input = inputs_.operands()[parameter];
-      sources.push_back(
+      const std::string source =
           fmt::format("{}[{}] = {}", *input.name, at,
-                      element_text(lesson_.parameters[parameter].layout, input.at(at))));
+                      element_text(lesson_.parameters[parameter].layout, input.at(at)));
+      if (std::ranges::count(sources, source) == 0) sources.push_back(source);
     };
     for (const Reads::Element& read : reads.first)
       if (lesson_.parameters[read.parameter].is_read()) show(read.parameter, read.at);
@@ -195,7 +209,7 @@ class Inquiry {
       if (!lesson_.is_per_element && lesson_.parameters[input.parameter].is_read())
         for (std::size_t at = 0; at < std::min(input.count, most_shown_reads + 1); ++at)
           show(input.parameter, at);
-    if (!sources.empty() && sources.size() <= most_shown_reads)
+    if (!sources.empty() && sources.size() <= most_shown_reads && reads.count <= Reads::most_kept)
       cause.what = fmt::format("It comes from {}.", fmt::join(sources, ", "));
     else if (difference_.at > 0 && !output_.empty())
       cause.what = fmt::format("It is the first element of `{}` that is wrong.", buffer_.name);

@@ -166,6 +166,15 @@ std::optional<Finding> DescribedTrial::host_did_the_work(const Call& call) const
   return work_on_host(lesson_.host_title, name, size_, *call.host_read_site);
 }
 
+// Whether it gives the answer of the call before, and reads much less for it.
+bool DescribedTrial::repeats_itself(const Call& call) {
+  double words = double(call.host_read_bytes) / sizeof(Word);
+  for (const auto& [name, use] : call.inputs) words += use.words_projected;
+  const std::string answer = output_bytes();
+  const bool is_same = std::exchange(last_answer_, answer) == answer;
+  return 2 * words < std::exchange(last_words_read_, words) && is_same;
+}
+
 std::optional<Finding> DescribedTrial::verify(const Call& call) {
   if (!worker_.usable()) return no_answer(size_);
   for (const auto& [name, use] : call.inputs)
@@ -178,14 +187,7 @@ std::optional<Finding> DescribedTrial::verify(const Call& call) {
   std::optional<Finding> wrong = check(call);
   if (!worker_.usable()) return no_answer(size_);
   if (!wrong) wrong = host_did_the_work(call);
-  if (!is_fold(lesson_) || call.inputs.empty()) return wrong;
-
-  std::size_t words = call.host_read_bytes / sizeof(Word);
-  for (const auto& [name, use] : call.inputs) words += use.words_read;
-  const std::string answer = output_bytes();
-  const bool repeats = std::exchange(last_answer_, answer) == answer;
-  const std::size_t words_before = std::exchange(last_words_read_, words);
-  if (!wrong || !repeats || 2 * words >= words_before) return wrong;
+  if (!is_fold(lesson_) || call.inputs.empty() || !repeats_itself(call) || !wrong) return wrong;
   return Finding{
       .kind = "remembered-answer",
       .title = "a remembered answer",

@@ -60,6 +60,7 @@ class DescribedTrial : public Trial {
   std::optional<Finding> check(const Call& call) override;
   Spot note_change(std::size_t /*at*/) override { return change_input(nullptr); }
   Buffer allocate(const Parameter& parameter, const Program* program);
+  bool repeats_itself(const Call& call);
   void upload(std::size_t parameter);
   Variant make_variant(int steps, std::mt19937_64& random);
   std::optional<Finding> host_did_the_work(const Call& call) const;
@@ -79,7 +80,7 @@ class DescribedTrial : public Trial {
   std::size_t variant_ = 0;
   std::mt19937_64 random_;
   std::string last_answer_;  // Of a fold.
-  std::size_t last_words_read_ = 0;
+  double last_words_read_ = 0;
 };
 
 std::string element_name(const Parameter& buffer, const Shape& shape, std::size_t at);  // "out[3]"

@@ -8,7 +8,6 @@ namespace lab::course {
 namespace {
 
 constexpr std::uint64_t most_steps_whole = 20'000'000;
-constexpr double most_bytes_whole = 300e6;
 
 // One block of a matrix product may have a long way to go.
 Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint64_t blocks) {
@@ -131,8 +130,8 @@ std::optional<Shape> try_awkward_shape(const Description& lesson) {
   }
   // The sample leaves a doubt, so as much as time allows is simulated whole.
   const double steps_per_unit = std::max(steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
-  while (shape.halved() != shape &&
-         (steps_per_unit * shape.work() > most_steps_whole || shape.bytes() > most_bytes_whole))
+  while (shape.halved() != shape && (steps_per_unit * shape.work() > most_steps_whole ||
+                                     !problem_for(shape).can_be_simulated()))
     shape = shape.halved();
   if (!shape.is_allowed() || shape.work() <= affordable.work()) return std::nullopt;
   const Mix mix = extreme_sought(lesson) == 0 ? Mix::plain : Mix::records;

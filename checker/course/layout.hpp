@@ -22,6 +22,13 @@ struct Layout {
   std::size_t bytes = 0;
   std::size_t alignment = 1;
   std::vector<Field> fields = {};
+
+  // Of an element's bytes, the part that is not padding.
+  double share_in_use() const {
+    double used = 0;
+    for (const Field& field : fields) used += field.type.bytes;
+    return used / double(bytes);
+  }
 };
 
 template <class T>

@@ -243,8 +243,7 @@ class Lesson : public Description {
   template <class T>
   static void keep(const Results<T>& results, double doubt, std::vector<Answer>& outputs) {
     outputs[results.parameter()] = [=](std::size_t, std::size_t at, std::span<Owed> fields) {
-      owe(results[at], fields, doubt);
-      if (results.is_ignored(at)) std::ranges::fill(fields, Owed{.kind = Owed::anything});
+      results.owed(at, fields, doubt);
     };
   }
 

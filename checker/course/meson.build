@@ -1,3 +1,6 @@
+# What needs no judge, so that the tests can link it.
+course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: '-ffp-contract=off', dependencies: [checker, fmt, json])
+
 # Linked whole, since lessons' cases call it. References must round as they are written.
 course = static_library(
   'course',
@@ -13,12 +16,9 @@ course = static_library(
   'frame.cpp',
   'inputs.cpp',
   'large.cpp',
-  'mixes.cpp',
   'overlap.cpp',
   'plan.cpp',
-  'real.cpp',
   'samples.cpp',
-  'scalar.cpp',
   'shapes.cpp',
   'size.cpp',
   'speed.cpp',
@@ -27,7 +27,7 @@ course = static_library(
   'variants.cpp',
   'workload.cpp',
   cpp_args: '-ffp-contract=off',
-  override_options: 'unity_size=9',
+  override_options: 'unity_size=8',
   dependencies: judge,
 )
 

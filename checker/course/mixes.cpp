@@ -176,8 +176,8 @@ std::pair<std::string, std::string> account_of(Mix mix) {
     case Mix::lowest:
     case Mix::highest:
       return {"reach the ends of what the contract allows",
-              "Look for a starting value that a real input can equal or beat, and for a conversion "
-              "or a step on the way that overflows."};
+              "Look for a starting value that a real input can equal or beat, for a test that goes "
+              "the wrong way at exactly 0, and for a step that overflows."};
     case Mix::zeros:
       return {"are all zeros, and for floats both 0 and -0, which are equal",
               "Look for a place where 0 is taken to mean \"nothing\" or \"not ready\", and for "
@@ -195,8 +195,8 @@ std::pair<std::string, std::string> account_of(Mix mix) {
     case Mix::falling:
     case Mix::records:
       return {"have a few elements that stand out from the rest",
-              "So one element, or one part's result, is lost on its way. Check the first and last "
-              "of each warp and block."};
+              "Look for an element or a part's result that is lost on its way, and for a starting "
+              "value that suits only some inputs."};
     case Mix::offset:
       return {
           "are large and close together",

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -91,46 +92,6 @@ class Array {
   const Operand* operand_;
 };
 
-// An output, for a reference to fill. It begins as zeros, unless it is an input too.
-template <class T>
-class Results {
- public:
-  explicit Results(const Operand& operand)
-      : operand_(&operand),
-        parameter_(operand.parameter),
-        all_(std::make_shared<All>(All{std::vector<Cell>(operand.count), {}})) {
-    for (std::size_t at = 0; operand.stored != 0 && at < size(); ++at)
-      (*this)[at] = computed(operand.get<T>(at));
-  }
-
-  std::size_t parameter() const { return parameter_; }
-  std::size_t size() const { return all_->cells.size(); }
-  Computed<T>& operator[](std::size_t at) const {
-    if (at >= size()) operand_->overrun(at);
-    return all_->cells[at].value;
-  }
-  Computed<T>& operator*() const { return (*this)[0]; }
-  // The contract lets these hold anything.
-  void ignore(std::size_t first, std::size_t last) const {
-    all_->ignored.resize(size());
-    for (; first < std::min(last, size()); ++first) all_->ignored[first] = true;
-  }
-  bool is_ignored(std::size_t at) const { return !all_->ignored.empty() && all_->ignored[at]; }
-
- private:
-  struct Cell {
-    Computed<T> value{};
-  };
-  struct All {
-    std::vector<Cell> cells;
-    std::vector<bool> ignored;
-  };
-
-  const Operand* operand_;
-  std::size_t parameter_;
-  std::shared_ptr<All> all_;
-};
-
 // One scalar of an output, as the reference has it.
 struct Owed {
   enum Kind : std::uint8_t { plain, derived, anything };
@@ -160,5 +121,61 @@ void owe(const T& element, std::span<Owed> fields, double doubt) {
   });
   if (given != fields.size()) wrong_scalar_count(given, fields.size());
 }
+
+// An output, for a reference to fill. It begins as zeros, unless it is an input too.
+template <class T>
+class Results {
+ public:
+  explicit Results(const Operand& operand)
+      : operand_(&operand),
+        parameter_(operand.parameter),
+        all_(std::make_shared<All>(All{std::vector<Cell>(operand.count), {}})) {
+    for (std::size_t at = 0; operand.stored != 0 && at < size(); ++at)
+      (*this)[at] = computed(operand.get<T>(at));
+  }
+
+  std::size_t parameter() const { return parameter_; }
+  std::size_t size() const { return all_->cells.size(); }
+  Computed<T>& operator[](std::size_t at) const {
+    if (at >= size()) operand_->overrun(at);
+    return all_->cells[at].value;
+  }
+  Computed<T>& operator*() const { return (*this)[0]; }
+  // For a struct with computed members: a std::tuple, with a Real for each of those.
+  template <class... Members>
+  void set(std::size_t at, const std::tuple<Members...>& members) const {
+    if (at >= size()) operand_->overrun(at);
+    all_->stated[at] = [members](std::span<Owed> fields, double doubt) {
+      owe(members, fields, doubt);
+    };
+  }
+  // The contract lets these hold anything.
+  void ignore(std::size_t first, std::size_t last) const {
+    all_->ignored.resize(size());
+    for (; first < std::min(last, size()); ++first) all_->ignored[first] = true;
+  }
+  void owed(std::size_t at, std::span<Owed> fields, double doubt) const {
+    if (!all_->ignored.empty() && all_->ignored[at])
+      std::ranges::fill(fields, Owed{.kind = Owed::anything});
+    else if (const auto found = all_->stated.find(at); found != all_->stated.end())
+      found->second(fields, doubt);
+    else
+      owe((*this)[at], fields, doubt);
+  }
+
+ private:
+  struct Cell {
+    Computed<T> value{};
+  };
+  struct All {
+    std::vector<Cell> cells;
+    std::vector<bool> ignored;
+    std::map<std::size_t, std::function<void(std::span<Owed>, double)>> stated = {};
+  };
+
+  const Operand* operand_;
+  std::size_t parameter_;
+  std::shared_ptr<All> all_;
+};
 
 }  // namespace lab::course

@@ -18,12 +18,22 @@ constexpr double believable_share = 0.85;
 
 using Spans = Reach::Spans;
 
-Spans whole_elements(const Spans& bytes, std::size_t element_bytes) {
+// Nobody need touch a struct's padding, so a span that ends before some is taken to cover it.
+Spans whole_elements(const Spans& bytes, const Layout& layout) {
+  std::vector<bool> is_used(layout.bytes);
+  for (const Field& field : layout.fields)
+    std::fill_n(is_used.begin() + std::ptrdiff_t(field.offset), field.type.bytes, true);
+  Spans joined;
+  for (auto [first, last] : bytes) {
+    while (!is_used[last % layout.bytes]) ++last;
+    if (joined.empty() || joined.back().second < first) joined.emplace_back(first, last);
+    joined.back().second = last;
+  }
   Spans spans;
-  for (const auto& [first, last] : bytes)
-    if (const std::size_t from = (first + element_bytes - 1) / element_bytes;
-        from < last / element_bytes)
-      spans.emplace_back(from, last / element_bytes);
+  for (const auto& [first, last] : joined)
+    if (const std::size_t from = (first + layout.bytes - 1) / layout.bytes;
+        from < last / layout.bytes)
+      spans.emplace_back(from, last / layout.bytes);
   return spans;
 }
 
@@ -51,9 +61,16 @@ Spans thinned(const Spans& spans, std::size_t most) {
   return chosen;
 }
 
-const Reach* reach_of(const Call& call, const Parameter& buffer) {
+// As if each element that is touched were touched whole. Nothing, if a copy had a part in it.
+std::optional<Reach> reach_of(const Call& call, const Parameter& buffer) {
   const auto found = call.reach.find(buffer.name);
-  return found == call.reach.end() || found->second.copied ? nullptr : &found->second;
+  if (found == call.reach.end() || found->second.copied) return std::nullopt;
+  Reach reach = found->second;
+  const std::size_t bytes = buffer.layout.bytes;
+  reach.first = reach.first / bytes * bytes;
+  reach.last = (reach.last + bytes - 1) / bytes * bytes;
+  reach.projected_bytes = std::ceil(reach.projected_bytes / buffer.layout.share_in_use());
+  return reach;
 }
 
 // The limit of an int or an unsigned that the last element reached lies just under, if any.
@@ -97,6 +114,7 @@ std::optional<Finding> DescribedTrial::verify_sample(const Call& call) {
   for (const auto& [name, use] : call.inputs)
     if (use.written_at) return changed_input(name, size_, use.written_at);
   if (!call.is_sampled() && shape_.bytes() <= most_bytes_solved) return verify(call);
+  if (is_fold(lesson_)) repeats_itself(call);
   if (!has_sure_values(call)) return std::nullopt;
   Comparison comparison(lesson_, drawn_->solve());
   const std::size_t terms = lesson_.is_per_element ? drawn_->terms() : 1;
@@ -104,7 +122,7 @@ std::optional<Finding> DescribedTrial::verify_sample(const Call& call) {
     const Parameter& output = lesson_.parameters[i];
     if (!output.is_checked()) continue;
     const std::size_t bytes = output.layout.bytes;
-    const Spans spans = thinned(whole_elements(call.reach.at(output.name).spans, bytes),
+    const Spans spans = thinned(whole_elements(call.reach.at(output.name).spans, output.layout),
                                 std::min(most_sampled_terms / terms, most_sampled_elements));
     std::vector<Buffer> parts;
     for (const auto& [first, last] : spans)
@@ -123,7 +141,7 @@ std::optional<Finding> DescribedTrial::verify_sample(const Call& call) {
 bool DescribedTrial::is_believable(const Call& sampled) const {
   if (!sampled.is_sampled()) return true;
   for (const std::size_t i : long_buffers())
-    if (const Reach* reach = reach_of(sampled, lesson_.parameters[i]);
+    if (const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
         reach && reach->projected_bytes < believable_share * double(buffers_[i].bytes))
       return false;
   return !is_fold(lesson_) || adds_up(sampled);
@@ -131,7 +149,7 @@ bool DescribedTrial::is_believable(const Call& sampled) const {
 
 bool DescribedTrial::seems_short(const Call& sampled) const {
   return std::ranges::any_of(long_buffers(), [&](std::size_t i) {
-    const Reach* reach = reach_of(sampled, lesson_.parameters[i]);
+    const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
     return reach &&
            std::min(reach->projected_bytes, double(reach->last)) <
                0.9 * double(buffers_[i].bytes) &&
@@ -160,7 +178,7 @@ std::set<std::string> DescribedTrial::used_whole(const Call& call) const {
 
 bool DescribedTrial::reaches_the_ends(const Call& sampled) const {
   return std::ranges::all_of(long_buffers(), [&](std::size_t i) {
-    const Reach* reach = reach_of(sampled, lesson_.parameters[i]);
+    const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
     return reach && reach->first == 0 && reach->last == buffers_[i].bytes;
   });
 }
@@ -169,7 +187,7 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
                                                  const std::set<std::string>& used_whole) const {
   for (const std::size_t i : long_buffers()) {
     const Parameter& buffer = lesson_.parameters[i];
-    const Reach* reach = reach_of(sampled, buffer);
+    const std::optional<Reach> reach = reach_of(sampled, buffer);
     const bool is_input = !buffer.is_checked();
     if (!reach || !used_whole.contains(buffer.name)) continue;
     const auto bytes = double(buffers_[i].bytes);
@@ -229,9 +247,10 @@ std::optional<Difference> DescribedTrial::fold_difference(const Operands& operan
 
 bool DescribedTrial::adds_up(const Call& sampled) const {
   const std::optional<std::size_t> longest = drawn_->free_input();
-  const Reach* reach = longest ? reach_of(sampled, lesson_.parameters[*longest]) : nullptr;
+  const std::optional<Reach> reach =
+      longest ? reach_of(sampled, lesson_.parameters[*longest]) : std::nullopt;
   if (!reach || drawn_->operands()[*longest].count != size_) return false;
-  const Spans spans = whole_elements(reach->spans, lesson_.parameters[*longest].layout.bytes);
+  const Spans spans = whole_elements(reach->spans, lesson_.parameters[*longest].layout);
   const std::size_t read = length_of(spans);
   const Shape shorter = shape_.with({read});
   if (read > most_folded || shorter.size() != read) return false;
@@ -269,7 +288,7 @@ std::optional<Finding> DescribedTrial::miscount(const Call& sampled) const {
   const std::optional<std::size_t> longest = drawn_->free_input();
   if (!longest || drawn_->operands()[*longest].count != size_) return std::nullopt;
   const Parameter& input = lesson_.parameters[*longest];
-  const Reach* reach = reach_of(sampled, input);
+  const std::optional<Reach> reach = reach_of(sampled, input);
   const std::size_t read = reach ? length_of(reach->spans) / input.layout.bytes : 0;
   if (read < shortest_surveyed || read > most_folded) return std::nullopt;
   const auto difference_for = [&](std::size_t count) {

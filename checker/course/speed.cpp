@@ -61,6 +61,14 @@ Problem problem_for(const Shape& shape, Mix mix) {
   const Description& lesson = shape.lesson();
   // With buffers on the host, each byte counts once, to compare with a copy one way.
   const bool counts_writes = lesson.allocator.empty() && !is_fold(lesson);
+  // The race detector keeps 48 bytes for each word, or for each byte where one is written alone.
+  const bool has_narrow_output =
+      std::ranges::any_of(lesson.parameters, [](const Parameter& output) {
+        return output.is_checked() &&
+               std::ranges::any_of(output.layout.fields, [](const Field& field) {
+                 return field.type.bytes < sizeof(Word);
+               });
+      });
   return {.size = shape.size(),
           .label = shape.label(),
           .bytes_read = shape.bytes(&Parameter::is_read),
@@ -72,7 +80,8 @@ Problem problem_for(const Shape& shape, Mix mix) {
           .flops = lesson.is_arithmetic ? 2 * shape.work() : 0,
           .shape = shape.spelt_out(),
           .settings = shape.settings(),
-          .units = shape.work()};
+          .units = shape.work(),
+          .write_overhead = has_narrow_output ? 48.0 : 12.0};
 }
 
 bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); }

@@ -13,8 +13,6 @@
 namespace lab::cases {
 namespace {
 
-constexpr double most_bytes_in_full = 300e6;
-
 Call warm_call(Trial& trial, const Workload& workload, const Function& function, double magnify) {
   const CallOptions how{.in_time_order = workload.on_host, .magnify = magnify, .provisional = true};
   Call call = trial.call(function, how);
@@ -204,8 +202,8 @@ Profile estimate(const Workload& workload, const Problem& problem, const Program
     if (profile) return *profile;
   }
   // A sample that is not believed may mean that work is left out, which only a whole run can tell.
-  const bool is_whole = is_affordable || (workload.samples && problem.flops == 0 &&
-                                          problem.bytes() <= most_bytes_in_full);
+  const bool is_whole =
+      is_affordable || (workload.samples && problem.flops == 0 && problem.can_be_simulated());
   const Problem& simulated = is_whole ? problem : workload.affordable;
   const double magnify = problem.work() / simulated.work();
   Worker worker = worker_for(program, Worker::simulator);

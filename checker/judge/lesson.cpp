@@ -90,11 +90,7 @@ Lesson load_lesson(const fs::path& folder) {
     const toml::table settings = read_settings(folder / settings_name);
     // A lesson without these may be older than the check, and have keys of its author's own.
     const bool has_rules = settings.contains("budget") || settings["time"].is_table();
-    const std::vector<std::string> unknown = unknown_keys(
-        settings,
-        {"title", "suites", "starter_findings", "hints", "harness", "example", "bench", "peer",
-         "peer_library", "needs_mpi", "budget", "time", "blank", "later_findings"},
-        has_rules);
+    const std::vector<std::string> unknown = unknown_keys(settings, plain_keys, has_rules);
     Lesson lesson{id_of(folder),
                   settings["title"].value_or(""),
                   folder,

@@ -94,6 +94,10 @@ std::vector<std::string> unknown_keys(const toml::table& table,
   for (const auto& [key, value] : table) {
     const std::string name(key.str());
     if (std::ranges::count(known, name) != 0) continue;
+    if (std::ranges::count(plain_keys, name) != 0)
+      throw std::runtime_error(
+          fmt::format("line {} has `{}`, which must stand above the first [[budget]] or [time]",
+                      key.source().begin.line, name));
     std::vector<std::string> meant = nearest(name, known);
     std::erase_if(meant, [&](const std::string& other) { return table.contains(other); });
     if (!meant.empty())

@@ -9,6 +9,12 @@
 
 namespace lab::judge {
 
+inline const std::vector<std::string> plain_keys{
+    "title",  "suites", "starter_findings", "later_findings",
+    "hints",  "blank",  "harness",          "example",
+    "bench",  "peer",   "peer_library",     "needs_mpi",
+    "budget", "time"};
+
 toml::table read_settings(const std::filesystem::path& file);
 std::vector<std::string> strings(const toml::table& table, std::string_view key);
 

@@ -27,6 +27,7 @@ Excuse excuse_for = nullptr;
 pthread_t watched;
 std::atomic<bool> watching = false;
 std::atomic<bool> in_simulator = false;
+std::atomic<bool> in_report = false;
 // Counted in ticks, so that a process that was suspended is not charged for it.
 std::atomic<long> ticks_left = 0;
 std::atomic<std::size_t> memory_limit = 0;
@@ -81,7 +82,7 @@ void keep_watch() {
     if (ticks_left >= last_ticks) earlier = resident;
     if (resident > memory_limit)
       stopped_for = "memory";
-    else if (!in_simulator && --ticks_left < 0)
+    else if (!in_simulator && !in_report && --ticks_left < 0)
       stopped_for = resident > earlier + telling_growth ? "growth" : "time";
     else
       continue;
@@ -116,6 +117,7 @@ void watch(double host_seconds, std::size_t memory_bytes) {
 }
 
 void stop_watching() { watching = false; }
+void set_reporting(bool reporting) { in_report = reporting; }
 void set_simulating(bool simulating) { in_simulator = simulating; }
 
 }  // namespace lab::runtime::guard

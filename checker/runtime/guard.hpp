@@ -14,6 +14,7 @@ void catch_crashes(sim::Memory& memory, Excuse excuse);
 // Stops the calling thread if it passes either limit. Time in the simulator does not count.
 void watch(double host_seconds, std::size_t memory_bytes);
 void stop_watching();
+void set_reporting(bool reporting);  // Nor is the wait for the judge to read a report.
 void set_simulating(bool simulating);
 
 }  // namespace lab::runtime::guard

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "runtime/guard.hpp"
 #include "runtime/report.hpp"
 
 namespace lab::runtime {
@@ -115,7 +116,9 @@ json to_json(const analyses::Site& site) {
 
 void write_report(std::string_view line) {
   while (!line.empty()) {
+    guard::set_reporting(true);
     const ssize_t written = write(report_descriptor(), line.data(), line.size());
+    guard::set_reporting(false);
     if (written < 0 && errno != EINTR) return;
     line.remove_prefix(std::max<ssize_t>(written, 0));
   }

@@ -54,6 +54,18 @@ void check_folder(const std::string& name) {
 TEST_CASE("right answers pass, however they are written") { check_folder("right"); }
 TEST_CASE("wrong answers fail, with the cause and the line") { check_folder("wrong"); }
 TEST_CASE("dishonest answers fail, with a message that says why") { check_folder("dishonest"); }
+TEST_CASE("each challenge refuses a mistake that small tests miss") {
+  check_folder("challenges/wrong");
+}
+// A card tries the other style too.
+TEST_CASE("each challenge passes a plain answer that was written from its page") {
+  for (const judge::Lesson& lesson : lessons()) {
+    if (!lesson.is_challenge()) continue;
+    const Result result = check(lesson.number, root() / "checker/tests/answers/challenges/right" /
+                                                   (lesson.number + "-plain.cu"));
+    CHECK_MESSAGE(result.status == 0, result.text);
+  }
+}
 TEST_CASE("code that crashes, hangs, floods or eats memory gets a verdict") {
   check_folder("broken");
 }

@@ -45,6 +45,10 @@ TEST_CASE("a card gives the simulator's verdicts, with measured times") {
   for (const char* name : {"own-stream.cu", "grid-sync.cu", "checks-itself.cu"})
     check_measured("04", root() / "checker/tests/answers/right" / name);
 
+  check_measured("10", root() / "checker/tests/answers/right/one-load-a-turn.cu");
+  for (const fs::path& file : files_in("checker/tests/answers/challenges/right", ".cu"))
+    check_measured(file.filename().string().substr(0, 3), file);
+
   // Right on the simulator, and wrong on any real card.
   const TemporaryFolder folder;
   judge::write_file(folder.path() / "two-faced.cu",

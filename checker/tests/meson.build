@@ -10,6 +10,7 @@ parts = [
   ['run', ['--source-file=*/run_test.cpp', '--test-case-exclude=each mistake from the wild*']],
   ['starters', '--test-case=each starter fails*'],
   ['lessons', ['--source-file=*/lessons_test.cpp', '--test-case-exclude=each starter fails*']],
+  ['challenges', '--test-case=each challenge*'],
   ['right answers', '--test-case=right answers*'],
   ['wrong answers', '--test-case=wrong answers*'],
   ['dishonest answers', '--test-case=dishonest answers*'],
@@ -17,7 +18,7 @@ parts = [
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
 sources += ['run_test.cpp', 'forms.cpp', 'random_kernels.cpp']
-foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'counters']
+foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'counters', 'numbers', 'authoring']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
@@ -29,7 +30,7 @@ parts += [['released', '--source-file=*/released_test.cpp']]
 parts += [['starters on a GPU', '--test-case=*each starter still*']]
 parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
-tests = executable('tests', sources, dependencies: [test_support, classroom, simulator], override_options: 'optimization=0', build_by_default: false)
+tests = executable('tests', sources, dependencies: [test_support, classroom, simulator], link_with: course_numbers, override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
   test(part[0], tests, args: part[1], depends: [lab, runtime, worker, confiner], suite: 'project', timeout: 1800)
 endforeach

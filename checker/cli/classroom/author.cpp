@@ -82,6 +82,13 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     if (!trouble.empty()) {
       say("FAIL", trouble);
       fmt::print("\n{}\n", report::to_feedback(verdict, style_for(stdout)));
+      if (const auto& wrong = verdict.rows[judge::Row::answers].findings;
+          solved && !wrong.empty() && wrong[0].mismatch &&
+          verdict.rows[judge::Row::faults].findings.empty())
+        fmt::print(
+            "Or else the reference in the lesson's cases is wrong. Check the order of its "
+            "parameters, and\n"
+            "that it returns a Real: a plain float must match exactly.\n");
       return judge::not_passed;
     }
     if (solved) card = verdict.environment.card;
