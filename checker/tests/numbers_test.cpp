@@ -9,7 +9,6 @@ namespace lab::tests {
 namespace {
 
 using course::Mix;
-using course::Real;
 
 constexpr course::Scalar single = course::scalar_of<float>();
 
@@ -22,13 +21,13 @@ std::vector<float> drawn(Mix mix, std::size_t count, std::uint64_t seed,
   return values;
 }
 
-Real dot_of(const std::vector<float>& a, const std::vector<float>& b) {
-  Real sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += Real(a[i]) * b[i];
+course::Real dot_of(const std::vector<float>& a, const std::vector<float>& b) {
+  course::Real sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += course::Real(a[i]) * b[i];
   return sum;
 }
 
-bool admits(const Real& expected, double found) {
+bool admits(const course::Real& expected, double found) {
   const double tolerance = expected.tolerance(single, single);
   return std::isinf(tolerance) || std::abs(found - double(expected)) <= tolerance;
 }
@@ -76,7 +75,7 @@ TEST_CASE("any order of adding, fused or not, is within the derived tolerance") 
       CAPTURE(count);
       const std::vector<float> a = drawn(Mix(kind), count, kind + count);
       const std::vector<float> b = drawn(Mix(kind), count, kind * count + 99);
-      const Real expected = dot_of(a, b);
+      const course::Real expected = dot_of(a, b);
       std::vector<std::size_t> order(count);
       std::iota(order.begin(), order.end(), 0);
       std::ranges::shuffle(order, std::mt19937_64(count));
@@ -104,10 +103,10 @@ TEST_CASE("a long sum of plain values is exact, so a lost term shows") {
 
 TEST_CASE("a copy or a maximum must be exact, and a sum that can overflow is not judged") {
   const float largest = std::numeric_limits<float>::max();
-  CHECK(Real(largest).tolerance(single, single) == 0);
-  CHECK(max(Real(0.1F), Real(-largest)).tolerance(single, single) == 0);
-  CHECK(std::isinf((Real(largest) - largest + largest).tolerance(single, single)));
-  CHECK_FALSE(admits(Real(0.3F) * 0.7F, course::half::type.rounded(0.3F * 0.7F)));
+  CHECK(course::Real(largest).tolerance(single, single) == 0);
+  CHECK(max(course::Real(0.1F), course::Real(-largest)).tolerance(single, single) == 0);
+  CHECK(std::isinf((course::Real(largest) - largest + largest).tolerance(single, single)));
+  CHECK_FALSE(admits(course::Real(0.3F) * 0.7F, course::half::type.rounded(0.3F * 0.7F)));
 }
 
 TEST_CASE("the kinds of input cover the type") {
