@@ -120,13 +120,12 @@ class AnswerCheck {
       const std::optional<std::size_t> input = trial.inputs().free_input();
       if (!input) continue;
       const std::size_t count = trial.inputs().operands()[*input].count;
-      const Element spike = trial.inputs().spike(*input, seeks_);
       // An odd step visits every lane, and every warp of a block.
       std::size_t at = random() % count;
       const std::size_t step = count * 5 / 8 / 32 * 32 + 1;
       for (std::size_t i = 0; i < std::min(most_spikes, most_spiked_elements / count); ++i) {
         at = (at + step) % count;
-        require_right_with(trial, *input, i == 0 ? 0 : i == 1 ? count - 1 : at, spike);
+        require_right_with(trial, i == 0 ? 0 : i == 1 ? count - 1 : at, seeks_);
       }
     }
   }
@@ -220,16 +219,16 @@ class AnswerCheck {
     fail_at_shortest(inputs.shape(), inputs.mix(), good, attempt);
   }
 
-  void require_right_with(DescribedTrial& trial, std::size_t input, std::size_t at,
-                          const Element& element) {
-    trial.change(input, at, element);
+  void require_right_with(DescribedTrial& trial, std::size_t at, int steps) {
+    trial.spike(at, steps);
     Attempt attempt = trial.attempt();
-    const Parameter& buffer = lesson_.parameters[input];
+    const Operand& input = trial.inputs().operands()[trial.inputs().free_input().value_or(0)];
+    const Parameter& buffer = lesson_.parameters[input.parameter];
     if (attempt.wrong && !attempt.wrong->message.starts_with("No thread reads"))
       reword(attempt,
              fmt::format("Here {}[{}] is {}, which stands out from all the rest, and the answer "
                          "does not follow it.",
-                         buffer.name, at, element_text(buffer.layout, element.data()))
+                         buffer.name, at, element_text(buffer.layout, input.at(at)))
                  .c_str(),
              "So that element is lost on its way. Which thread loads it, and which steps carry it "
              "from there to the answer?");
@@ -238,14 +237,8 @@ class AnswerCheck {
 
   // An element that is never read can leave the answer right by luck.
   void probe_unread(DescribedTrial& trial, const Call& call) {
-    const std::optional<std::size_t> input = trial.inputs().free_input();
-    if (!input || !call.inputs.contains(lesson_.parameters[*input].name)) return;
-    const Operand& operand = trial.inputs().operands()[*input];
-    const std::size_t at =
-        call.inputs.at(*operand.name).first_unread * sizeof(Word) / operand.element_bytes;
-    if (at >= operand.count) return;
-    for (const int steps : {1, -1})
-      require_right_with(trial, *input, at, trial.inputs().spike(*input, steps));
+    if (const std::optional<std::size_t> at = trial.first_unread(call))
+      for (const int steps : {1, -1}) require_right_with(trial, *at, steps);
   }
 
   void note(DescribedTrial& trial, const Call& call) {

@@ -70,7 +70,6 @@ Buffer DescribedTrial::allocate(const Parameter& parameter, const Program* progr
 void DescribedTrial::redraw(Mix mix, unsigned round) {
   drawn_ = std::make_unique<Inputs>(
       shape_, mix, round, worker_.target() == Worker::sampler ? short_period : long_period);
-  changed_.reset();
   variants_.clear();
   for (std::size_t i = 0; i < buffers_.size(); ++i)
     if (lesson_.parameters[i].role == Parameter::input) upload(i);
@@ -103,11 +102,33 @@ void DescribedTrial::change(std::size_t parameter, std::size_t at, const Element
       timed->changes.emplace_back(buffer.address + from, std::bit_cast<Word>(word));
     }
   };
-  const auto before = std::exchange(changed_, {{parameter, at}});
-  if (before) drawn_->change(before->first, before->second, {});
+  const std::size_t before = drawn_->operands()[parameter].changed_at;
   drawn_->change(parameter, at, element);
-  if (before) send(before->first, before->second);
+  if (before != SIZE_MAX) send(parameter, before);
   send(parameter, at);
+}
+
+void DescribedTrial::spike(std::size_t at, int steps) {
+  const std::optional<std::size_t> free = drawn_->free_input();
+  if (!free) return;
+  const std::size_t count = drawn_->operands()[*free].count;
+  for (const Operand& operand : drawn_->operands()) {
+    const Parameter& input = lesson_.parameters[operand.parameter];
+    if (input.role == Parameter::input && !input.adjust && operand.count == count)
+      change(operand.parameter, std::min(at, count - 1), drawn_->spike(operand.parameter, steps));
+  }
+}
+
+std::optional<std::size_t> DescribedTrial::first_unread(const Call& call) const {
+  const std::optional<std::size_t> free = drawn_->free_input();
+  for (const Operand& input : drawn_->operands()) {
+    const auto use = call.inputs.find(*input.name);
+    if (!free || use == call.inputs.end() || input.count != drawn_->operands()[*free].count)
+      continue;
+    const std::size_t at = use->second.first_unread * sizeof(Word) / input.element_bytes;
+    if (at < input.count) return at;
+  }
+  return std::nullopt;
 }
 
 Frame DescribedTrial::frame() const {

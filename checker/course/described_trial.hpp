@@ -19,6 +19,10 @@ class DescribedTrial : public Trial {
   void redraw(Mix mix, unsigned round);  // New values, in the same buffers.
   void change(std::size_t parameter, std::size_t at, const Element& element,
               TimedCall* timed = nullptr);
+  // Makes this element stand out, or else the last. So do its partners in inputs of the same
+  // length, since a product with 0 would hide it.
+  void spike(std::size_t at, int steps);
+  std::optional<std::size_t> first_unread(const Call& call) const;  // In any of those inputs.
   Attempt attempt(CallOptions how = {}) { return Trial::attempt(function_, std::move(how)); }
   Call call(CallOptions how) { return call(function_, std::move(how)); }
   std::string output_bytes();
@@ -75,7 +79,6 @@ class DescribedTrial : public Trial {
   std::unique_ptr<Inputs> drawn_;
   std::vector<Buffer> buffers_;  // One for each parameter.
   FrameBuilder builder_;
-  std::optional<std::pair<std::size_t, std::size_t>> changed_;
   std::vector<Variant> variants_;
   std::size_t variant_ = 0;
   std::mt19937_64 random_;

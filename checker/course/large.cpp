@@ -30,9 +30,7 @@ class Sample {
         worker_(grading().run_learner(Worker::sampler)),
         trial_(worker_, shape, mix) {
     // So that even a maximum needs the last block.
-    if (const auto input = trial_.inputs().free_input(); input && mix == Mix::plain)
-      trial_.change(*input, trial_.inputs().operands()[*input].count - 1,
-                    trial_.inputs().spike(*input, extreme_sought(shape.lesson()) < 0 ? -1 : 1));
+    if (mix == Mix::plain) trial_.spike(SIZE_MAX, extreme_sought(shape.lesson()) < 0 ? -1 : 1);
     call_ = trial_.call({.in_time_order = !shape.lesson().allocator.empty(),
                          .provisional = true,
                          .sampling = sampling});
@@ -137,10 +135,13 @@ std::optional<Shape> try_awkward_shape(const Description& lesson) {
   const Mix mix = extreme_sought(lesson) == 0 ? Mix::plain : Mix::records;
   Worker worker = grading().run_learner(Worker::simulator);
   DescribedTrial trial(worker, shape, mix);
-  if (const auto input = trial.inputs().free_input())
-    trial.change(*input, trial.inputs().operands()[*input].count - 1,
-                 trial.inputs().spike(*input, extreme_sought(lesson) < 0 ? -1 : 1));
-  const Attempt attempt = trial.attempt();
+  const int steps_out = extreme_sought(lesson) < 0 ? -1 : 1;
+  trial.spike(SIZE_MAX, steps_out);
+  Attempt attempt = trial.attempt();
+  if (const auto at = trial.first_unread(attempt.call); at && !attempt.wrong) {
+    trial.spike(*at, steps_out);
+    attempt = trial.attempt();
+  }
   if (attempt.wrong) fail_at_shortest(shape, mix, small_shapes(lesson).back().size(), attempt);
   settle(problem_for(shape), attempt);
   return shape;

@@ -61,7 +61,6 @@ Problem problem_for(const Shape& shape, Mix mix) {
   const Description& lesson = shape.lesson();
   // With buffers on the host, each byte counts once, to compare with a copy one way.
   const bool counts_writes = lesson.allocator.empty() && !is_fold(lesson);
-  // The race detector keeps 48 bytes for each word, or for each byte where one is written alone.
   const bool has_narrow_output =
       std::ranges::any_of(lesson.parameters, [](const Parameter& output) {
         return output.is_checked() &&
@@ -81,7 +80,7 @@ Problem problem_for(const Shape& shape, Mix mix) {
           .shape = shape.spelt_out(),
           .settings = shape.settings(),
           .units = shape.work(),
-          .write_overhead = has_narrow_output ? 48.0 : 12.0};
+          .writes_bytes = has_narrow_output};
 }
 
 bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); }

@@ -45,7 +45,6 @@ DescribedTrial::Variant DescribedTrial::make_variant(int steps, std::mt19937_64&
 // The reference may take a second at this size, so a few changes take turns.
 Spot DescribedTrial::change_input(TimedCall* timed) {
   if (variants_.empty()) {
-    if (changed_) change(changed_->first, changed_->second, {});
     const int sign = extreme_sought(lesson_) < 0 ? -1 : 1;
     for (int steps = 1; variants_.size() < variant_count_timed; ++steps)
       variants_.push_back(make_variant(sign * steps, random_));

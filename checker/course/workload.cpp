@@ -13,8 +13,12 @@
 namespace lab::cases {
 namespace {
 
-Call warm_call(Trial& trial, const Workload& workload, const Function& function, double magnify) {
-  const CallOptions how{.in_time_order = workload.on_host, .magnify = magnify, .provisional = true};
+Call warm_call(Trial& trial, const Workload& workload, const Function& function, double magnify,
+               bool hurried = false) {
+  const CallOptions how{.in_time_order = workload.on_host,
+                        .magnify = magnify,
+                        .provisional = true,
+                        .hurried = hurried};
   Call call = trial.call(function, how);
   if (call.kept.empty() || !call.faults.empty()) return call;
   return trial.call(function, how);  // The first call had things to set up.
@@ -23,7 +27,9 @@ Call warm_call(Trial& trial, const Workload& workload, const Function& function,
 // Nothing, if the sample is not believed.
 std::optional<Profile> sampled(Trial& trial, const Workload& workload, const Problem& problem,
                                const Function& function) {
-  const Call call = warm_call(trial, workload, function, 1);
+  // The sampler runs a cheap launch whole, which writes of single bytes could make too large.
+  const Call call =
+      warm_call(trial, workload, function, 1, problem.writes_bytes && !problem.can_be_simulated());
   if (has_doubtful_fault(call)) return std::nullopt;
   if (!call.faults.empty())
     return Profile{{call, call.finished ? std::nullopt : std::optional(no_answer(call.size))},

@@ -22,11 +22,12 @@ struct Problem {
   std::string settings = {};  // "radius = 3"
   double units = 0;           // Of work, which a budget is for.
 
-  double write_overhead = 0;  // Bytes that the simulator may need to watch each that is written.
+  bool writes_bytes = false;  // Or anything else narrower than a word.
 
-  // Within the worker's limit on memory, however it is written.
+  // Within the worker's limit on memory. The race detector may keep 48 bytes for each word that is
+  // written, or for each byte.
   bool can_be_simulated() const {
-    return bytes() <= 300e6 && bytes_written * write_overhead <= 1.3e9;
+    return bytes() <= 300e6 && bytes_written * (writes_bytes ? 48 : 12) <= 1.3e9;
   }
   double bytes() const { return bytes_read + bytes_written; }
   double work() const { return flops > 0 ? flops : bytes(); }

@@ -10,7 +10,7 @@ parts = [
   ['run', ['--source-file=*/run_test.cpp', '--test-case-exclude=each mistake from the wild*']],
   ['starters', '--test-case=each starter fails*'],
   ['lessons', ['--source-file=*/lessons_test.cpp', '--test-case-exclude=each starter fails*']],
-  ['challenges', '--test-case=each challenge*'],
+  ['challenge answers', '--test-case=each challenge*'],
   ['right answers', '--test-case=right answers*'],
   ['wrong answers', '--test-case=wrong answers*'],
   ['dishonest answers', '--test-case=dishonest answers*'],
