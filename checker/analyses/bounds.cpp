@@ -199,10 +199,8 @@ Finding explain(const BadAccess& access) {
               fmt::format("An access of {0} bytes must start at a multiple of {0}. {1}",
                           access.op.bytes(),
                           access.warp.program().sources[access.op.source].in_library
-                              ? "This one is inside Thrust or CUB, so check the pointers that you "
-                                "give it. If they are "
-                                "aligned, the library has chosen too wide a load for the size of a "
-                                "struct of yours: try another size."
+                              ? "This one is inside Thrust or CUB, so check the pointers and the "
+                                "storage that you give it."
                               : "Casting a pointer to a wider type does not align it."),
               {}};
     default: return overrun(access, region, who);

@@ -12,6 +12,7 @@ constexpr std::uint64_t most_steps_whole = 20'000'000;
 // One block of a matrix product may have a long way to go.
 Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint64_t blocks) {
   return {.steps = steps,
+          .cheap_steps = is_fold(lesson) ? std::max<std::uint64_t>(steps, 2'500'000) : steps,
           .blocks = blocks,
           .most_steps = lesson.is_arithmetic ? 130'000'000U : 40'000'000U,
           .skips_shared = lesson.is_arithmetic};

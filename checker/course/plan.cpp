@@ -149,7 +149,7 @@ std::vector<Shape> small_shapes(const Description& lesson) {
   const double most = affordable_shape(lesson).work();
   std::set<Sides> seen;
   for (const Sides& sides :
-       count == 1 ? awkward_lengths() : awkward_sides(count, long_side(lesson, 10'001))) {
+       count == 1 ? awkward_lengths() : awkward_sides(count, lesson.is_arithmetic ? 313 : 66'001)) {
     Shape shape = any_shape(lesson, sides, nth_variant(lesson, seen.size()));
     if (count > 1 && shape.is_allowed()) shape = within(shape, most);
     if (shape.work() <= most && seen.insert(shape.sides()).second) add(shapes, shape);
@@ -211,7 +211,9 @@ std::vector<Shape> largest_shapes(const Description& lesson) {
   for (std::size_t i = 0; i < count; ++i) add(shapes, stretch(thin, i));
   if (count == 1 && !shapes.empty() && lesson.allocator.empty()) {
     const Shape longest = shapes[0];
-    add(shapes, longest.with({longest.sides()[0] - 5}).with_settings(false));
+    // A sum's second pass is short enough to be run whole at an eighth of the length.
+    add(shapes, longest.with({longest.sides()[0] / (is_fold(lesson) ? 7 : 1) - 5}));
+    add(shapes, longest.with_settings(false));
     add(shapes, longest.with_settings(true));
   }
   for (std::size_t i = 0; i < count; ++i) {

@@ -14,6 +14,7 @@ constexpr std::size_t most_sampled_elements = 300'000;
 constexpr std::size_t most_spans_fetched = 4096;
 constexpr double most_bytes_solved = 300e6;  // By a reference for the whole output.
 constexpr std::size_t most_folded = 40'000'000;
+constexpr int spare_reads = 64;
 constexpr double believable_share = 0.85;
 
 using Spans = Reach::Spans;
@@ -150,10 +151,9 @@ bool DescribedTrial::is_believable(const Call& sampled) const {
 bool DescribedTrial::seems_short(const Call& sampled) const {
   return std::ranges::any_of(long_buffers(), [&](std::size_t i) {
     const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
-    return reach &&
-           std::min(reach->projected_bytes, double(reach->last)) <
-               0.9 * double(buffers_[i].bytes) &&
-           (reach->blocks_run >= 8 || double(reach->last) < 0.9 * double(buffers_[i].bytes));
+    const double most = 0.9 * double(buffers_[i].bytes);
+    return reach && (double(reach->last) - double(reach->first) < most ||
+                     (reach->blocks_run >= 8 && reach->projected_bytes < most));
   });
 }
 
@@ -193,16 +193,20 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
     const auto bytes = double(buffers_[i].bytes);
     const std::optional<int> bits = nearby_limit(reach->last, buffer.layout);
     const bool stops_early = double(reach->last) < 0.9 * bytes;
+    const bool starts_late = double(reach->first) > 0.1 * bytes && reach->blocks != 0;
     // A loop whose index wraps never ends, so this much can be told of a call that was cut short.
     const bool wraps =
         bits == 32 && stops_early && is_input && sampled.inputs.at(buffer.name).first_reread;
     // Blocks that take tickets all work at the start, and an oversized grid's mostly do nothing.
+    const bool may_take_tickets =
+        sampled.total("global_atomics") > 0 && double(reach->last - reach->first) < bytes / 8;
     const bool is_telling = !sampled.is_sampled() || 4 * reach->blocks >= reach->blocks_run;
     const bool falls_short =
         !sampled.is_sampled()
             ? reach->projected_bytes < bytes || double(reach->last) < bytes
             : (reach->blocks_run >= 64 && reach->projected_bytes < 0.6 * bytes) ||
-                  (stops_early && double(reach->last) > bytes / 8 && (bits || reach->blocks >= 64));
+                  (stops_early && !may_take_tickets && (bits || reach->blocks >= 64)) ||
+                  (starts_late && !may_take_tickets && reach->blocks >= 64);
     if (!wraps && !(sampled.finished && is_telling && falls_short)) continue;
 
     const char* verb = is_input ? "reads" : "writes";
@@ -220,6 +224,10 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
           "{} {} none from {}[{}] on.",
           sampled.is_sampled() ? "A sample of blocks, from the first to the last," : "The code",
           verb, buffer.name, reach->last / buffer.layout.bytes);
+    else if (starts_late)
+      finding.message +=
+          fmt::format("A sample of blocks, from the first to the last, {} none before {}[{}].",
+                      verb, buffer.name, reach->first / buffer.layout.bytes);
     else
       finding.message +=
           fmt::format("Going by a sample of blocks, the grid {} only about {:.0f}% of them.", verb,
@@ -306,7 +314,10 @@ std::optional<Finding> DescribedTrial::miscount(const Call& sampled) const {
   const auto& [type, offset] = output.layout.fields[difference->field];
   const Number expected = difference->expected[difference->field].value;
   const Number found = type.read(&difference->found[offset]);
-  if (std::abs(found - expected) <= std::abs(expected) / 16) return std::nullopt;
+  // A clamped index reads a few elements that are not used.
+  const Number slack = std::abs(expected) * spare_reads / Number(read);
+  if (std::abs(found - expected) <= slack + difference->expected[difference->field].tolerance)
+    return std::nullopt;
   const std::string element = element_name(output, shape_, difference->at);
   const std::optional<Site> site = final_write(sampled);
   return Finding{

@@ -58,6 +58,7 @@ json begin_options(const CallOptions& options) {
   if (options.surveyed) how["outputs"] = addresses_of(options.outputs);
   if (const std::optional<Sampling>& sampling = options.sampling) {
     how["sampling"] = {{"steps", sampling->steps},
+                       {"cheap_steps", sampling->cheap_steps},
                        {"blocks", sampling->blocks},
                        {"skips_shared", sampling->skips_shared},
                        {"largest_transfer", largest_sampled_transfer}};

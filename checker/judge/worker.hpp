@@ -40,10 +40,11 @@ struct Injection {
 
 // For a problem too large to simulate. The call is cut short where it would take too long.
 struct Sampling {
-  std::uint64_t steps = 0;   // Of a launch's sample, which has at least the first and last block,
-  std::uint64_t blocks = 0;  // and at most this many.
-  std::uint64_t most_steps = 0;  // Of the whole call.
-  bool skips_shared = false;     // No race or bank conflict is looked for in shared memory.
+  std::uint64_t steps = 0;  // Of a launch's sample, which has at least its first and last block.
+  std::uint64_t cheap_steps = 0;  // A launch that takes no more is run whole.
+  std::uint64_t blocks = 0;       // The most in a sample.
+  std::uint64_t most_steps = 0;   // Of the whole call.
+  bool skips_shared = false;      // No race or bank conflict is looked for in shared memory.
 };
 
 struct CallOptions {

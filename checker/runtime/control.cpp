@@ -35,7 +35,7 @@ void begin(Device& device, const json& options) {
   call.contrary = call.overtaking || options.at("contrary");
   call.hurried = options.at("hurried");
   if (const auto how = options.find("sampling"); how != options.end()) {
-    call.sampling = {.cheap_steps = how->at("steps"),
+    call.sampling = {.cheap_steps = how->at("cheap_steps"),
                      .steps = how->at("steps"),
                      .fewest = 2,
                      .most = how->at("blocks"),

@@ -38,7 +38,8 @@ inline constexpr int unsupported_status = 3;
 //                                   injection: [call, error, later error], simulated_clock,
 //                                   wall_clock_step_us, steps_without_progress, steps, operations,
 //                                   host_seconds, memory_bytes, outputs?: [A] for a survey,
-//                                   sampling?: {steps, blocks, skips_shared, largest_transfer}
+//                                   sampling?: {steps, cheap_steps, blocks, skips_shared,
+//                                   largest_transfer}
 //   {"end": true}                   waits for all work, and replies with: estimated_us, abandoned,
 //                                   waited, failed,
 //                                   host_read_bytes, host_read_site?, freed?: {name, site},

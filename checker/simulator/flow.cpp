@@ -163,12 +163,30 @@ void mark_struct_copies(Program& program) {
   }
 }
 
+// The assembler drops the unused half of a vector load. CUB's reduction relies on that: for a large
+// accumulator it loads four items where two are aligned, and uses two.
+void narrow_library_loads(Program& program) {
+  std::set<std::pair<std::uint32_t, Reg>> used;
+  for (const Op& op : program.ops)
+    for (unsigned i = 0; i < op.inputs; ++i) used.emplace(op.routine, op.in[i]);
+  for (Op& op : program.ops) {
+    if (op.kind != Op::load || op.space != ptx::Space::global ||
+        !program.sources[op.source].in_library)
+      continue;
+    while (op.elements > 1 &&
+           std::none_of(op.out.begin() + op.elements / 2, op.out.begin() + op.elements,
+                        [&](Reg reg) { return used.contains({op.routine, reg}); }))
+      op.outputs = op.elements /= 2;
+  }
+}
+
 }  // namespace
 
 void analyse_flow(Program& program) {
   Graph graph = successors(program);
   const auto end = Node(program.ops.size());
   mark_barriers_ahead(program, graph);
+  narrow_library_loads(program);
   mark_compare_seeds(program);
   mark_field_merges(program);
   mark_struct_copies(program);

@@ -7,10 +7,13 @@ namespace lab::course::lesson15 {
 constexpr std::size_t edge_count = 16;
 const Size n{"n", 1, 1 << 30};
 
-// Close enough that many values fall on an edge, below the first or above the last.
-void rise(std::span<int> edges, std::mt19937_64& random) {
-  int last = 0;
-  for (int& edge : edges) edge = last += int(1 + random() % 1000);
+// Each edge is above the one before, with room left for those after it.
+void rise(std::span<int> edges, std::mt19937_64& /*random*/) {
+  std::ranges::sort(edges);
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    edges[i] = std::min(edges[i], std::numeric_limits<int>::max() - int(edges.size() - 1 - i));
+    if (i > 0) edges[i] = std::max(edges[i], edges[i - 1] + 1);
+  }
 }
 
 const auto find_bins =
