@@ -18,9 +18,8 @@ std::optional<std::size_t> wrong_field(const Layout& layout, const std::vector<E
     const Number found = type.read(element + offset);
     if (expected[i].is_free || found == expected[i].value) continue;
     const double tolerance = expected[i].tolerance;
-    if ((type.bytes >= 4 && is_poison(element + offset, type.bytes)) ||
-        !(std::isinf(tolerance) || std::abs(found - expected[i].value) <= tolerance))
-      return i;
+    const bool is_near = std::isinf(tolerance) || std::abs(found - expected[i].value) <= tolerance;
+    if (!is_near || (type.bytes >= 4 && is_poison(element + offset, type.bytes))) return i;
   }
   return std::nullopt;
 }

@@ -104,6 +104,7 @@ std::vector<Number> whole_answer(const Inputs& inputs) {
 
 std::string element_text(const Layout& layout, const std::byte* element) {
   std::vector<std::string> parts;
+  parts.reserve(layout.fields.size());
   for (const Field& field : layout.fields)
     parts.push_back(field.type.text(field.type.read(element + field.offset)));
   return parts.size() == 1 ? parts[0] : fmt::format("{{{}}}", fmt::join(parts, ", "));

@@ -20,7 +20,9 @@ Sampling sampling_for(const Description& lesson, std::uint64_t steps, std::uint6
 
 // The sampler's limits are tighter than the contract's, and it holds only a part of each buffer.
 bool is_the_labs_limit(const Finding& fault) {
-  return fault.kind == "timeout" || fault.kind == "memory" || fault.kind == "output";
+  return fault.kind == "timeout" || fault.kind == "memory" || fault.kind == "output" ||
+         (fault.kind == "api-error" &&
+          fault.message.find("cudaErrorMemoryAllocation") != std::string::npos);
 }
 
 // A sample of blocks at one shape. It fails the learner only for what it is sure of.
@@ -91,7 +93,7 @@ void require_full_count(const Sample& large, const Shape& shape) {
 }
 
 // False if the call was cut short.
-bool try_largest(const Shape& shape) {
+bool try_largest(const Shape& shape) try {
   const Description& lesson = shape.lesson();
   const std::set<std::string>& used_whole = checked(lesson).used_whole;
   const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
@@ -108,6 +110,8 @@ bool try_largest(const Shape& shape) {
     dense.settle(dense.trial().shortfall(dense.call(), used_whole));
   }
   return true;
+} catch (const WorkerFailed&) {
+  return false;  // Some machines limit even the addresses that a process may reserve.
 }
 
 }  // namespace
@@ -138,7 +142,11 @@ std::optional<Shape> try_awkward_shape(const Description& lesson) {
   DescribedTrial trial(worker, shape, mix);
   const int steps_out = extreme_sought(lesson) < 0 ? -1 : 1;
   trial.spike(SIZE_MAX, steps_out);
-  Attempt attempt = trial.attempt();
+  Attempt attempt = trial.attempt({.provisional = true});
+  // Watching so many writes can take more memory than the worker has, which is no fault of the
+  // code.
+  if (std::ranges::count(attempt.call.faults, "memory", &Finding::kind) != 0) return std::nullopt;
+  grading().record(attempt.call);
   if (const auto at = trial.first_unread(attempt.call); at && !attempt.wrong) {
     trial.spike(*at, steps_out);
     attempt = trial.attempt();
@@ -154,9 +162,8 @@ std::optional<Shape> try_largest_shapes(const Description& lesson) {
     if (grading().has_faults()) break;
     if (!try_largest(shape)) {
       grading().remark(
-          fmt::format("At {}, the launches are allowed, but even a sample of their blocks could "
-                      "not be run to its "
-                      "end. So the answer is not checked there.",
+          fmt::format("The answer is not checked at {}: even a sample of its blocks could not be "
+                      "run to its end here.",
                       shape.in_words()));
       if (shape.sides().size() == 1) break;
     } else if (!largest || shape.work() > largest->work()) {

@@ -59,6 +59,7 @@ std::vector<Sides> awkward_lengths() {
   for (const std::size_t least : {300, 2100, 10'000})
     lengths.insert(least + random() % (least / 2));
   std::vector<Sides> all;
+  all.reserve(lengths.size());
   for (const std::size_t n : lengths) all.push_back({n});
   return all;
 }

@@ -329,7 +329,7 @@ std::optional<Finding> DescribedTrial::miscount(const Call& sampled) const {
           element_text(input.layout, drawn_->operands()[*longest].at(0)), grouped(read)),
       .advice =
           "Smaller sizes came out right. Each thread and block has more to do at this one: look "
-          "for a counter that overflows its type, or a loop that stops early.",
+          "for an index or a counter that overflows its type, or a loop that stops early.",
       .locations = site ? line_of(*site) : std::vector<Location>{},
       .size = size_,
       .mismatch = Mismatch{fmt::format("{} = {}", element, type.text(expected)),

@@ -39,7 +39,8 @@ void Description::check_own_kernel() const {
   std::size_t tried = 0;
   for (const auto& [n, suspect] : suspects) {
     const auto& [shape, site] = suspect;
-    if (++tried > most_suspects && tried != suspects.size()) continue;
+    ++tried;
+    if (tried > most_suspects && tried != suspects.size()) continue;
     if (!host_has_a_hand(shape)) continue;
     const Finding finding{
         .kind = "host-sum",
@@ -67,13 +68,14 @@ void Description::check_budgets() const {
       if (budget.per == 1)
         unit += " per " + work_unit.substr(0, work_unit.size() - work_unit.ends_with('s'));
       else if (budget.per)
-        unit += fmt::format(" per {} {}", grouped(std::uint64_t(*budget.per)), work_unit);
+        unit +=
+            fmt::format(" per {} {}", grouped(std::uint64_t(budget.per.value_or(1))), work_unit);
       if (!budget.per || timed.size() > 1)
         unit += side_count(*this) == 1
                     ? " for n = " + grouped(profile.problem.size)
                     : " at " + profile.problem.shape.substr(0, profile.problem.shape.find(" ("));
-      require_within(budget, profile.call, budget.per ? *budget.per / profile.problem.units : 1,
-                     unit);
+      require_within(budget, profile.call,
+                     budget.per ? budget.per.value_or(1) / profile.problem.units : 1, unit);
       if (i == 0) figures.push_back(grading().outcome(grading().row()).summary);
     }
   }

@@ -61,7 +61,7 @@ Counters work_out_figures(const Workload& workload) {
     const Profile profile = estimate(each, each.timed, grading().solution(), each.function);
     const Call& call = profile.call;
     if (profile.wrong || !call.faults.empty()) {
-      const Finding& why = call.faults.empty() ? *profile.wrong : call.faults[0];
+      const Finding why = call.faults.empty() ? profile.wrong.value_or(Finding{}) : call.faults[0];
       throw CannotJudge(fmt::format("The lesson's own solution fails at {}, with {}. {}",
                                     profile.problem.label, why.title, why.message));
     }
@@ -214,7 +214,7 @@ Profile estimate(const Workload& workload, const Problem& problem, const Program
   const double magnify = problem.work() / simulated.work();
   Worker worker = worker_for(program, Worker::simulator);
   const auto trial = simulated.make(worker, nullptr);
-  const Profile profile = in_full(*trial, workload, simulated, function, magnify);
+  Profile profile = in_full(*trial, workload, simulated, function, magnify);
   if (profile.wrong || !may_remember || !trial->renew()) return profile;
   return in_full(*trial, workload, simulated, function, magnify);
 }

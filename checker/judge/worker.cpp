@@ -89,7 +89,7 @@ void Worker::give_up(Finding why) {
     const std::string message = fmt::format("the lab's worker failed by itself: {} {}", why.message,
                                             channel_->process.take_output());
     if (target_ == card) throw CardUnusable(message);
-    throw CannotJudge(message);
+    throw WorkerFailed(message);
   }
   // A fault that is known already, such as an endless loop, explains an exit better.
   if (call_.faults.empty() || why.kind != "crash" || crash_) call_.faults.push_back(std::move(why));

@@ -21,6 +21,11 @@ struct CardUnusable : CannotJudge {
   using CannotJudge::CannotJudge;
 };
 
+// The simulator could not do what the lab itself asked, such as set aside a buffer.
+struct WorkerFailed : CannotJudge {
+  using CannotJudge::CannotJudge;
+};
+
 struct Buffer {
   std::uint64_t address = 0;
   std::size_t bytes = 0;

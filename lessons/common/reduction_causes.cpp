@@ -61,7 +61,7 @@ std::optional<Cause> evident_cause(const std::vector<int>& input, int found, con
         "No kernel is launched.", "Check the conditions around each launch, at this length.", {}};
   if (!input.empty() && call.host_read_bytes < input.size() * sizeof(int))
     if (auto cause = cause_in_reads(call.inputs.at("in"), input.size(), call.launches[0].site))
-      return *cause;
+      return cause;
   if (std::abs(expected) > 1 << 24 && std::abs(double(found) / expected - 1) < 1e-5)
     return Cause{"The sum is right but for its last digits.",
                  "That is rounding: a float holds only about seven digits. Add in int throughout.",
