@@ -44,12 +44,12 @@ __global__ void __launch_bounds__(warps * 32)
   for (unsigned r = 0; r < rounds; ++r) v[r] = load(in, first + r * 128, n);
   int carry = INT_MIN;
 #pragma unroll
-  for (unsigned r = 0; r < rounds; ++r) {
-    v[r].x = max(v[r].x, carry);
-    const int mine = max(max(v[r].x, v[r].y), max(v[r].z, v[r].w));
+  for (int4& quad : v) {
+    quad.x = max(quad.x, carry);
+    const int mine = max(max(quad.x, quad.y), max(quad.z, quad.w));
     const int upto = cg::inclusive_scan(warp, mine, cg::greater<int>());
     const int left = warp.shfl_up(upto, 1);
-    if (lane > 0) v[r].x = max(v[r].x, left);
+    if (lane > 0) quad.x = max(quad.x, left);
     carry = warp.shfl(upto, 31);
   }
   if (lane == 0) totals[w] = carry;
