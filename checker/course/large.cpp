@@ -97,7 +97,9 @@ bool try_largest(const Shape& shape) try {
   const Description& lesson = shape.lesson();
   const std::set<std::string>& used_whole = checked(lesson).used_whole;
   const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
-  const Sample brief(shape, mix, sampling_for(lesson, 400'000, 32));
+  Sampling few = sampling_for(lesson, 400'000, 32);
+  if (shape.work() <= affordable_shape(lesson).work()) few.cheap_steps = most_steps_whole / 2;
+  const Sample brief(shape, mix, few);
   const Call& call = brief.call();
   if (grading().has_faults()) return true;
   if (!call.finished || !call.is_sampled()) {

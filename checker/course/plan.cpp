@@ -1,5 +1,6 @@
 #include "course/plan.hpp"
 
+#include <bit>
 #include <numeric>
 #include <set>
 
@@ -150,7 +151,7 @@ std::vector<Shape> small_shapes(const Description& lesson) {
   const double most = affordable_shape(lesson).work();
   std::set<Sides> seen;
   for (const Sides& sides :
-       count == 1 ? awkward_lengths() : awkward_sides(count, lesson.is_arithmetic ? 313 : 66'001)) {
+       count == 1 ? awkward_lengths() : awkward_sides(count, long_side(lesson, 10'001))) {
     Shape shape = any_shape(lesson, sides, nth_variant(lesson, seen.size()));
     if (count > 1 && shape.is_allowed()) shape = within(shape, most);
     if (shape.work() <= most && seen.insert(shape.sides()).second) add(shapes, shape);
@@ -209,11 +210,19 @@ std::vector<Shape> largest_shapes(const Description& lesson) {
       return sides;
     });
   };
+  // Just past what 16 bits count, and mostly cheap enough for the sampler to run whole.
+  for (std::size_t i = 0; i < count && count > 1 && !lesson.is_arithmetic; ++i) {
+    Sides sides = thin;
+    sides[i] = 66'001;
+    add(shapes, base.with(sides));
+  }
   for (std::size_t i = 0; i < count; ++i) add(shapes, stretch(thin, i));
   if (count == 1 && !shapes.empty() && lesson.allocator.empty()) {
     const Shape longest = shapes[0];
-    // A sum's second pass is short enough to be run whole at an eighth of the length.
-    add(shapes, longest.with({longest.sides()[0] / (is_fold(lesson) ? 7 : 1) - 5}));
+    // One past a power of two, which a float cannot count. At an eighth of the length, a sum's
+    // second pass is short enough to be run whole.
+    const std::size_t most = longest.sides()[0];
+    add(shapes, longest.with({std::bit_floor(is_fold(lesson) ? most / 8 : most - 1) + 1}));
     add(shapes, longest.with_settings(false));
     add(shapes, longest.with_settings(true));
   }

@@ -74,6 +74,13 @@ std::optional<Reach> reach_of(const Call& call, const Parameter& buffer) {
   return reach;
 }
 
+// Every block does an equal part, the parts reach just as far as they add up to, and that is not
+// the end. So no block is left to do the rest.
+bool tiles_too_little(const Reach& reach, std::size_t bytes) {
+  return reach.blocks >= 8 && reach.blocks == reach.blocks_run && reach.first == 0 &&
+         reach.last < bytes && std::abs(reach.projected_bytes - double(reach.last)) < 2;
+}
+
 // The limit of an int or an unsigned that the last element reached lies just under, if any.
 std::optional<int> nearby_limit(std::size_t bytes_reached, const Layout& layout) {
   for (const std::size_t unit :
@@ -152,7 +159,8 @@ bool DescribedTrial::seems_short(const Call& sampled) const {
   return std::ranges::any_of(long_buffers(), [&](std::size_t i) {
     const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
     const double most = 0.9 * double(buffers_[i].bytes);
-    return reach && (double(reach->last) - double(reach->first) < most ||
+    return reach && (tiles_too_little(*reach, buffers_[i].bytes) ||
+                     double(reach->last) - double(reach->first) < most ||
                      (reach->blocks_run >= 8 && reach->projected_bytes < most));
   });
 }
@@ -201,12 +209,14 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
     const bool may_take_tickets =
         sampled.total("global_atomics") > 0 && double(reach->last - reach->first) < bytes / 8;
     const bool is_telling = !sampled.is_sampled() || 4 * reach->blocks >= reach->blocks_run;
+    const bool misses_tail = tiles_too_little(*reach, buffers_[i].bytes);
     const bool falls_short =
-        !sampled.is_sampled()
-            ? reach->projected_bytes < bytes || double(reach->last) < bytes
-            : (reach->blocks_run >= 64 && reach->projected_bytes < 0.6 * bytes) ||
-                  (stops_early && !may_take_tickets && (bits || reach->blocks >= 64)) ||
-                  (starts_late && !may_take_tickets && reach->blocks >= 64);
+        misses_tail ||
+        (!sampled.is_sampled()
+             ? reach->projected_bytes < bytes || double(reach->last) < bytes
+             : (reach->blocks_run >= 64 && reach->projected_bytes < 0.6 * bytes) ||
+                   (stops_early && !may_take_tickets && (bits || reach->blocks >= 64)) ||
+                   (starts_late && !may_take_tickets && reach->blocks >= 64));
     if (!wraps && !(sampled.finished && is_telling && falls_short)) continue;
 
     const char* verb = is_input ? "reads" : "writes";
@@ -219,7 +229,7 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
             "Smaller sizes came out right. Look for a count or an index that overflows "
             "its type, and for a grid that is capped without a loop to make up for it.",
         .size = size_};
-    if (double(reach->last) < bytes && (stops_early || !sampled.is_sampled()))
+    if (double(reach->last) < bytes && (stops_early || misses_tail || !sampled.is_sampled()))
       finding.message += fmt::format(
           "{} {} none from {}[{}] on.",
           sampled.is_sampled() ? "A sample of blocks, from the first to the last," : "The code",
@@ -232,6 +242,11 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
       finding.message +=
           fmt::format("Going by a sample of blocks, the grid {} only about {:.0f}% of them.", verb,
                       100 * reach->projected_bytes / bytes);
+    if (misses_tail && !stops_early)
+      finding.advice =
+          "Smaller sizes came out right. Check who takes the last few elements, and count the "
+          "blocks in "
+          "whole numbers: a float holds only about seven digits.";
     if (bits && stops_early)
       finding.advice = fmt::format(
           "That is about where {} ends, at 2^{}. Work the index out in std::size_t from its first "
