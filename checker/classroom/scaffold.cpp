@@ -16,6 +16,21 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t longest_lesson_name = 80;
 
+// What sets a repair apart from a challenge.
+struct Kind {
+  const char *templates, *finding, *question, *place, *answer;
+};
+constexpr Kind repair{
+    "repair/", "out of bounds in global memory",
+    "An array has n elements. What is the number of the last one?",
+    "Look at the `if` in the kernel. Which values of `i` does it let through?",
+    "The thread whose `i` equals `n` has no element, so the test must stop it too."};
+constexpr Kind challenge{
+    "challenge/", "no kernel is launched",
+    "If each thread scales one element, how does it know which? How many blocks are needed?",
+    "Work out `i` from the block and the thread. Round the number of blocks up.",
+    "Let `i` be blockIdx.x * blockDim.x + threadIdx.x, and write out[i] only if `i` is below `n`."};
+
 // Of the course and of the lab, which an assignment may mix.
 std::vector<fs::path> lessons_beside(const fs::path& course) {
   std::vector<fs::path> folders;
@@ -61,7 +76,13 @@ judge::Lesson scaffold(const fs::path& course, std::string name, std::string tit
   for (const fs::path& place : {lesson, solution})
     if (fs::exists(place)) throw judge::UsageError(judge::shown_path(place) + " is there already.");
 
+  const Kind& kind = judge::is_challenge_id(number) ? challenge : repair;
+  const std::string own = kind.templates;
   const std::map<std::string, std::string> values{
+      {"FINDING", kind.finding},
+      {"QUESTION", kind.question},
+      {"PLACE", kind.place},
+      {"ANSWER", kind.answer},
       {"NUMBER", number},
       {"FOLDER", folder},
       {"TITLE", title},
@@ -69,12 +90,12 @@ judge::Lesson scaffold(const fs::path& course, std::string name, std::string tit
        nlohmann::json(title).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
   const std::string file = "lesson" + number + ".cu";
   for (const auto& [pattern, place] : std::initializer_list<std::pair<std::string, fs::path>>{
-           {"page.md", lesson / "README.md"},
-           {"starter.cu", lesson / file},
-           {"starter.cu", lesson / ".starter" / file},
+           {own + "page.md", lesson / "README.md"},
+           {own + "starter.cu", lesson / file},
+           {own + "starter.cu", lesson / ".starter" / file},
            {"cases.cpp", lesson / "cases.cpp"},
            {"solution.cu", solution / file},
-           {"debrief.md", solution / "README.md"},
+           {own + "debrief.md", solution / "README.md"},
            {"lesson.toml", lesson / "lesson.toml"}})
     write_from_template("lesson/" + pattern, place, values);
   return judge::load_lesson(fs::canonical(lesson));

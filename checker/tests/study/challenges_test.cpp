@@ -107,6 +107,10 @@ TEST_CASE("a new challenge goes into a handout, a submission and the marks") {
   const School school("folders = [\"mine\"]\n[lessons]\n00 = 1\n0Z = 3\n");
   REQUIRE(run_lab({"new", "0z-triple", "--in", school / "mine"}).status == 0);
   CHECK_SAYS(run_lab({"new", "00z-other", "--in", school / "mine"}).text, "That number belongs to");
+  CHECK(text_of(school / "mine/lessons/00z-triple/lesson00z.cu").find("__global__") ==
+        std::string::npos);
+  const Result verified = run_lab({"verify", "0z", "--in", school / "mine", "--no-gpu"});
+  CHECK_MESSAGE(verified.status == 0, verified.text);
   const Result assigned = run_lab({"assign", school / "hw.toml", "--out", school / "copy"});
   REQUIRE_MESSAGE(assigned.status == 0, assigned.text);
   const std::string answer = text_of(school / "mine/solutions/00z-triple/lesson00z.cu");
