@@ -6,5 +6,6 @@ __global__ void k(const float* a, const float* b, float* s, int n) {
 }
 void add(const float* a, const float* b, float* s, size_t n) {
   size_t g = (n + 1023) / 1024;
-  k < < < g > 65535 ? 65535 : g, 1024 >>> (a, b, s, n);
+  if (g > 65535) g = 65535;
+  k<<<g, 1024>>>(a, b, s, n);
 }
