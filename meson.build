@@ -1,7 +1,8 @@
 project(
   'kernel-lab',
   'cpp',
-  version: '0.1.0',
+  # Raise it with each release: that is how a class's marks tell an upgrade from an edited lesson.
+  version: '0.2.0',
   meson_version: '>=1.0.0',
   default_options: [
     'cpp_std=c++20',

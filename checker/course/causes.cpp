@@ -219,22 +219,15 @@ class Inquiry {
         std::abs(found_ - expected_.value) < std::abs(expected_.value) / 100)
       cause.what += " It is not rounding: with these inputs, every step is exact.";
     cause.advice = lesson_.wrong_advice;
+    const Operand& longest = *std::ranges::max_element(inputs_.operands(), {}, &Operand::count);
     if (output_.empty())
       cause.advice =
           "Smaller sizes came out right. Look for an index or a count that overflows its "
           "type, and for code that only a large input reaches." +
-          too_long_for_32_bits();
+          (longest.count > INT32_MAX ? " " + length_sentence(*longest.name, longest.count) : "");
     else if (const auto [values, advice] = account_of(inputs_.mix()); !values.empty())
       cause = {fmt::format("{} The inputs here {}.", cause.what, values), advice};
     return cause;
-  }
-
-  std::string too_long_for_32_bits() const {
-    const Operand& longest = *std::ranges::max_element(inputs_.operands(), {}, &Operand::count);
-    if (longest.count <= INT32_MAX) return "";
-    return fmt::format(" `{}` has {} elements here, which is more than {} can count.",
-                       *longest.name, grouped(longest.count),
-                       longest.count > UINT32_MAX ? "an int or an unsigned" : "an int");
   }
 
   Mismatch mismatch() const {
@@ -273,6 +266,13 @@ std::string element_name(const Parameter& buffer, const Shape& shape, std::size_
   const bool is_single = shape.count(buffer) == 1 && shape.with({1000}).count(buffer) == 1 &&
                          shape.with_settings(true).count(buffer) == 1;
   return is_single ? "*" + buffer.name : fmt::format("{}[{}]", buffer.name, at);
+}
+
+std::string length_sentence(std::string_view name, std::size_t count) {
+  const char* outgrown = count > UINT32_MAX ? ", which is more than an int or an unsigned can count"
+                         : count > INT32_MAX ? ", which is more than an int can count"
+                                             : "";
+  return fmt::format("`{}` has {} elements here{}.", name, grouped(count), outgrown);
 }
 
 Finding explain(const Inputs& inputs, const Difference& difference, std::string_view output,

@@ -87,6 +87,8 @@ class DescribedTrial : public Trial {
 };
 
 std::string element_name(const Parameter& buffer, const Shape& shape, std::size_t at);  // "out[3]"
+// How long a buffer is, and which 32-bit types cannot count that far.
+std::string length_sentence(std::string_view name, std::size_t count);
 // causes.cpp. `output` is all that the buffer holds, or nothing after a sample of blocks.
 Finding explain(const Inputs& inputs, const Difference& difference, std::string_view output,
                 const Call& call);

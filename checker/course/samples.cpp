@@ -221,14 +221,13 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
 
     const char* verb = is_input ? "reads" : "writes";
     const std::size_t count = shape_.count(buffer);
-    Finding finding{
-        .kind = "wrong-answer",
-        .title = fmt::format("elements that no thread {}", verb),
-        .message = fmt::format("`{}` has {} elements here. ", buffer.name, grouped(count)),
-        .advice =
-            "Smaller sizes came out right. Look for a count or an index that overflows "
-            "its type, and for a grid that is capped without a loop to make up for it.",
-        .size = size_};
+    Finding finding{.kind = "wrong-answer",
+                    .title = fmt::format("elements that no thread {}", verb),
+                    .message = length_sentence(buffer.name, count) + " ",
+                    .advice =
+                        "Smaller sizes came out right. Look for a count or an index that overflows "
+                        "its type, and for a grid that is capped without a loop to make up for it.",
+                    .size = size_};
     if (double(reach->last) < bytes && (stops_early || misses_tail || !sampled.is_sampled()))
       finding.message += fmt::format(
           "{} {} none from {}[{}] on.",

@@ -2,7 +2,7 @@
 
 namespace lab::course::lesson21 {
 
-constexpr std::size_t most_elements = 4'000'000'000;
+constexpr std::size_t most_elements = 2'000'000'000;
 
 const auto multiply = product::multiply()
                           .at_most(product::rows * product::inner, most_elements)

@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(block_size, 2)
 
 // c = a x b, where a is rows x inner and b is inner x columns. All are device memory, stored row
 // after row, and c arrives uninitialised. rows and columns are from 1 to a million, and inner from
-// 1 to 70,000, and no matrix has over 4 billion elements.
+// 1 to 70,000, and no matrix has over 2 billion elements.
 void multiply(const float* a, const float* b, float* c, std::size_t rows, std::size_t inner,
               std::size_t columns) {
   const std::size_t tiles = (rows + side - 1) / side * ((columns + side - 1) / side);

@@ -1,4 +1,4 @@
-// fails 16b: a wrong sum
+// fails 16b: elements that no thread reads
 // says: more than an int or an unsigned can count
 // Wrong: the long-row kernel works out where its row starts in 32 bits.
 #include <cstddef>
