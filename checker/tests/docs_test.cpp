@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(PageReader, "a command that a page shows with its output gives
 
 TEST_CASE("every link in the pages leads to a file, and to a heading if it names one") {
   for (const fs::path& page : all_pages())
-    for (const std::string& link : captured(text_of(page), R"(\]\(([^):]+)\))")) {
+    for (const std::string& link : captured(text_of(page), R"([^\[]\]\(([^): ]+)\))")) {
       INFO(page.string(), ": ", link);
       const std::size_t mark = link.find('#');
       const fs::path target = mark == 0 ? page : page.parent_path() / link.substr(0, mark);

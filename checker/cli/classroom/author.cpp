@@ -59,6 +59,7 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     say("note", fmt::format("lesson.toml has the key `{}`, which the lab does not use", key));
   std::string card;
   std::string rows;
+  bool has_failed = false;
   // The solution comes first, since an author writes it first.
   for (const bool solved : {true, false}) {
     if (solved && lesson.reference) continue;
@@ -74,7 +75,7 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
       say("--", why.substr(0, why.find('\n')));
       for (const std::string_view line : judge::split_lines(why) | std::views::drop(1))
         fmt::print("        {}\n", report::printable(line));
-      return judge::not_judged;
+      return has_failed ? judge::not_passed : judge::not_judged;
     }
     const std::string trouble = !solved            ? starter_trouble(lesson, verdict)
                                 : verdict.failed() ? "the solution fails"
@@ -89,7 +90,8 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
             "Or else the reference in the lesson's cases is wrong. Check the order of its "
             "parameters, and\n"
             "that it returns a Real: a plain float must match exactly.\n");
-      return judge::not_passed;
+      has_failed = true;
+      continue;
     }
     if (solved) card = verdict.environment.card;
     for (const judge::Row::Name row : {judge::Row::technique, judge::Row::time})
@@ -97,6 +99,7 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
         rows += fmt::format("{:18}{}: {}\n", "", judge::Row::names[row],
                             report::printable(verdict.rows[row].summary));
   }
+  if (has_failed) return judge::not_passed;
   if (lesson.reference) {
     say("--", "the starter fails as declared; the solution is withheld");
     return judge::not_judged;
