@@ -205,8 +205,7 @@ class AnswerCheck {
             .title = "no kernel is launched",
             .message =
                 lesson_.name + "() returns without launching a kernel, so there is no answer yet.",
-            .advice = "Write a __global__ function that does the work, and launch it from "
-                      "there, as kernel<<<blocks, threads>>>(...)."});
+            .advice = lesson_.no_launch_advice});
     if (!tried_.empty() && attempt.wrong && attempt.wrong->kind == "wrong-answer" &&
         attempt.call.faults.empty() &&
         !attempt_afresh(inputs.shape(), inputs.mix(), inputs.round()).wrong) {

@@ -126,6 +126,9 @@ struct Description {
 
   std::string wrong_title = "a wrong element";
   std::string wrong_advice = "Follow the thread that writes it, on paper, from its first load on.";
+  std::string no_launch_advice =
+      "Write a __global__ function that does the work, and launch it from there, as "
+      "kernel<<<blocks, threads>>>(...).";
   std::string host_title = "the work is done on the host";
   std::string time_advice;  // Unless lesson.toml has some.
   std::string allocator;    // The learner's function that gives the buffers on the host.

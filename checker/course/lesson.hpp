@@ -223,6 +223,7 @@ class Lesson : public Description {
   }
   Lesson& titled(const std::string& title) { return set(wrong_title, title); }
   Lesson& advice(const std::string& text) { return set(wrong_advice, text); }
+  Lesson& advice_if_no_launch(const std::string& text) { return set(no_launch_advice, text); }
   Lesson& allocated_by(const std::string& function) { return set(allocator, function); }
   Lesson& allows_libraries() { return set(may_use_libraries, true); }
   Lesson& benchmarked(Series shapes) { return add(series, std::move(shapes)); }

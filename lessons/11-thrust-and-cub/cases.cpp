@@ -38,6 +38,11 @@ Description describe(const Way& way) {
       .awkward(3'000'003)
       .titled("a wrong sum from " + way.name)
       .advice("Check what the library's call returns, and that the result is copied back after it.")
+      .advice_if_no_launch(
+          way.library == "cub"
+              ? "Call cub::DeviceReduce::Sum twice. Given null storage, it only says how much it "
+                "needs. Allocate that much, and pass it to the second call, which does the work."
+              : "Call thrust::reduce on the device's memory, and return what it returns.")
       .explain([&way](const Wrong& wrong, auto /*in*/, auto /*n*/) { return explain(way, wrong); });
 }
 

@@ -51,6 +51,9 @@ const auto mean_and_variance =
         .advice(
             "The library combines partial results in any order and grouping, and may combine one "
             "with your starting value. Check your operator for each of those.")
+        .advice_if_no_launch(
+            "Call a reduction of Thrust's or CUB's from there, which launches the kernels for you. "
+            "With CUB, call it twice: given null storage, it only says how much it needs.")
         .explain(explain);
 
 LAB_CASES("mean-and-variance", mean_and_variance)
