@@ -4,13 +4,16 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cuda-version=13.0
-  - cuda-nvcc=13.0
-  - cuda-cudart-dev=13.0
-  - cuda-cccl=13.0
-  - cuda-nvtx-dev=13.0
-  - cuda-profiler-api=13.0
+  - cuda-version=13.0 # The other CUDA packages follow it.
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cccl
+  - cuda-nvtx-dev
+  - cuda-profiler-api
   - gxx=14
+  # The C library that g++ compiles against. Unpinned, it follows the machine's, and a new one
+  # clashes with CUDA's headers. This is the oldest that CUDA 13 supports.
+  - sysroot_linux-64=2.28
   - binutils=2
   - openmpi=5
   - meson=1.12

@@ -24,35 +24,35 @@ nm = find_program('nm')
 addr2line = find_program('addr2line')
 
 # Meson never runs nvcc on a lesson: the judge does, so a broken lesson blocks no other.
-nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin'])
+# The second is only a fallback. As `dirs`, it would come before the path.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
 toolkit = run_command(sh, files('checker/tools/find_toolkit.sh'), nvcc, check: false)
 if toolkit.returncode() != 0
-  error('nvcc does not work: ' + toolkit.stderr().strip())
+  error(toolkit.stderr().strip())
 endif
 toolkit = toolkit.stdout().strip().split('\n')
 cuda_version = toolkit[0]
-if cuda_version.version_compare('<12.0')
-  error('CUDA @0@ is too old: 12 or newer is needed'.format(cuda_version))
-endif
 cuda_major = cuda_version.split('.')[0]
 cuda_headers = declare_dependency(compile_args: toolkit[1] == '/usr/include' ? [] : ['-isystem', toolkit[1]])
 real_runtime = toolkit[2]
 
 # Not every packager ships a pkg-config file, so a header that the compiler finds is enough.
 foreach library : [
-  ['doctest', 'doctest', 'doctest/doctest.h'],
-  ['cli11', 'CLI11', 'CLI/CLI.hpp'],
-  ['json', 'nlohmann_json', 'nlohmann/json.hpp'],
-  ['toml', 'tomlplusplus', 'toml++/toml.h'],
+  ['doctest', 'doctest', 'doctest/doctest.h', '2.4.8'],
+  ['cli11', 'CLI11', 'CLI/CLI.hpp', '2.1.2'],
+  ['json', 'nlohmann_json', 'nlohmann/json.hpp', '3.10.5'],
+  ['toml', 'tomlplusplus', 'toml++/toml.h', '3.3.0'],
 ]
   found = dependency(library[1], method: 'pkg-config', required: false, include_type: 'system')
   if not found.found()
     cpp.has_header(library[2], required: true)
     found = declare_dependency()
+  elif found.version().version_compare('<' + library[3])
+    error('@0@ @1@ is too old: @2@ or newer is needed'.format(library[1], found.version(), library[3]))
   endif
   set_variable(library[0], found)
 endforeach
-fmt = dependency('fmt', version: '>=8', include_type: 'system')
+fmt = dependency('fmt', version: '>=8.1.1', include_type: 'system')
 zstd = dependency('libzstd', include_type: 'system')
 lz4 = dependency('liblz4', include_type: 'system')
 iconv = dependency('iconv')  # In the C library, unless the toolchain brings its own.

@@ -10,6 +10,9 @@ if not get_option('portable') and host_machine.cpu_family() == 'x86_64'
   endif
 endif
 
+# A unity file names a generated source by another path, so Ninja would see a change one build late.
+generated_source = 'unity=off'
+
 subdir('ptx')
 subdir('simulator')
 subdir('analyses')

@@ -83,15 +83,10 @@ std::vector<std::string> write_autograder(const Assignment& assignment, const fs
   }
 
   std::vector<std::string> advice = advice_on_limits(assignment, copy);
+  // Without it, setup.sh downloads one.
   if (const auto micromamba = judge::find_program("micromamba")) {
     fs::create_directory(source.path() / "bin");
     fs::copy_file(*micromamba, source.path() / "bin/micromamba");
-  } else {
-    advice.emplace_back(
-        "micromamba is not on the PATH, so the zip has none, and Gradescope's own images cannot "
-        "fetch the toolchain. "
-        "Install micromamba and run this again, or choose an image that has conda or the CUDA "
-        "Toolkit.");
   }
   if (assignment.late_penalty > 0)
     advice.emplace_back("The autograder takes nothing off for lateness. Do that in Gradescope.");
@@ -105,6 +100,7 @@ void rehearse_autograder() {
 }
 
 void autograde(const fs::path& submission, const fs::path& results) {
+  const judge::Janitor janitor;
   const Assignment assignment = assignment_of_this_copy();
   const judge::TemporaryFolder folder;
   Ledger ledger = ledger_in(folder.path(), assignment);

@@ -7,6 +7,7 @@ classroom = declare_dependency(
     'archive.cpp',
     'assignment.cpp',
     'bundle.cpp',
+    'bwrap.cpp',
     'download.cpp',
     'gradebook.cpp',
     'ledger.cpp',

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "classroom/bwrap.hpp"
 #include "judge/config.hpp"
 #include "judge/process.hpp"
 
@@ -39,11 +40,6 @@ constexpr std::array other_variables{
 // Who root becomes. Submissions that are graded side by side should not share a limit on processes.
 uid_t stranger() { return 61000 + uid_t(getpid()) % 4000; }
 
-std::string value_of(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value ? value : "";
-}
-
 bool lies_in(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
@@ -62,11 +58,12 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
   const auto add = [&](const fs::path& folder) {
     if (!folder.is_absolute()) return;  // "." would be wherever the instructor stands.
     for (const fs::path& form : {plain(folder), resolved(folder)})
-      if (form != "/tmp" && form.has_relative_path() && !lies_in(resolved(value_of("HOME")), form))
+      if (form != "/tmp" && form.has_relative_path() &&
+          !lies_in(resolved(judge::variable("HOME")), form))
         wanted.insert(form);
   };
   Arguments files{config::nvcc,      config::real_runtime, config::nm,
-                  config::addr2line, config::cxx,          value_of("NVCC_CCBIN")};
+                  config::addr2line, config::cxx,          judge::variable("NVCC_CCBIN")};
   for (const char* name : {"g++", "mpicxx", "mpirun"})
     files.push_back(judge::find_program(name).value_or(""));
   for (const fs::path file : files)
@@ -77,7 +74,7 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
       add(targets.filename() == "targets" ? targets.parent_path() : folder.parent_path());
     }
   for (const char* variable : path_variables) {
-    std::istringstream folders(value_of(variable));
+    std::istringstream folders(judge::variable(variable));
     for (std::string folder; std::getline(folders, folder, ':');) add(folder);
   }
   for (const fs::path& folder : sandbox.exposed) wanted.insert(plain(folder));
@@ -91,29 +88,8 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
 
 class Bubblewrap {
  public:
-  explicit Bubblewrap(const Sandbox& sandbox) {
-    const auto program = judge::find_program("bwrap");
-    if (!program) throw judge::CannotJudge("bwrap is not on the PATH. Its package is bubblewrap.");
-    start_ = {*program,
-              "--die-with-parent",
-              "--unshare-pid",
-              "--unshare-net",
-              "--unshare-ipc",
-              "--unshare-uts",
-              "--unshare-cgroup-try",
-              "--hostname",
-              "localhost",
-              "--proc",
-              "/proc",
-              "--dev",
-              "/dev"};
-    if (geteuid() == 0)  // lab-confine gives up these two as well.
-      append(start_, {"--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"});
-    else if (judge::run(
-                 {{*program, "--unshare-user", "--disable-userns", "--ro-bind", "/", "/", "true"}})
-                 .ending.succeeded())
-      append(start_, {"--unshare-user", "--disable-userns"});
-
+  explicit Bubblewrap(const Sandbox& sandbox) : start_(working_bwrap()) {
+    append(start_, {"--proc", "/proc", "--dev", "/dev"});
     for (const fs::path& folder : toolchain(sandbox)) {
       mount(mounts_, "--ro-bind", folder);
       for (const fs::path& secret : sandbox.hidden) hide(resolved(secret), folder);
@@ -209,9 +185,11 @@ void enter(const Sandbox& sandbox, const fs::path& cache, const fs::path& soluti
   if (sandbox.kind == Sandbox::bubblewrap) bubblewrap.emplace(outermost_first(sandbox));
   const auto wrap = [=, kind = sandbox.kind](judge::Command command, const fs::path& scratch) {
     for (const char* variable : path_variables)
-      if (std::getenv(variable)) command.environment.try_emplace(variable, value_of(variable));
+      if (std::getenv(variable))
+        command.environment.try_emplace(variable, judge::variable(variable));
     for (const char* variable : other_variables)
-      if (std::getenv(variable)) command.environment.try_emplace(variable, value_of(variable));
+      if (std::getenv(variable))
+        command.environment.try_emplace(variable, judge::variable(variable));
     for (const char* variable : {"HOME", "TMPDIR"})
       if (command.environment[variable].empty())
         command.environment[variable] = bubblewrap ? "/tmp" : scratch;
@@ -226,7 +204,8 @@ void enter(const Sandbox& sandbox, const fs::path& cache, const fs::path& soluti
           command, scratch,
           on_card || names(solution) ? Arguments{cache, solution} : Arguments{cache}, on_card);
     if (kind == Sandbox::none) {
-      if (std::getenv("LD_PRELOAD")) command.environment["LD_PRELOAD"] = value_of("LD_PRELOAD");
+      if (std::getenv("LD_PRELOAD"))
+        command.environment["LD_PRELOAD"] = judge::variable("LD_PRELOAD");
     } else {
       hand_over(scratch);
       hand_over(command.folder);

@@ -7,6 +7,7 @@
 #include "cli/study/suggestions.hpp"
 #include "judge/config.hpp"
 #include "judge/process.hpp"
+#include "judge/temporary.hpp"
 #include "judge/verdict.hpp"
 #include "report/layout.hpp"
 
@@ -56,7 +57,7 @@ const CLI::App& command_named(const CLI::App& app, const std::string& word) {
     if (command->check_name(word)) return *command;
     if (!command->get_group().empty()) names.push_back(command->get_name());
   }
-  names.insert(names.end(), {"test", "shell", "help"});
+  names.insert(names.end(), {"setup", "test", "shell", "help"});
   throw judge::UsageError(no_such_command(word, names));
 }
 
@@ -115,7 +116,8 @@ int dispatch(int argc, char** argv, bool& under_meson) {
 
   // The launcher runs these itself.
   app.footer(
-      "Also:\n  test                        Run the project's own tests\n  shell [COMMAND...]      "
+      "Also:\n  setup                       Choose the toolchain anew\n  test                      "
+      "  Run the project's own tests\n  shell [COMMAND...]      "
       "    Open a shell, or run a command, with the lab's toolchain");
 
   if (argc > 1 && std::string_view(argv[1]) == "help") return help(app, argc > 2 ? argv[2] : "");
@@ -126,6 +128,7 @@ int dispatch(int argc, char** argv, bool& under_meson) {
     if (error.get_exit_code() != 0) refuse_unknown_option(app);
     return app.exit(error) == 0 ? judge::passed : judge::wrong_usage;
   }
+  judge::remove_abandoned_folders();
   if (action) return action();
   if (checking->parsed()) return check(request);
   if (running->parsed()) return run(program);

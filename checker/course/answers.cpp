@@ -197,8 +197,7 @@ class AnswerCheck {
     return attempt.call;
   }
 
-  [[noreturn]] void explain_and_fail(const Inputs& inputs, std::optional<std::size_t> good,
-                                     Attempt& attempt) {
+  void refuse_idle(const Attempt& attempt) {
     if (is_idle(attempt) && is_idle(attempt_afresh(probe_shape(lesson_), Mix::plain)))
       fail(Row::answers,
            {.kind = "no-answer",
@@ -206,6 +205,11 @@ class AnswerCheck {
             .message =
                 lesson_.name + "() returns without launching a kernel, so there is no answer yet.",
             .advice = lesson_.no_launch_advice});
+  }
+
+  [[noreturn]] void explain_and_fail(const Inputs& inputs, std::optional<std::size_t> good,
+                                     Attempt& attempt) {
+    refuse_idle(attempt);
     if (!tried_.empty() && attempt.wrong && attempt.wrong->kind == "wrong-answer" &&
         attempt.call.faults.empty() &&
         !attempt_afresh(inputs.shape(), inputs.mix(), inputs.round()).wrong) {
@@ -221,6 +225,7 @@ class AnswerCheck {
   void require_right_with(DescribedTrial& trial, std::size_t at, int steps) {
     trial.spike(at, steps);
     Attempt attempt = trial.attempt();
+    refuse_idle(attempt);  // The one byte of a first answer can be right by luck.
     const Operand& input = trial.inputs().operands()[trial.inputs().free_input().value_or(0)];
     const Parameter& buffer = lesson_.parameters[input.parameter];
     if (attempt.wrong && !attempt.wrong->message.starts_with("No thread reads"))

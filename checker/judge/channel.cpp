@@ -46,7 +46,7 @@ std::optional<json> Channel::ask(const json& request, std::string_view data) {
   for (heard_ = 0; heard_ <= longest_answer;) {
     const std::optional<json> line = next_line();
     if (!line) return std::nullopt;
-    if (line->contains("reply")) return line->at("reply");
+    if (line->contains("reply")) return std::make_optional<json>(line->at("reply"));
     if (on_report) on_report(*line);
   }
   process.stop(Ending::output);

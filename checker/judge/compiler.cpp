@@ -4,12 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "judge/cache.hpp"
 #include "judge/config.hpp"
 #include "judge/diagnostics.hpp"
-#include "judge/process.hpp"
+#include "judge/nvcc.hpp"
 #include "judge/text.hpp"
 
 namespace lab::judge {
@@ -22,28 +21,9 @@ constexpr std::array architectures{base_architecture, 80U, 90U};
 
 constexpr std::array usual_cards{75U, 80U, 86U, 89U, 90U, 100U, 120U};
 
-constexpr Limits compile_limits{.seconds = 120};
-constexpr std::size_t compile_memory = std::size_t{4} << 30;
 constexpr const char* binary_name = "program.out";
 constexpr const char* defines_name = "defines.txt";
 constexpr const char* includes_name = "includes.d";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
-Command nvcc(std::vector<std::string> arguments, const fs::path& folder) {
-  arguments.insert(arguments.begin(), config::nvcc);
-  // A toolkit from conda has its host compiler beside it.
-  const std::string path =
-      fmt::format("{}:{}", variable("PATH"), fs::path(config::nvcc).parent_path().string());
-  return {arguments,
-          folder,
-          {{"PATH", path}, {"LC_ALL", "C"}, {"TMPDIR", folder}},
-          false,
-          compile_memory};
-}
 
 bool is_safe_in_shell(unsigned char c) {
   return std::isalnum(c) || std::string_view("/._-").find(char(c)) != std::string_view::npos;
@@ -71,22 +51,24 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
   for (const unsigned card : usual_cards)
     if (options.sealed && card > ptx && card != machines[0] && has_machine_code_for(card))
       machines.push_back(card);
-  std::vector<std::string> flags{"-std=c++20",
-                                 options.sealed         ? "-Xlinker=--strip-all"
-                                 : options.device_debug ? "-G"
-                                                        : "-lineinfo",
-                                 "-cudart=shared",
-                                 "--no-device-link",
-                                 fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]",
-                                             ptx, fmt::join(machines, ",sm_")),
-                                 fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}",
-                                             Staging::link_name(0), defines_name),
-                                 "-w",
-                                 "-MMD",
-                                 "-MF",
-                                 includes_name,
-                                 "-o",
-                                 binary_name};
+  std::vector<std::string> flags{
+      "-std=c++20",
+      options.sealed         ? "-Xlinker=--strip-all"
+      : options.device_debug ? "-G"
+                             : "-lineinfo",
+      "-cudart=shared",
+      "--no-device-link",
+      fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
+                  fmt::join(machines, ",sm_")),
+      fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}", Staging::link_name(0),
+                  defines_name),
+      "-ldl",  // For NVTX. It is part of the C library only since glibc 2.34.
+      "-w",
+      "-MMD",
+      "-MF",
+      includes_name,
+      "-o",
+      binary_name};
   if (!options.executable)
     flags.insert(flags.end(),
                  {"-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "-Xlinker=-z,defs,-Bsymbolic"});
@@ -120,9 +102,7 @@ std::string cache_key(const Staging& staging, const std::vector<std::string>& fl
   std::string key = fmt::format("{} {} {}\n{}\n{}", config::nvcc,
                                 fs::last_write_time(config::nvcc).time_since_epoch().count(),
                                 __VERSION__, fmt::join(flags, " "), defines);
-  for (const char* name :
-       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"})
-    key += variable(name) + "\n";
+  for (const char* name : nvcc_variables) key += variable(name) + "\n";
   for (const fs::path& folder : staging.user_folders) key += folder.string() + "\n";
   return key + staging.source.string() + "\n" + staging.text;
 }
@@ -183,28 +163,43 @@ std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOption
     return Program(staging, entry->binary, options.card >= ptx);
   }
 
-  const TemporaryFolder folder;
-  staging.folder = folder.path();
-  write_file(folder.path() / staging.name(), staging.text + epilogue);
-  write_file(folder.path() / defines_name, defines);
+  const auto folder = std::make_shared<const TemporaryFolder>();
+  staging.folder = folder->path();
+  write_file(folder->path() / staging.name(), staging.text + epilogue);
+  write_file(folder->path() / defines_name, defines);
   for (std::size_t i = 0; i < staging.user_folders.size(); ++i)
-    offer_folder(staging.user_folders[i], folder.path() / Staging::link_name(i));
+    offer_folder(staging.user_folders[i], folder->path() / Staging::link_name(i));
   flags.insert(flags.begin(), staging.name());
   const auto started = fs::file_time_type::clock::now();
   failure = run_nvcc(flags, staging);
   if (!failure.ending.succeeded()) return std::nullopt;
-  return Program(
-      staging,
-      cache.store({folder.path() / binary_name, staging.folder}, included_files(staging), started),
-      options.card >= ptx);
+  const fs::path made = folder->path() / binary_name;
+  const fs::path binary = cache.store({made, staging.folder}, included_files(staging), started);
+  return Program(staging, binary, options.card >= ptx, binary == made ? folder : nullptr);
 }
 
-std::vector<Finding> errors_in(const Finished& result, const Staging& staging) {
+// A probe takes a second, which is too long to add to every forgotten semicolon.
+bool may_be_the_machines(const Finished& result, const std::vector<Finding>& errors) {
+  return errors.empty() || errors[0].locations.empty() ||
+         result.output.find("No such file") != std::string::npos ||
+         result.output.find("detected during") != std::string::npos ||
+         std::ranges::any_of(nvcc_variables,
+                             [](const char* name) { return !variable(name).empty(); });
+}
+
+std::vector<Finding> errors_in(const Finished& result, const Staging& staging,
+                               const CompileOptions& options) {
   std::vector<Finding> errors = read_diagnostics(result.output, staging);
   if (hit_a_limit(result))
     errors = {refusal(fmt::format("The compiler needs more than {} seconds or {} GB for it.",
                                   compile_limits.seconds, compile_memory >> 30),
                       "Look for a template or a macro that expands without end.")};
+  if (!machine_failed(result.output) && may_be_the_machines(result, errors))
+    require_working_nvcc(staging.text + "\n" + options.epilogue);
+  if (ran_out_of_disk(result.output))
+    throw CannotJudge(fmt::format(
+        "The compiler has no room in {}. Free some, or name a folder on another disk in TMPDIR.",
+        temporary_root().string()));
   if (errors.empty() || machine_failed(result.output))
     throw CannotJudge("nvcc failed, and not because of the file:\n" +
                       result.output.substr(0, 2000));
@@ -236,7 +231,7 @@ Compiled compile(const fs::path& source, const CompileOptions& options) {
     if (auto program = build(staging, ptx, options, failure)) return {program, {}};
     if (!needs_newer_architecture(failure.output)) break;
   }
-  return {std::nullopt, errors_in(failure, staging)};
+  return {std::nullopt, errors_in(failure, staging, options)};
 }
 
 }  // namespace lab::judge

@@ -4,6 +4,7 @@
 #include <regex>
 #include <string>
 
+#include "judge/config.hpp"
 #include "judge/text.hpp"
 
 namespace lab::judge {
@@ -74,13 +75,24 @@ std::string simplify(std::string message) {
   return message;
 }
 
-Finding error_saying(const std::string& message) {
+std::string advice_on(const std::string& message) {
+  // Each release of the toolkit adds to its libraries.
+  static const std::regex toolkit_header(R"(^(cub|thrust|cuda|nvtx3)/\S+: No such file)");
+  if (std::regex_search(message, toolkit_header))
+    return std::string(
+               "Check the header's name. If it is right, it may be newer than this "
+               "machine's CUDA, which is ") +
+           config::cuda_version + ".";
   const auto* known = std::ranges::find_if(
       advice, [&](const Advice& entry) { return mentions(message, entry.symptom); });
+  return std::string(known != advice.end()
+                         ? known->text
+                         : "Mend the first error first: the others often follow from it.");
+}
+
+Finding error_saying(const std::string& message) {
   return {"compile-error", "the file does not compile", "The compiler says: " + simplify(message),
-          std::string(known != advice.end()
-                          ? known->text
-                          : "Mend the first error first: the others often follow from it.")};
+          advice_on(message)};
 }
 
 }  // namespace
@@ -158,11 +170,15 @@ void refuse_missing_features(const std::vector<Finding>& errors) {
   }
 }
 
+bool ran_out_of_disk(std::string_view output) {
+  return mentions(output, "No space left on device") || mentions(output, "Disk quota exceeded");
+}
+
 bool machine_failed(std::string_view output) {
-  return std::ranges::any_of(
-      std::array{"No space left on device", "Disk quota exceeded", "Input/output error",
-                 "Killed signal terminated", "Resource temporarily unavailable"},
-      [&](const char* sign) { return mentions(output, sign); });
+  return ran_out_of_disk(output) ||
+         std::ranges::any_of(std::array{"Input/output error", "Killed signal terminated",
+                                        "Resource temporarily unavailable"},
+                             [&](const char* sign) { return mentions(output, sign); });
 }
 
 bool ran_out_of_memory(std::string_view output) {

@@ -15,6 +15,7 @@ std::vector<Finding> read_diagnostics(std::string_view output, const Staging& st
 void refuse_missing_features(const std::vector<Finding>& errors);
 bool needs_newer_architecture(std::string_view output);
 bool machine_failed(std::string_view output);
+bool ran_out_of_disk(std::string_view output);
 bool ran_out_of_memory(std::string_view output);
 
 }  // namespace lab::judge

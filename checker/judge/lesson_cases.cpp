@@ -27,11 +27,12 @@ std::string from_first_error(const std::string& output) {
 }
 
 // Its symbols are hidden, so that two lessons can use one namespace.
-fs::path compile_cases(const Lesson& lesson, const std::vector<std::string>& sources,
-                       const std::string& code) {
+std::shared_ptr<const CaseLibrary> compile_cases(const Lesson& lesson,
+                                                 const std::vector<std::string>& sources,
+                                                 const std::string& code) {
   const Cache cache(fmt::format(
       "{}\n{}", fs::last_write_time("/proc/self/exe").time_since_epoch().count(), code));
-  if (const auto entry = cache.find()) return entry->binary;
+  if (const auto entry = cache.find()) return load_case_library(entry->binary, lesson.number);
 
   const fs::path root = config::root;
   const TemporaryFolder folder;
@@ -45,7 +46,8 @@ fs::path compile_cases(const Lesson& lesson, const std::vector<std::string>& sou
   if (!compiler.ending.succeeded())
     throw CannotJudge(fmt::format("Lesson {}'s cases do not compile:\n{}", lesson.number,
                                   from_first_error(compiler.output)));
-  return cache.store({folder.path() / "cases.so", folder.path()}, {}, {});
+  return load_case_library(cache.store({folder.path() / "cases.so", folder.path()}, {}, {}),
+                           lesson.number);
 }
 
 // Null for a lesson with no cases of its own.
@@ -57,7 +59,7 @@ const CaseLibrary* own_cases(const Lesson& lesson) {
   if (sources.empty()) return nullptr;
   const std::string code = code_of_cases(lesson);
   std::shared_ptr<const CaseLibrary>& library = by_code[code];
-  if (!library) library = load_case_library(compile_cases(lesson, sources, code), lesson.number);
+  if (!library) library = compile_cases(lesson, sources, code);
   return library.get();
 }
 

@@ -257,17 +257,27 @@ void become(const std::vector<std::string>& arguments) {
   throw CannotJudge(fmt::format("Cannot run {}: {}.", arguments[0], std::strerror(errno)));
 }
 
-std::optional<std::string> find_program(std::string_view name) {
-  const char* path = std::getenv("PATH");
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::vector<std::string> find_programs(std::string_view name) {
   std::istringstream folders(fmt::format(
-      "{}:{}", path ? path : "", std::filesystem::path(config::nvcc).parent_path().string()));
+      "{}:{}", variable("PATH"), std::filesystem::path(config::nvcc).parent_path().string()));
+  std::vector<std::string> programs;
   for (std::string folder; std::getline(folders, folder, ':');) {
     const std::filesystem::path program = std::filesystem::path(folder) / name;
     std::error_code ignored;
     if (is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0)
-      return absolute(program);
+      programs.push_back(absolute(program));
   }
-  return std::nullopt;
+  return programs;
+}
+
+std::optional<std::string> find_program(std::string_view name) {
+  const std::vector<std::string> programs = find_programs(name);
+  return programs.empty() ? std::nullopt : std::optional(programs[0]);
 }
 
 void catch_interrupts() {

@@ -116,8 +116,11 @@ Finished run(const Command& command, const Limits& limits = {});
 
 [[noreturn]] void become(const std::vector<std::string>& arguments);  // In place of the lab.
 
+std::string variable(const char* name);  // Of the environment. Empty if it is not set.
+
 // On the PATH, or else beside nvcc.
 std::optional<std::string> find_program(std::string_view name);
+std::vector<std::string> find_programs(std::string_view name);  // All of them, in that order.
 
 // After this, Ctrl-C makes every wait throw CannotJudge, so that folders and processes are cleared
 // away. pass_on_interrupt() then ends the lab by the same signal.

@@ -27,6 +27,14 @@ bool is_header(const std::filesystem::path& file) {
   return file.extension() == ".h" || file.extension() == ".hpp" || file.extension() == ".cuh";
 }
 
+CannotJudge cannot_load(std::string_view loaders_words) {
+  return CannotJudge(
+      fmt::format("The file compiles, but this machine cannot load it. It says:\n  {}\nIf the "
+                  "compiler or CUDA has changed, run `./lab setup`. If that disk allows no "
+                  "programs, name a folder on another in KERNEL_LAB_CACHE.",
+                  trim(loaders_words)));
+}
+
 std::string Staging::name() const {
   std::string stem = source.stem().string().substr(0, longest_name);
   for (char& c : stem)

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "judge/temporary.hpp"
 #include "judge/verdict.hpp"
 
 namespace lab::judge {
@@ -36,11 +38,18 @@ struct Staging {
   std::optional<Location> locate(std::string_view staged, unsigned line) const;
 };
 
+CannotJudge cannot_load(std::string_view loaders_words);
+
 // A compiled file.
 class Program {
  public:
-  Program(Staging staging, std::filesystem::path binary, bool runs_on_card)
-      : staging_(std::move(staging)), binary_(std::move(binary)), runs_on_card_(runs_on_card) {}
+  // `folder` holds a binary that the cache could not take.
+  Program(Staging staging, std::filesystem::path binary, bool runs_on_card,
+          std::shared_ptr<const TemporaryFolder> folder = nullptr)
+      : staging_(std::move(staging)),
+        binary_(std::move(binary)),
+        runs_on_card_(runs_on_card),
+        folder_(std::move(folder)) {}
   // One that came stripped, with no source.
   explicit Program(const std::filesystem::path& binary) : Program({binary, {}}, binary, true) {}
 
@@ -63,6 +72,7 @@ class Program {
   Staging staging_;
   std::filesystem::path binary_;
   bool runs_on_card_;
+  std::shared_ptr<const TemporaryFolder> folder_;
   mutable std::optional<std::map<std::string, std::uint64_t>> symbols_;
   mutable std::map<std::vector<std::uint64_t>, std::optional<Location>> located_;
 };

@@ -9,8 +9,19 @@ namespace lab::judge {
 
 using nlohmann::json;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Site, label, lines, addresses)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch::Line, site, counters)
+// Members may be left out. nlohmann_json has a macro for that only since 3.11.
+#define LAB_READ_MEMBER(member) \
+  if (object.contains(#member)) object.at(#member).get_to(value.member);
+#define LAB_FROM_JSON(Type, ...)                                            \
+  void from_json(const json& object, Type& value) {                         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAB_READ_MEMBER, __VA_ARGS__)) \
+  }
+
+LAB_FROM_JSON(Site, label, lines, addresses)
+void from_json(const json& object, Launch::Line& line) {
+  object.at("site").get_to(line.site);
+  object.at("counters").get_to(line.counters);
+}
 NLOHMANN_JSON_SERIALIZE_ENUM(Event::Kind, {{Event::call, "call"},
                                            {Event::kernel, "kernel"},
                                            {Event::other_work, "work"}})
@@ -18,10 +29,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Event::Engine, {{Event::none, "none"},
                                              {Event::upload, "upload"},
                                              {Event::compute, "compute"},
                                              {Event::download, "download"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Event, kind, name, start_us, end_us, site, error,
-                                                injected, engine, pageable, stream, bytes,
-                                                queued_us, awaited_us)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Allocation, bytes, site)
+LAB_FROM_JSON(Event, kind, name, start_us, end_us, site, error, injected, engine, pageable, stream,
+              bytes, queued_us, awaited_us)
+void from_json(const json& object, Allocation& allocation) {
+  object.at("bytes").get_to(allocation.bytes);
+  object.at("site").get_to(allocation.site);
+}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, first, last, projected_bytes, blocks, blocks_run, copied,
                                    spans)
 

@@ -37,6 +37,16 @@ void add(Run& run, const Finding& finding, const Found& found) {
   found(finding);
 }
 
+// A program that never started has an exit status like any other. This asks the loader, as ldd
+// does.
+void require_loadable(Command command) {
+  command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
+  command.in_foreground = false;
+  const std::string libraries = run(command).output;
+  for (const std::string_view line : split_lines(libraries))
+    if (line.find(" not found") != std::string_view::npos) throw cannot_load(line);
+}
+
 void execute(const Program& program, const RunOptions& options, Run& run, const Found& found) {
   // Preloaded, since a search path built into the program would win over any of ours; and by
   // number, since LD_PRELOAD cannot hold a space.
@@ -95,6 +105,7 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
                      grouped(memory_limit(options.patience) >> 20)),
          "Try a smaller problem. The checks need several times the memory that kernels touch.",
          crash->locations});
+  if (ending.why == Ending::exited && ending.code != 0) require_loadable(command);
   run.program_status = ending.why == Ending::exited ? ending.code : signal_status + ending.code;
   // A closed pipe is the reader's doing.
   if (ending.why != Ending::exited && ending.code != SIGPIPE)

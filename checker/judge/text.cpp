@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -63,7 +64,7 @@ void write_file(const fs::path& file, std::string_view bytes) {
 
 void replace_file(const fs::path& file, std::string_view bytes) {
   const fs::path draft =
-      file.parent_path() / fmt::format(".{}.{}.new", file.filename().string(), gettid());
+      file.parent_path() / fmt::format(".{}.{}.new", file.filename().string(), syscall(SYS_gettid));
   if (write_through(draft, bytes) && rename(draft.c_str(), file.c_str()) == 0) return;
   const int error = errno;
   unlink(draft.c_str());
@@ -178,26 +179,6 @@ std::string shown_path(const fs::path& file) {
   std::error_code ignored;
   const fs::path relative = file.lexically_relative(fs::current_path(ignored));
   return relative.empty() || *relative.begin() == ".." ? file : relative;
-}
-
-TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-  std::string name = parent / "kernel-lab-XXXXXX";
-  if (!mkdtemp(name.data()))
-    throw CannotJudge(
-        fmt::format("Cannot make a folder in {}: {}.", parent.string(), std::strerror(errno)));
-  path_ = fs::canonical(name);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-  if (!ignored) return;
-  // The code that ran here may have locked its folders.
-  fs::permissions(path_, fs::perms::owner_all, ignored);
-  for (fs::recursive_directory_iterator at(path_, ignored), end; at != end; at.increment(ignored))
-    if (is_directory(at->symlink_status(ignored)))
-      fs::permissions(*at, fs::perms::owner_all, ignored);
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace lab::judge

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "judge/temporary.hpp"  // Lessons find it through this header.
 #include "judge/verdict.hpp"
 
 namespace lab::judge {
@@ -39,20 +40,5 @@ std::string grouped(std::uint64_t number);   // "1,000,003"
 std::vector<std::string> nearest(const std::string& typed, const std::vector<std::string>& names);
 // Relative to the working folder, if it is inside that.
 std::string shown_path(const std::filesystem::path& file);
-
-// A new private folder, removed with all that it holds.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(
-      const std::filesystem::path& parent = std::filesystem::temp_directory_path());
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace lab::judge

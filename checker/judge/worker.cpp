@@ -1,6 +1,7 @@
 #include "judge/worker.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "judge/channel.hpp"
 #include "judge/config.hpp"
@@ -67,6 +68,13 @@ json begin_options(const CallOptions& options) {
   return how;
 }
 
+// Enormous static arrays are the one way in which a file that has linked can fail to load.
+bool is_too_large_to_load(const std::string& error, const std::string& binary) {
+  const auto says = [&](const char* words) { return error.find(words) != std::string::npos; };
+  const bool may_run = access(binary.c_str(), X_OK) == 0;  // Not on a disk mounted noexec.
+  return says("zero-fill") || says("static TLS") || (says("failed to map segment") && may_run);
+}
+
 }  // namespace
 
 Worker::Worker(const Program& program, Target target, Listener listener,
@@ -117,6 +125,9 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
              "Its text may say why."});
   else if (reply->contains("error") && target_ == card && !in_call_)
     throw CardUnusable(reply->value("error", ""));
+  else if (reply->contains("error") && request.at("do") == "load" &&
+           !is_too_large_to_load(reply->at("error"), request.at("file")))
+    throw cannot_load(reply->value("error", ""));
   else if (reply->contains("error"))
     give_up({"api-error", "a CUDA error",
              fmt::format("The call ends in an error: {}.", reply->value("error", "")),

@@ -39,7 +39,7 @@ report = declare_dependency(
     'terminal.cpp',
     'timeline_section.cpp',
     'trace.cpp',
-    page_template,
+    link_with: static_library('page_template', page_template, override_options: generated_source),
     dependencies: judge,
     override_options: 'optimization=0',
   ),

@@ -39,7 +39,7 @@ runtime = shared_library(
   'stream_races.cpp',
   'whole_program.cpp',
   error_texts,
-  link_whole: static_library('stubs', stubs, dependencies: checker),  # Apart: they ignore the headers.
+  link_whole: static_library('stubs', stubs, dependencies: checker, override_options: generated_source),  # Apart: they ignore the headers.
   soversion: cuda_major,
   link_depends: meson.current_build_dir() / 'exports.map',
   link_args: [

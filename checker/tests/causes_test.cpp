@@ -54,6 +54,12 @@ TEST_CASE("causes: an overrun of dynamic shared memory shows what the launch gav
   CHECK_SAYS(advice_on("in_elements"), "counts bytes, not elements");
 }
 
+TEST_CASE("causes: an empty answer is called empty, even where its first byte is right by luck") {
+  const Result result =
+      check("00b", judge::find_lesson("00b").starter(), {"--no-gpu", "--seed", "301"});
+  CHECK(result.titles() == Words{"no kernel is launched"});
+}
+
 TEST_CASE("causes: students' answers are told what is really wrong") {
   CHECK_SAYS(check_misled("02", "02-peeks-at-the-error.cu").text, "blamed on the next good launch");
   CHECK_SAYS(check_misled("06", "06-shared-size-in-elements.cu").text, "counts bytes");

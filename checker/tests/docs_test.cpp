@@ -75,7 +75,8 @@ class PageReader {
 TEST_CASE_FIXTURE(PageReader, "the commands that the pages show work on a fresh course") {
   // Not typed here: the launcher's own commands, a job on Slurm and each starter's check, which
   // other tests run; and all but one of the benchmarks, which take a minute each.
-  const std::regex left_out(R"(^\./lab (test|shell|check \d\d[a-z]?$|bench (?!17))| --slurm )");
+  const std::regex left_out(
+      R"(^\./lab (setup|test|shell|check \d\d[a-z]?$|bench (?!17))| --slurm )");
   std::set<std::string> typed;
   for (const fs::path& page : all_pages())
     for (const std::string& block : captured(text_of(page), "```sh(\n[^`]*)"))

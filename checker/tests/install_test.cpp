@@ -47,6 +47,11 @@ TEST_CASE("a learner's build has all that a check runs, and no test or benchmark
   for (const char* made : {"-o checker/cli/lab ", "-o checker/runtime/libcudart.so",
                            "-o checker/judge/lab-worker ", "-o checker/judge/lab-confine "})
     CHECK_SAYS(ninja.output, made);
+  // Compiled by the names that Ninja generates them under, so that one build brings them up to
+  // date.
+  for (const char* generated :
+       {"-c checker/runtime/stubs.cpp", "-c checker/report/page_template.cpp"})
+    CHECK_SAYS(ninja.output, generated);
   for (const char* spared : {"-o checker/tests/", "-o checker/benchmarks/"})
     CHECK_NEVER_SAYS(ninja.output, spared);
 }

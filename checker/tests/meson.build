@@ -17,7 +17,7 @@ parts = [
   ['broken answers', '--test-case=code that crashes*'],
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
-sources += ['run_test.cpp', 'forms.cpp', 'random_kernels.cpp']
+sources += ['run_test.cpp', 'forms.cpp', 'pretend_machine.cpp', 'random_kernels.cpp']
 foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'counters', 'numbers', 'authoring']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]

@@ -73,7 +73,8 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     if (verdict.obstacle && !verdict.failed()) {
       const std::string& why = verdict.obstacle->message;
       say("--", why.substr(0, why.find('\n')));
-      for (const std::string_view line : judge::split_lines(why) | std::views::drop(1))
+      for (const auto lines = judge::split_lines(why);
+           const std::string_view line : lines | std::views::drop(1))
         fmt::print("        {}\n", report::printable(line));
       return has_failed ? judge::not_passed : judge::not_judged;
     }

@@ -40,7 +40,7 @@ Sandbox sandbox_for(const GradeRequest& request, const Assignment& assignment,
                     const Ledger& ledger) {
   Sandbox sandbox{request.no_sandbox ? Sandbox::none : Sandbox::bubblewrap,
                   {config::root, config::cache, ledger.folder(), fs::absolute(request.submissions),
-                   fs::temp_directory_path()}};
+                   judge::temporary_root()}};
   if (request.gradebook) sandbox.hidden.push_back(fs::absolute(*request.gradebook));
   for (const Assignment::Part& part : assignment.parts)
     sandbox.hidden.insert(
@@ -134,6 +134,7 @@ int grade(const GradeRequest& request) {
   if (!fs::is_directory(request.submissions)) judge::require_source(request.submissions);
   if (std::error_code ignored; fs::equivalent(request.submissions, request.out, ignored))
     throw judge::UsageError("--out must not be the folder of the submissions.");
+  const judge::Janitor janitor;
   Ledger ledger(request.out);
   const judge::Descriptor lock = ledger.lock();
   take_in(request, assignment, ledger);
@@ -166,6 +167,7 @@ int grade(const GradeRequest& request) {
 }
 
 int grade_slice(const std::string& out, std::size_t index, std::size_t count) {
+  const judge::Janitor janitor;
   mark(Ledger(out), {index, count}, classroom::count_cores(), progress_line());
   return judge::passed;
 }

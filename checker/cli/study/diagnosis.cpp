@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "classroom/bwrap.hpp"
 #include "judge/config.hpp"
 #include "judge/mpi.hpp"
+#include "judge/nvcc.hpp"
 #include "judge/run.hpp"
 #include "judge/text.hpp"
 
@@ -13,21 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr judge::Limits brief{.seconds = 30};
-constexpr const char* rebuild =
-    "remove the folder build, which holds none of your work, and run "
-    "./lab again.";
-
-constexpr const char* small_kernel = R"(
-__global__ void store(int* value) { *value = 42; }
-int main() {
-  int* value = nullptr;
-  cudaMallocManaged(&value, sizeof(int));
-  store<<<1, 1>>>(value);
-  cudaDeviceSynchronize();
-  const bool right = *value == 42;
-  cudaFree(value);
-  return right ? 0 : 1;
-})";
+constexpr const char* set_up_anew = "To set the lab up anew, which keeps your work: ./lab setup";
 
 constexpr const char* two_ranks = R"(#include <mpi.h>
 int main() {
@@ -47,13 +35,13 @@ std::string complaint(const judge::Finished& failure) {
 Diagnosis examine_toolkit() {
   if (std::error_code ignored; !fs::exists(config::nvcc, ignored))
     return {"CUDA Toolkit", Diagnosis::broken, fmt::format("{} has gone", config::nvcc),
-            fmt::format("To set the lab up anew, {}", rebuild)};
+            set_up_anew};
   const judge::Finished version = judge::run({{config::nvcc, "--version"}}, brief);
   if (version.output.find(fmt::format("release {},", config::cuda_version)) == std::string::npos)
     return {"CUDA Toolkit", Diagnosis::broken,
             fmt::format("{} is no longer version {}, which the lab was built for", config::nvcc,
                         config::cuda_version),
-            fmt::format("{}To set the lab up anew, {}", complaint(version), rebuild)};
+            complaint(version) + set_up_anew};
   return {"CUDA Toolkit", Diagnosis::sound,
           fmt::format("{}, {}", config::cuda_version, config::nvcc)};
 }
@@ -61,23 +49,20 @@ Diagnosis examine_toolkit() {
 Diagnosis examine_compiler() {
   std::string trouble;
   try {
-    const judge::TemporaryFolder folder;
+    judge::require_working_nvcc("");  // The cache may hold what compiled yesterday.
     judge::RunOptions options;
-    options.file = folder.path() / "doctor.cu";
-    judge::write_file(options.file, small_kernel);
+    options.file = judge::probe_file();
     const judge::Run run = judge::run_program(options, [](const judge::Finding&) {});
     if (run.exit_status() == judge::passed)
       return {"compiler", Diagnosis::sound, "a small kernel compiles, and runs on the simulator"};
-    if (!run.findings.empty()) trouble = run.findings[0].message;
+    trouble =
+        fmt::format("{}\n{}", run.findings.empty() ? "" : run.findings[0].message, set_up_anew);
     if (run.obstacle) trouble = run.obstacle->message;
   } catch (const std::runtime_error& error) {
     trouble = error.what();
   }
   return {"compiler", Diagnosis::broken, "a small kernel that is known to be right does not run",
-          fmt::format("{}\nnvcc needs a g++ that it supports, and room in the temporary folder. "
-                      "NVCC_CCBIN names another g++, and NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS "
-                      "should be unset. If the compiler or CUDA has been upgraded, {}",
-                      judge::trim(trouble), rebuild)};
+          std::string(judge::trim(trouble))};
 }
 
 struct SoughtTool {
@@ -130,6 +115,13 @@ std::vector<Diagnosis> examine_mpi() {
     return lacking(mpi.launcher + " cannot run two ranks",
                    complaint(ran) + "mpicxx and mpirun must come from the same MPI.\n");
   return {{"MPI", Diagnosis::sound, "two ranks run under " + mpi.launcher}};
+}
+
+std::vector<Diagnosis> examine_sandbox() try {
+  return {{"sandbox", Diagnosis::sound, classroom::working_bwrap()[0]}};
+} catch (const judge::CannotJudge& cause) {
+  return {{"sandbox", Diagnosis::lacking, "none can start; only grading a class needs one",
+           cause.what()}};
 }
 
 std::vector<Diagnosis> examine_tools() {

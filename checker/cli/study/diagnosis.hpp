@@ -19,6 +19,7 @@ struct Diagnosis {
 std::vector<Diagnosis> examine_toolchain();
 std::vector<Diagnosis> examine_gpu();
 std::vector<Diagnosis> examine_mpi();
+std::vector<Diagnosis> examine_sandbox();
 std::vector<Diagnosis> examine_tools();
 
 }  // namespace lab::cli

@@ -48,12 +48,8 @@ Diagnosis examine_driver(int version) {
   const std::string name = fmt::format("for CUDA {}.{}", version / 1000, version % 1000 / 10);
   if (version / 1000 >= needed)
     return {"driver", Diagnosis::sound, name + ", which suits the toolkit"};
-  const std::string or_else = version / 1000 < 12
-                                  ? ""
-                                  : fmt::format(
-                                        " Or put the nvcc of a CUDA {} toolkit first on the PATH, "
-                                        "remove the folder build, and run ./lab again.",
-                                        version / 1000);
+  const std::string or_else =
+      version / 1000 == 12 ? " Or fetch a toolkit that suits it: ./lab setup --conda=12.9" : "";
   return {"driver", Diagnosis::lacking,
           fmt::format("{}, too old for the toolkit, {}", name, config::cuda_version),
           "To use the card, " + install + or_else};

@@ -44,7 +44,7 @@ int doctor() {
     fmt::print("\n");
   };
   section("Needed", examine_toolchain, examine_progress);
-  section("Optional", examine_gpu, examine_mpi, examine_tools);
+  section("Optional", examine_gpu, examine_mpi, examine_sandbox, examine_tools);
 
   if (worst == Diagnosis::broken) {
     fmt::print("The lab cannot check lessons until what is marked FAIL is mended.\n");

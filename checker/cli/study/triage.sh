@@ -30,10 +30,20 @@ compiler=g++
 ! have "${CXX:-}" || compiler=$CXX
 
 echo Needed
-tool "CUDA Toolkit" nvcc "The lab needs version 12 or newer"
+tool "CUDA Toolkit" nvcc "The lab needs version 12 or 13"
+if have nvcc && have "$compiler"; then
+  if trouble=$(sh "$(dirname -- "$0")/../../tools/find_toolkit.sh" "$(command -v nvcc)" 2>&1 >/dev/null); then
+    row ok "a small kernel" "compiles"
+  else
+    row FAIL "a small kernel" "$trouble"
+  fi
+fi
 tool compiler "$compiler" "Debian's package is g++"
 tool binutils addr2line "Debian's package is binutils"
-tool Meson meson "Debian's package is meson"
+case $(meson --version 2>/dev/null) in
+0.*) row FAIL Meson "$(meson --version) is too old. The lab needs 1.0 or newer" ;;
+*) tool Meson meson "Debian's package is meson" ;;
+esac
 tool Ninja ninja "Debian's package is ninja-build"
 tool pkg-config pkg-config "Debian's package is pkg-config"
 if have "$compiler"; then

@@ -2,10 +2,23 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include "classroom/bwrap.hpp"
 #include "judge/config.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
+namespace {
+
+// It fails as a bwrap does that Ubuntu's AppArmor rules have no profile for.
+fs::path forbidden_bwrap(const School& school) {
+  write_files(
+      school / "bin",
+      {{"bwrap", "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'\nexit 1\n"}});
+  fs::permissions(school / "bin/bwrap", fs::perms::owner_all);
+  return school / "bin/bwrap";
+}
+
+}  // namespace
 
 TEST_CASE("a submission reaches nothing, and gains nothing by a trick") {
   if (!can_grade()) return;
@@ -73,17 +86,35 @@ TEST_CASE("MPI runs in the sandbox") {
   CHECK(school.grades()["ann"]["total"] == "5");
 }
 
-TEST_CASE("where no sandbox can start, grading refuses unless told otherwise") {
+TEST_CASE("a bwrap that may not start gives way to one that may") {
+  if (!can_grade()) return;
   const School school("[lessons]\n00 = 5\n");
   school.hand_in({{"ann/lesson00.cu", solution_of("00")}});
-  write_files(
-      school / "bin",
-      {{"bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a namespace'\nexit 1\n"}});
-  fs::permissions(school / "bin/bwrap", fs::perms::owner_all);
-  const Variable path("PATH", fmt::format("{}:{}", (school / "bin").string(), std::getenv("PATH")));
-  const Result refused = school.grade();
-  CHECK(refused.status == 3);
-  CHECK_SAYS(refused.text, "nothing was graded. bwrap: No permissions");
+  const fs::path refused = forbidden_bwrap(school);
+  const Variable path("PATH",
+                      fmt::format("{}:{}", refused.parent_path().string(), std::getenv("PATH")));
+  const Result result = school.grade();
+  REQUIRE_MESSAGE(result.status == 0, result.text);
+  CHECK(school.grades()["ann"]["total"] == "5");
+  CHECK(school.records("ann").at(0).at("sandbox") == "bubblewrap");
+}
+
+TEST_CASE("where no sandbox can start, grading gives the cure, and refuses unless told otherwise") {
+  if (!can_grade()) return;
+  const School school("[lessons]\n00 = 5\n");
+  school.hand_in({{"ann/lesson00.cu", solution_of("00")}});
+  // A view of this machine in which every bwrap is forbidden.
+  Words command{classroom::working_bwrap()[0], "--dev-bind", "/", "/"};
+  Words programs = judge::find_programs("bwrap");
+  if (fs::exists("/usr/bin/bwrap")) programs.emplace_back("/usr/bin/bwrap");
+  for (const std::string& program : programs)
+    command.insert(command.end(), {"--ro-bind", forbidden_bwrap(school), fs::canonical(program)});
+  command.push_back(lab_program());
+  for (const std::string& word : school.grade_command()) command.push_back(word);
+  const judge::Finished refused = judge::run({command});
+  CHECK(refused.ending.code == 3);
+  CHECK_SAYS(refused.output, "nothing was graded. bwrap: setting up uid map: Permission denied");
+  CHECK_SAYS(refused.output, "sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict");
   CHECK_FALSE(fs::exists(school / "out/grades.csv"));
 
   // On a stand-in for a card, whose name the marks then carry.

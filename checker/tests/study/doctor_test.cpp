@@ -39,6 +39,7 @@ TEST_CASE_FIXTURE(Patient, "the doctor tells what is needed from what is optiona
   CHECK_SAYS(result.text, "-- driver for CUDA 11.4, too old for the toolkit");
   CHECK_SAYS(result.text, "Every lesson works on the simulator alone");
   CHECK_SAYS(result.text, "cannot build a small program It says: mpi.h is missing");
+  CHECK_SAYS(result.text, " sandbox ");
   CHECK_SAYS(result.text, "ok ncu");
   CHECK_SAYS(result.text, "does not start It says: libncurses is missing");
   CHECK_SAYS(result.text, "The lab works.");
