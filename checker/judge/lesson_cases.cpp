@@ -36,10 +36,13 @@ std::shared_ptr<const CaseLibrary> compile_cases(const Lesson& lesson,
 
   const fs::path root = config::root;
   const TemporaryFolder folder;
+  // Links, because naming /usr/include itself would break the standard library's #include_next.
+  for (const fs::path library : config::library_headers)
+    fs::create_directory_symlink(library, folder.path() / library.filename());
   Command command{
       {config::cxx, "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden",
        "-ffp-contract=off", "-o", "cases.so", "-I", root / "checker", "-I", root / "lessons", "-I",
-       lesson.folder.parent_path(), "-I", config::generated, "-idirafter", config::fmt_headers},
+       lesson.folder.parent_path(), "-I", config::generated, "-I", folder.path()},
       folder.path()};
   command.arguments.insert(command.arguments.end(), sources.begin(), sources.end());
   const Finished compiler = run(command, {.seconds = 600});

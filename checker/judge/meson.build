@@ -9,6 +9,28 @@ worker = executable(
 
 confiner = executable('lab-confine', 'worker/confine.cpp')
 
+# A lesson's cases are compiled later, and must see the headers that the lab is built with, whatever
+# other versions the machine has. Only the compiler knows which those are.
+headers = ['doctest/doctest.h', 'fmt/format.h', 'nlohmann/json.hpp', 'toml++/toml.h']
+depfile = meson.current_build_dir() / 'libraries.d'
+if not cpp.compiles(
+  '#include <@0@>'.format('>\n#include <'.join(headers)),
+  args: ['-std=c++20', '-M', '-MP', '-MF', depfile],
+  dependencies: [doctest, fmt, json, toml],
+  name: 'the libraries\' headers',
+)
+  error('the headers of doctest, fmt, nlohmann_json and toml++ cannot all be read')
+endif
+library_headers = []
+rules = run_command('cat', depfile, check: true).stdout()
+foreach line : rules.replace('\\ ', ' ').replace('\\#', '#').replace('$$', '$').split('\n')
+  foreach header : headers
+    if line.endswith('/@0@:'.format(header))
+      library_headers += 'R"path(@0@)path"'.format(import('fs').parent(line))
+    endif
+  endforeach
+endforeach
+
 configure_file(
   input: 'config.hpp.in',
   output: 'config.hpp',
@@ -24,7 +46,7 @@ configure_file(
     'confiner': confiner.full_path(),
     'cxx': find_program(cpp.cmd_array()[-1], 'c++').full_path(),
     'generated': meson.project_build_root() / 'checker',
-    'fmt_headers': fmt.get_variable(pkgconfig: 'includedir', default_value: '/usr/include'),
+    'library_headers': ', '.join(library_headers),
     'nm': nm.full_path(),
     'addr2line': addr2line.full_path(),
     'cuda_version': cuda_version,

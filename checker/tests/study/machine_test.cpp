@@ -46,6 +46,13 @@ bool comes_true(Condition condition) {
   return condition();
 }
 
+judge::Finished meson_setup(const fs::path& build, std::map<std::string, std::string> environment) {
+  return judge::run({{judge::find_program("meson").value_or("meson"), "setup", build, root()},
+                     {},
+                     std::move(environment)},
+                    {.seconds = 300});
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Unlucky, "a toolchain that cannot compile a right file gives no verdict") {
@@ -88,6 +95,20 @@ TEST_CASE_FIXTURE(Unlucky, "a program that the machine cannot load gives no verd
       fmt::format("-L{}/libraries -Xlinker=--no-as-needed,-lgone", home().string());
   check_not_blamed(check(), "libgone.so");
   check_not_blamed(lab({"run", judge::probe_file()}), "libgone.so");
+}
+
+TEST_CASE_FIXTURE(Unlucky, "a lesson's cases are compiled with the lab's own libraries") {
+  std::string cases;
+  for (const char* header :
+       {"doctest/doctest.h", "fmt/format.h", "nlohmann/json.hpp", "toml++/toml.h"}) {
+    write_files(home() / "module",
+                {{header, "#error not the version that the lab was built with"}});
+    cases += fmt::format("#include <{}>\n", header);
+  }
+  judge::write_file(folder("01") / "cases.cpp", cases);
+  environment["CPATH"] = home() / "module";
+  const Result result = check();
+  CHECK_MESSAGE(result.status == 0, result.text);
 }
 
 TEST_CASE_FIXTURE(Unlucky, "a damaged entry of the cache is compiled again") {
@@ -183,14 +204,28 @@ TEST_CASE("Meson takes the nvcc on the path, and only if it compiles a kernel") 
   fs::permissions(folder.path() / "bin/nvcc", fs::perms::owner_all);
   const std::string path =
       fmt::format("{}/bin:{}", folder.path().string(), judge::variable("PATH"));
-  const judge::Finished meson = judge::run(
-      {{judge::find_program("meson").value_or("meson"), "setup", folder.path() / "build", root()},
-       {},
-       {{"PATH", path}, {"CPATH", folder.path() / "glibc"}}},
-      {.seconds = 300});
+  const judge::Finished meson =
+      meson_setup(folder.path() / "build", {{"PATH", path}, {"CPATH", folder.path() / "glibc"}});
   CHECK_FALSE(meson.ending.succeeded());
   CHECK_SAYS(meson.output, fmt::format("{}/bin/nvcc (CUDA {}) cannot compile a small kernel",
                                        folder.path().string(), config::cuda_version));
+}
+
+TEST_CASE("Meson records where each library is, though the system has another copy") {
+  const TemporaryFolder folder;
+  const fs::path spack = folder.path() / "spack";
+  const fs::path module = folder.path() / "a #1 module";
+  write_files(spack, {{"include/doctest/doctest.h", ""},
+                      {"doctest.pc", fmt::format("Name: doctest\nDescription:\nVersion: 2.4.8\n"
+                                                 "Cflags: -I{}/include\n",
+                                                 spack.string())}});
+  write_files(module, {{"nlohmann/json.hpp", ""}});
+  const judge::Finished meson =
+      meson_setup(folder.path() / "build", {{"PKG_CONFIG_PATH", spack}, {"CPATH", module}});
+  REQUIRE_MESSAGE(meson.ending.succeeded(), meson.output);
+  const std::string found = text_of(folder.path() / "build/checker/judge/config.hpp");
+  CHECK_SAYS(found, (spack / "include/doctest").string());
+  CHECK_SAYS(found, (module / "nlohmann").string());
 }
 
 }  // namespace lab::tests
