@@ -13,9 +13,11 @@ endif
 # A unity file names a generated source by another path, so Ninja would see a change one build late.
 generated_source = 'unity=off'
 
+subdir('protocol')
 subdir('ptx')
 subdir('simulator')
 subdir('analyses')
+subdir('timing')
 subdir('runtime')
 subdir('judge')
 subdir('course')

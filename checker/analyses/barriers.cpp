@@ -93,12 +93,12 @@ std::optional<Finding> explain(const Hazard& hazard) {
 
 }  // namespace
 
-void Barriers::on_block_start(const sim::Block& block) { block.notes.get<FirstArrival>() = {}; }
+void Barriers::on_block_start(const sim::Block& block) { block.shadow.get<FirstArrival>() = {}; }
 void Barriers::on_barrier_release(const sim::Block& block) { on_block_start(block); }
 
 void Barriers::on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) {
   if (!op.aligned) return;
-  auto& first = warp.block().notes.get<FirstArrival>();
+  auto& first = warp.block().shadow.get<FirstArrival>();
   const unsigned thread = warp.thread(sim::first_lane(lanes));
   if (!first.op) first = {&op, thread};
   // Compared by source, since the compiler may copy one barrier.

@@ -251,7 +251,7 @@ void Bounds::on_hazard(const sim::Hazard& hazard) {
   if (hazard.kind == sim::Hazard::bad_function_pointer)
     report("invalid-pointer", "bad function pointer",
            "calls something that is not a device function.",
-           "Take a device function's address in device code, not on the host.");
+           "BlockTrace a device function's address in device code, not on the host.");
 }
 
 }  // namespace lab::analyses

@@ -143,11 +143,11 @@ void Counters::on_launch(const sim::Launch& launch) {
 }
 
 void Counters::on_block_start(const sim::Block& block) {
-  for (const sim::Warp& warp : block.warps()) warp.notes.get<BarriersSinceLoad>().places.clear();
+  for (const sim::Warp& warp : block.warps()) warp.shadow.get<BarriersSinceLoad>().places.clear();
 }
 
 void Counters::count_global(const Access& access, Counts& counts) {
-  auto& touched = access.region.notes.get<TouchedSectors>();
+  auto& touched = access.region.shadow.get<TouchedSectors>();
   if (touched.launch != launches_) {
     touched = {launches_, {}};
     sectors_in_reach_ += std::ceil(double(access.region.size) / sector_bytes);
@@ -178,7 +178,7 @@ void Counters::count_global(const Access& access, Counts& counts) {
     ++counts.global_load_requests;
     counts.global_load_sectors += double(sectors);
     loads_global_[access.warp.pc(access.op)] = true;
-    access.warp.notes.get<BarriersSinceLoad>().places.clear();
+    access.warp.shadow.get<BarriersSinceLoad>().places.clear();
   } else if (access.op.kind == Op::store) {
     ++counts.global_store_requests;
     counts.global_store_sectors += double(sectors);
@@ -191,7 +191,7 @@ void Counters::count_global(const Access& access, Counts& counts) {
 }
 
 void Counters::on_access(const Access& access) {
-  if (skips_shared && access.is_plain_shared()) return;
+  if (access.is_skipped()) return;
   Counts& counts = by_source_[access.op.source];
   if (access.region.is_global())
     count_global(access, counts);
@@ -217,7 +217,7 @@ void Counters::on_barrier_arrival(const sim::Warp& warp, const Op& op, Mask lane
   if (op.routine != 0)
     for (const Op* call : warp.callers())
       place = place * 31 + reinterpret_cast<std::uintptr_t>(call);
-  std::vector<std::uintptr_t>& seen = warp.notes.get<BarriersSinceLoad>().places;
+  std::vector<std::uintptr_t>& seen = warp.shadow.get<BarriersSinceLoad>().places;
   if (std::ranges::find(seen, place) != seen.end())
     ++counts.repeated_barriers;
   else

@@ -4,24 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "analyses/counter_names.hpp"
+#include "protocol/counters.hpp"
 #include "simulator/observer.hpp"
 
 namespace lab::analyses {
 
-struct Counts {
-#define LAB_FIELD(name) double name = 0;
-  LAB_COUNTERS(LAB_FIELD)
-#undef LAB_FIELD
-
-  struct Field {
-    std::string_view name;
-    double Counts::* value;
-  };
-#define LAB_FIELD(name) Field{#name, &Counts::name},
-  static constexpr auto fields() { return std::array{LAB_COUNTERS(LAB_FIELD)}; }
-#undef LAB_FIELD
-};
+using protocol::Counts;
 
 unsigned bank_conflicts(const sim::Access& access);  // Of a load or a store of shared memory.
 
@@ -37,8 +25,6 @@ class Counters : public sim::Observer {
   void on_access(const sim::Access& access) override;
   void on_divergence(const sim::Warp& warp, const sim::Op& op) override;
   void on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
-
-  bool skips_shared = false;  // Half the time of a sample, which a smaller size has spent already.
 
  private:
   void count_global(const sim::Access& access, Counts& counts);

@@ -8,16 +8,9 @@
 #include <tuple>
 #include <vector>
 
-#include "simulator/observer.hpp"
+#include "analyses/diagnostics.hpp"
 
 namespace lab::analyses {
-
-// A place in device code (lines) or in host code (stack), innermost first.
-struct Site {
-  std::string label;  // Its part in the finding, where that is not plain: "allocated here".
-  std::vector<sim::SourceLine> lines = {};
-  sim::HostStack stack = {};
-};
 
 // The two accesses of a race, in the order of its first two sites.
 struct Clash {

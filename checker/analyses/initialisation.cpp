@@ -120,7 +120,7 @@ Finding nothing_to_copy(const sim::Transfer& transfer) {
 
 }  // namespace
 
-void Initialisation::forget(const Region& region) { region.notes.get<Bytes>() = {}; }
+void Initialisation::forget(const Region& region) { region.shadow.get<Bytes>() = {}; }
 
 template <class Explain>
 State Initialisation::origin(const Op& op, bool harmless, Explain explain) {
@@ -142,13 +142,13 @@ void Initialisation::use(State state) {
 void Initialisation::on_block_start(const sim::Block& block) {
   const auto wipe = [](const Region& region) {
     if (region.size != 0)
-      sim::fill_pages(reinterpret_cast<std::byte*>(region.notes.get<Bytes>().states(region)),
+      sim::fill_pages(reinterpret_cast<std::byte*>(region.shadow.get<Bytes>().states(region)),
                       region.size * sizeof(State), unwritten);
   };
   std::ranges::for_each(block.shared(), wipe);
   for (const sim::Warp& warp : block.warps()) {
     wipe(warp.stack());
-    warp.notes.get<Registers>().clear();
+    warp.shadow.get<Registers>().clear();
   }
 }
 
@@ -188,7 +188,7 @@ void Initialisation::store(const Access& access, std::size_t offset, State value
   const bool in_library = access.warp.program().sources[access.op.source].in_library;
   if (region.is_global() && (!in_library || region.host_can_read()))
     use(std::exchange(value, defined));
-  auto& bytes = region.notes.get<Bytes>();
+  auto& bytes = region.shadow.get<Bytes>();
   if (value != defined || !bytes.all_defined(region))
     std::fill_n(bytes.states(region) + offset, access.op.type.size, value);
 }
@@ -196,8 +196,8 @@ void Initialisation::store(const Access& access, std::size_t offset, State value
 void Initialisation::on_access(const Access& access) {
   const Op& op = access.op;
   const sim::Warp& warp = access.warp;
-  auto& bytes = access.region.notes.get<Bytes>();
-  auto& registers = warp.notes.get<Registers>();
+  auto& bytes = access.region.shadow.get<Bytes>();
+  auto& registers = warp.shadow.get<Registers>();
   State* states = bytes.all_defined(access.region) ? nullptr : bytes.states(access.region);
 
   bool reads_defined = true;
@@ -228,10 +228,10 @@ void Initialisation::on_access(const Access& access) {
 void Initialisation::on_exchange(const sim::Exchange& exchange) {
   const Op& op = exchange.op;
   const sim::Warp& warp = exchange.warp;
-  const sim::Meeting& meeting = exchange.meeting;
-  auto& registers = warp.notes.get<Registers>();
+  const sim::Collective& collective = exchange.collective;
+  auto& registers = warp.shadow.get<Registers>();
   if (op.outputs == 0 ||
-      (registers.clean() && (!meeting.shuffled || meeting.lanes == sim::all_lanes)))
+      (registers.clean() && (!collective.shuffled || collective.lanes == sim::all_lanes)))
     return;
 
   const auto absent = [&](unsigned lane) {
@@ -240,7 +240,7 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
           "barrier",
           "a shuffle from a lane that is not there",
           fmt::format("{} takes a value from lane {} of its warp, which is not in this shuffle.",
-                      subject(warp, lane), meeting.source[lane]),
+                      subject(warp, lane), collective.source[lane]),
           "What comes back from such a lane is undefined. Let the whole warp shuffle, with a "
           "harmless value such as 0 in the spare lanes.",
           {site_of(warp, op)}};
@@ -249,9 +249,9 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
   Registers::Row results{};
   for (const unsigned lane : sim::each(exchange.lanes)) {
     const sim::Mask sources =
-        meeting.shuffled ? sim::bit(meeting.source[lane]) : meeting.group(lane);
-    results[lane] = (sources & meeting.lanes) == 0 ? absent(lane) : defined;
-    for (const unsigned source : sim::each(sources & meeting.lanes))
+        collective.shuffled ? sim::bit(collective.source[lane]) : collective.group(lane);
+    results[lane] = (sources & collective.lanes) == 0 ? absent(lane) : defined;
+    for (const unsigned source : sim::each(sources & collective.lanes))
       results[lane] = std::max(results[lane], registers.get(warp, op.in[0], source));
   }
   for (const unsigned lane : sim::each(exchange.lanes))
@@ -260,7 +260,7 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
 }
 
 void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
-  auto& registers = warp.notes.get<Registers>();
+  auto& registers = warp.shadow.get<Registers>();
   if (registers.clean()) return;  // Another observer is tracing it.
   const bool first_input_decides =
       op.kind == Op::jump_table || (op.kind >= Op::load && op.kind <= Op::atomic);
@@ -294,13 +294,13 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
 }
 
 void Initialisation::on_supplied(const Region& region, std::size_t offset, std::size_t bytes) {
-  std::fill_n(region.notes.get<Bytes>().states(region) + offset, bytes, defined);
+  std::fill_n(region.shadow.get<Bytes>().states(region) + offset, bytes, defined);
 }
 
 void Initialisation::on_transfer(const sim::Transfer& transfer) {
   const State* source = nullptr;
   if (transfer.from)
-    if (auto& bytes = transfer.from->notes.get<Bytes>(); !bytes.all_defined(*transfer.from))
+    if (auto& bytes = transfer.from->shadow.get<Bytes>(); !bytes.all_defined(*transfer.from))
       source = bytes.states(*transfer.from) + transfer.from_offset;
   if (!transfer.to || transfer.to->host_can_read()) {
     if (!source) return;
@@ -312,7 +312,7 @@ void Initialisation::on_transfer(const sim::Transfer& transfer) {
     if (untouched && findings_.first(transfer.from, this)) findings_.add(nothing_to_copy(transfer));
     return;
   }
-  auto& bytes = transfer.to->notes.get<Bytes>();
+  auto& bytes = transfer.to->shadow.get<Bytes>();
   if (source)
     std::memmove(bytes.states(*transfer.to) + transfer.to_offset, source,
                  transfer.bytes * sizeof(State));

@@ -3,7 +3,7 @@ analyses = declare_dependency(
     'analyses',
     'barriers.cpp',
     'bounds.cpp',
-    'cost.cpp',
+    'checks.cpp',
     'counters.cpp',
     'coverage.cpp',
     'describe.cpp',

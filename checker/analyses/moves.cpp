@@ -59,12 +59,12 @@ std::optional<Move> move_of(const sim::BadAccess& access) {
 }
 
 std::optional<Move> move_of(const sim::Exchange& exchange) {
-  const sim::Meeting& meeting = exchange.meeting;
-  if (!meeting.shuffled) return std::nullopt;
+  const sim::Collective& collective = exchange.collective;
+  if (!collective.shuffled) return std::nullopt;
   Move move{Move::shuffle, &exchange.op, exchange.warp.index(), exchange.lanes};
   for (const unsigned lane : sim::each(exchange.lanes)) {
-    move.targets.push_back(meeting.source[lane]);
-    move.values.push_back((*meeting.in[0])[lane]);
+    move.targets.push_back(collective.source[lane]);
+    move.values.push_back((*collective.in[0])[lane]);
   }
   return move;
 }

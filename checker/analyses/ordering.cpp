@@ -54,9 +54,9 @@ void hold(Held& held, const Channel* channel, Reading reading) {
   last = {std::max(last.at, reading.at), std::max(last.acquired_at, reading.acquired_at)};
 }
 
-void sync_lanes(WarpClock& clock, const sim::Meeting& meeting, Time now) {
-  for (sim::Mask rest = meeting.lanes; rest != 0;) {
-    const sim::Mask group = meeting.group(sim::first_lane(rest));
+void sync_lanes(WarpClock& clock, const sim::Collective& collective, Time now) {
+  for (sim::Mask rest = collective.lanes; rest != 0;) {
+    const sim::Mask group = collective.group(sim::first_lane(rest));
     rest &= ~group;
     std::array<Time, warp_size> known{};
     for (const unsigned lane : sim::each(group))
@@ -70,7 +70,7 @@ void sync_lanes(WarpClock& clock, const sim::Meeting& meeting, Time now) {
 }  // namespace
 
 Time Ordering::last_barrier(const sim::Block& block) {
-  return block.notes.get<BlockClock>().synced;
+  return block.shadow.get<BlockClock>().synced;
 }
 
 bool Ordering::ordered(const Stamp& earlier, bool was_read, const sim::Warp& warp, unsigned lane,
@@ -80,7 +80,7 @@ bool Ordering::ordered(const Stamp& earlier, bool was_read, const sim::Warp& war
     if (earlier.thread == warp.thread(lane) || earlier.time < last_barrier(warp.block()))
       return true;
     if (earlier.thread / warp_size == warp.index()) {
-      const auto& clock = warp.notes.get<WarpClock>();
+      const auto& clock = warp.shadow.get<WarpClock>();
       const unsigned other = earlier.thread % warp_size;
       if (earlier.time < std::max(clock.all_synced, clock.pair_synced[lane][other])) return true;
       if (was_read && earlier.time < std::min(clock.shuffled[lane], clock.shuffled[other]))
@@ -94,7 +94,7 @@ bool Ordering::acquired(const Stamp& earlier, const sim::Warp& warp, bool must_a
   const bool same_block = earlier.block == warp.block().index();
   std::vector<std::pair<const Channel*, Time>> open;
   for (const Held* held :
-       {&warp.notes.get<WarpClock>().held, &warp.block().notes.get<BlockClock>().held})
+       {&warp.shadow.get<WarpClock>().held, &warp.block().shadow.get<BlockClock>().held})
     for (const auto& [channel, reading] : *held)
       open.emplace_back(channel, must_acquire ? reading.acquired_at : reading.at);
   std::map<const Channel*, Time> searched;
@@ -129,8 +129,8 @@ bool Ordering::has_seen(const Stamp& earlier, const sim::Access& access, unsigne
     const auto found = held.find(&channel->second);
     return found != held.end() && found->second.at > earlier.time;
   };
-  return since(access.warp.notes.get<WarpClock>().held) ||
-         since(access.warp.block().notes.get<BlockClock>().held);
+  return since(access.warp.shadow.get<WarpClock>().held) ||
+         since(access.warp.block().shadow.get<BlockClock>().held);
 }
 
 void Ordering::start_launch() {
@@ -139,43 +139,43 @@ void Ordering::start_launch() {
 }
 
 void Ordering::start_block(const sim::Block& block) {
-  auto& clock = block.notes.get<BlockClock>();
+  auto& clock = block.shadow.get<BlockClock>();
   if (clock.acquired)
-    for (const sim::Warp& warp : block.warps()) warp.notes.get<WarpClock>().held.clear();
+    for (const sim::Warp& warp : block.warps()) warp.shadow.get<WarpClock>().held.clear();
   clock = {};
   clock.start = clock.synced = ++now_;
 }
 
 void Ordering::barrier(const sim::Block& block) {
-  auto& clock = block.notes.get<BlockClock>();
+  auto& clock = block.shadow.get<BlockClock>();
   clock.synced = ++now_;
   clock.fenced = clock.last_fence;
   if (!std::exchange(clock.acquired, false)) return;
   for (const sim::Warp& warp : block.warps())
-    for (const auto& [channel, reading] : std::exchange(warp.notes.get<WarpClock>().held, {}))
+    for (const auto& [channel, reading] : std::exchange(warp.shadow.get<WarpClock>().held, {}))
       hold(clock.held, channel, reading);
 }
 
 void Ordering::exchange(const sim::Exchange& exchange) {
-  auto& clock = exchange.warp.notes.get<WarpClock>();
-  const sim::Meeting& meeting = exchange.meeting;
+  auto& clock = exchange.warp.shadow.get<WarpClock>();
+  const sim::Collective& collective = exchange.collective;
   ++now_;
   if (exchange.op.outputs != 0) {
     for (unsigned lane = 0; lane < warp_size; ++lane)
-      clock.shuffled[lane] = sim::has(meeting.lanes, lane) ? now_ : clock.shuffled[lane];
+      clock.shuffled[lane] = sim::has(collective.lanes, lane) ? now_ : clock.shuffled[lane];
     return;
   }
   clock.any_synced = now_;
   clock.fenced = clock.last_fence;
-  if (meeting.group(sim::first_lane(meeting.lanes)) == exchange.warp.alive())
+  if (collective.group(sim::first_lane(collective.lanes)) == exchange.warp.alive())
     clock.all_synced = now_;
   else
-    sync_lanes(clock, meeting, now_);
+    sync_lanes(clock, collective, now_);
 }
 
 void Ordering::fence(const sim::Warp& warp, Scope scope, sim::Mask lanes) {
-  auto& clock = warp.notes.get<WarpClock>();
-  auto& block = warp.block().notes.get<BlockClock>();
+  auto& clock = warp.shadow.get<WarpClock>();
+  auto& block = warp.block().shadow.get<BlockClock>();
   ++now_;
   for (Held* held : {&clock.held, &block.held})
     for (auto& [channel, reading] : *held) reading.acquired_at = reading.at;
@@ -192,8 +192,8 @@ Ordering::Place Ordering::place_of(const sim::Access& access, unsigned lane) {
 }
 
 void Ordering::publish(const sim::Access& access, unsigned lane) {
-  const auto& clock = access.warp.notes.get<WarpClock>();
-  const auto& block = access.warp.block().notes.get<BlockClock>();
+  const auto& clock = access.warp.shadow.get<WarpClock>();
+  const auto& block = access.warp.block().shadow.get<BlockClock>();
   const auto keys = authors(access.warp.block().index(), access.warp.thread(lane));
   for (unsigned s = 0; s <= unsigned(access.op.scope); ++s) {
     const Fence& fence = clock.fences[s][lane];
@@ -216,7 +216,7 @@ void Ordering::publish(const sim::Access& access, unsigned lane) {
 
 void Ordering::synchronise(const sim::Access& access) {
   const sim::Op& op = access.op;
-  auto& block = access.warp.block().notes.get<BlockClock>();
+  auto& block = access.warp.block().shadow.get<BlockClock>();
   if (op.kind != sim::Op::load && op.order >= sim::Order::release)
     fence(access.warp, op.scope, access.lanes);
   if (op.kind != sim::Op::load && block.last_fence[0] != 0) {
@@ -230,7 +230,7 @@ void Ordering::synchronise(const sim::Access& access) {
     const auto channel = channels_.find(place_of(access, lane));
     if (channel == channels_.end()) continue;
     ++now_;
-    hold(access.warp.notes.get<WarpClock>().held, &channel->second, {now_, acquires ? now_ : 0});
+    hold(access.warp.shadow.get<WarpClock>().held, &channel->second, {now_, acquires ? now_ : 0});
     block.acquired = true;
   }
 }

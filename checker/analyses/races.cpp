@@ -173,7 +173,7 @@ std::string advice_for(const Record& earlier, const Access& access, const Op& ot
 
 }  // namespace
 
-void Races::ignore(const sim::Region& region) { region.notes.get<History>().ignored = true; }
+void Races::ignore(const sim::Region& region) { region.shadow.get<History>().ignored = true; }
 
 // The rule. `earlier` and the access overlap, and one of them writes.
 bool Races::races(const Record& earlier, const Access& access, unsigned lane) const {
@@ -247,11 +247,11 @@ bool Races::list(const Access& access, History& history, const Record& record) c
 }
 
 void Races::on_access(const Access& access) {
-  if (skips_shared && access.is_plain_shared()) return;
+  if (access.is_skipped()) return;
   const sim::Region& region = access.region;
   if (region.kind == sim::Region::local || region.kind == sim::Region::constant) return;
   const sim::Warp& warp = access.warp;
-  auto& history = region.notes.get<History>();
+  auto& history = region.shadow.get<History>();
   if (history.ignored) return;
   const Record first{ordering_.now(), std::uint32_t(warp.block().index()), warp.pc(access.op),
                      std::uint16_t(warp.thread(0))};

@@ -22,8 +22,6 @@ class Races : public sim::Observer {
   }
   void on_access(const sim::Access& access) override;
 
-  bool skips_shared = false;  // Half the time of a sample, which a smaller size has spent already.
-
  private:
   bool list(const sim::Access& access, History& history, const Record& record) const;
   void visit(const sim::Access& access, unsigned lane, std::size_t offset, Cell& cell,

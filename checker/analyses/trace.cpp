@@ -11,15 +11,15 @@ using sim::Mask;
 using sim::Op;
 using sim::Warp;
 
-constexpr std::size_t most_takes = 6;
-constexpr std::size_t most_faulty_takes = 3;
-constexpr std::size_t moves_in_a_take = 2048;
+constexpr std::size_t most_traces = 6;
+constexpr std::size_t most_faulty_traces = 3;
+constexpr std::size_t moves_in_a_trace = 2048;
 constexpr std::size_t moves_in_a_turn = 24;
 // A block is recorded in case it turns out to have a fault, but only until this many moves are
 // made.
 constexpr std::size_t moves_in_case = 60'000;
 
-using SharedTake = std::shared_ptr<Take>;
+using SharedTrace = std::shared_ptr<BlockTrace>;
 
 // A warp's present stay on the watched line.
 struct Visit {
@@ -69,39 +69,39 @@ void Trace::on_block_start(const sim::Block& block) {
   const sim::Launch& launch = block.launch();
   running_ = &block;
   const bool keep =
-      block.index() == block_ && takes_ < most_takes &&
+      block.index() == block_ && traces_ < most_traces &&
       (options_.line != 0 ? line_has_code_ : kernels_seen_.insert(launch.program).second);
   // The last block is the likeliest to go wrong.
   const bool in_case = options_.line == 0 && options_.block.empty() &&
-                       faulty_takes_ < most_faulty_takes &&
+                       faulty_traces_ < most_faulty_traces &&
                        (moves_made_ < moves_in_case || block.index() + 1 == launch.grid.volume());
-  SharedTake& take = block.notes.get<SharedTake>() = nullptr;
+  SharedTrace& trace = block.shadow.get<SharedTrace>() = nullptr;
   if (!keep && !in_case) return;
-  take = std::make_shared<Take>();
-  take->launch = &launch;
-  take->block = block.index();
-  take->turns.resize(block.warps().size());
-  for (const sim::Region& region : block.shared()) take->shared.push_back(region);
-  if (keep) kept_.push_back(take);
-  takes_ += keep;
+  trace = std::make_shared<BlockTrace>();
+  trace->launch = &launch;
+  trace->block = block.index();
+  trace->turns.resize(block.warps().size());
+  for (const sim::Region& region : block.shared()) trace->shared.push_back(region);
+  if (keep) kept_.push_back(trace);
+  traces_ += keep;
   for (const Warp& warp : block.warps()) {
     // Equal shares, since one warp may run far ahead of the others.
-    warp.notes.get<MovesLeft>().count = moves_in_a_take / block.warps().size();
-    warp.notes.get<Visit>() = {};
+    warp.shadow.get<MovesLeft>().count = moves_in_a_trace / block.warps().size();
+    warp.shadow.get<Visit>() = {};
     if (options_.line != 0 && involves_thread(warp, sim::all_lanes)) warp.trace();
   }
 }
 
 void Trace::on_launch_end(const sim::Launch& /*launch*/) {
   running_ = nullptr;
-  for (const SharedTake& take : std::exchange(kept_, {})) sink_(*take);
+  for (const SharedTrace& trace : std::exchange(kept_, {})) sink_(*trace);
 }
 
 void Trace::blame() {
-  const SharedTake take = running_ ? running_->notes.get<SharedTake>() : nullptr;
-  if (!take || std::exchange(take->faulty, true)) return;
-  ++faulty_takes_;
-  if (std::ranges::find(kept_, take) == kept_.end()) kept_.push_back(take);
+  const SharedTrace trace = running_ ? running_->shadow.get<SharedTrace>() : nullptr;
+  if (!trace || std::exchange(trace->faulty, true)) return;
+  ++faulty_traces_;
+  if (std::ranges::find(kept_, trace) == kept_.end()) kept_.push_back(trace);
 }
 
 bool Trace::involves_thread(const Warp& warp, Mask lanes) const {
@@ -111,36 +111,36 @@ bool Trace::involves_thread(const Warp& warp, Mask lanes) const {
 
 bool Trace::wants(const Warp& warp) {
   running_ = &warp.block();
-  Take* take = running_->notes.get<SharedTake>().get();
-  if (!take) return false;
-  bool has_room = warp.notes.get<MovesLeft>().count != 0;
+  BlockTrace* trace = running_->shadow.get<SharedTrace>().get();
+  if (!trace) return false;
+  bool has_room = warp.shadow.get<MovesLeft>().count != 0;
   if (options_.line != 0) {
-    const auto& visit = warp.notes.get<Visit>();
+    const auto& visit = warp.shadow.get<Visit>();
     if (visit.inside == 0 || visit.turn > options_.turns) return false;
     has_room = visit.moves < moves_in_a_turn;
   }
-  take->cut |= !has_room;
+  trace->cut |= !has_room;
   return has_room;
 }
 
 void Trace::add(const Warp& warp, Move move) {
-  Take& take = *warp.block().notes.get<SharedTake>();
-  auto& visit = warp.notes.get<Visit>();
+  BlockTrace& trace = *warp.block().shadow.get<SharedTrace>();
+  auto& visit = warp.shadow.get<Visit>();
   if (options_.line != 0 && !((move.lanes & visit.inside) && involves_thread(warp, move.lanes)))
     return;
   if (move.region && move.region->kind == sim::Region::shared)
-    move.region = &take.shared[std::size_t(move.region - warp.block().shared().data())];
-  if (!take.moves.empty() && continues(take.moves.back(), move)) {
-    take.moves.back().lanes |= move.lanes;
-    take.moves.back().targets.push_back(move.targets[0]);
+    move.region = &trace.shared[std::size_t(move.region - warp.block().shared().data())];
+  if (!trace.moves.empty() && continues(trace.moves.back(), move)) {
+    trace.moves.back().lanes |= move.lanes;
+    trace.moves.back().targets.push_back(move.targets[0]);
     return;
   }
-  move.phase = take.phase;
+  move.phase = trace.phase;
   move.turn = visit.turn;
-  take.moves.push_back(std::move(move));
+  trace.moves.push_back(std::move(move));
   ++moves_made_;
   ++visit.moves;
-  if (options_.line == 0) --warp.notes.get<MovesLeft>().count;
+  if (options_.line == 0) --warp.shadow.get<MovesLeft>().count;
 }
 
 void Trace::on_barrier_arrival(const Warp& warp, const Op& op, Mask lanes) {
@@ -148,22 +148,22 @@ void Trace::on_barrier_arrival(const Warp& warp, const Op& op, Mask lanes) {
 }
 
 void Trace::on_barrier_release(const sim::Block& block) {
-  if (const SharedTake& take = block.notes.get<SharedTake>()) ++take->phase;
+  if (const SharedTrace& trace = block.shadow.get<SharedTrace>()) ++trace->phase;
 }
 
 void Trace::on_hazard(const sim::Hazard& hazard) {
   running_ = &hazard.warp.block();
-  if (const SharedTake& take = running_->notes.get<SharedTake>())
-    take->endless |= hazard.kind == sim::Hazard::endless || hazard.kind == sim::Hazard::starved;
+  if (const SharedTrace& trace = running_->shadow.get<SharedTrace>())
+    trace->endless |= hazard.kind == sim::Hazard::endless || hazard.kind == sim::Hazard::starved;
 }
 
 void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
   running_ = &warp.block();
   if (options_.line == 0) return;
-  const SharedTake& take = running_->notes.get<SharedTake>();
+  const SharedTrace& trace = running_->shadow.get<SharedTrace>();
   const std::vector<sim::SourceLine>& lines = warp.program().sources[op.source].lines;
-  if (!take || lines.empty() || lines[0].line == 0) return;
-  auto& visit = warp.notes.get<Visit>();
+  if (!trace || lines.empty() || lines[0].line == 0) return;
+  auto& visit = warp.shadow.get<Visit>();
   if (!at_line_[op.source]) {
     const auto on_line = [&](const Op* call) { return bool(at_line_[call->source]); };
     if ((visit.inside & lanes) &&
@@ -174,7 +174,7 @@ void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
   if (!involves_thread(warp, lanes)) return;
   // A loop may lie wholly on the line, so an instruction that comes again also begins a turn.
   if ((lanes & ~visit.inside) || (lanes & visit.done[&op])) {
-    visit = {lanes, {}, ++take->turns[warp.index()]};
+    visit = {lanes, {}, ++trace->turns[warp.index()]};
     if (wants(warp)) add(warp, {Move::arrival, &op, warp.index(), lanes});
   }
   visit.done[&op] |= lanes;

@@ -9,7 +9,7 @@
 namespace lab::analyses {
 
 // The moves of one block.
-struct Take {
+struct BlockTrace {
   const sim::Launch* launch = nullptr;
   std::uint64_t block = 0;
   std::vector<Move> moves;
@@ -34,7 +34,7 @@ class Trace : public sim::Observer {
     std::uint64_t turns = 0;  // How many visits of a warp to that line are kept.
   };
 
-  Trace(Options options, std::function<void(const Take&)> sink)
+  Trace(Options options, std::function<void(const BlockTrace&)> sink)
       : options_(std::move(options)), sink_(std::move(sink)) {}
 
   bool line_has_code() const { return line_has_code_; }  // In the latest launch.
@@ -64,10 +64,10 @@ class Trace : public sim::Observer {
   bool involves_thread(const sim::Warp& warp, sim::Mask lanes) const;
 
   Options options_;
-  std::function<void(const Take&)> sink_;
+  std::function<void(const BlockTrace&)> sink_;
   std::set<const sim::Program*> kernels_seen_;
-  std::size_t takes_ = 0;
-  std::size_t faulty_takes_ = 0;
+  std::size_t traces_ = 0;
+  std::size_t faulty_traces_ = 0;
   std::size_t moves_made_ = 0;
 
   // Of the launch in progress.
@@ -75,7 +75,7 @@ class Trace : public sim::Observer {
   std::optional<std::uint64_t> thread_;
   std::vector<bool> at_line_;  // By source.
   bool line_has_code_ = false;
-  std::vector<std::shared_ptr<Take>> kept_;
+  std::vector<std::shared_ptr<BlockTrace>> kept_;
   const sim::Block* running_ = nullptr;
 };
 

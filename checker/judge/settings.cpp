@@ -5,9 +5,9 @@
 
 #include <cmath>
 
-#include "analyses/counter_names.hpp"
 #include "judge/config.hpp"
 #include "judge/text.hpp"
+#include "protocol/counters.hpp"
 
 namespace lab::judge {
 namespace {
@@ -65,7 +65,7 @@ std::vector<Budget> budgets_in(const toml::table& settings) {
 }  // namespace
 
 void require_counter(const std::string& name) {
-  std::vector<std::string> known(analyses::counter_names.begin(), analyses::counter_names.end());
+  std::vector<std::string> known(protocol::counter_names.begin(), protocol::counter_names.end());
   known.insert(known.end(), call_counters.begin(), call_counters.end());
   if (std::ranges::count(known, name) != 0) return;
   const std::vector<std::string> meant = nearest(name, known);

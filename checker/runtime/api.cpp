@@ -7,10 +7,10 @@
 #include <array>
 #include <utility>
 
-#include "analyses/cost.hpp"
 #include "analyses/describe.hpp"
 #include "ptx/error.hpp"
 #include "runtime/reporter.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -56,7 +56,7 @@ cudaError_t api(const char* name, const std::function<void(Device&)>& body, Call
   const std::lock_guard lock(device.mutex);
   const auto failed = [&] { return kind == CallKind::query ? cudaSuccess : device.sticky_error; };
   const double start_us = device.queue.now();
-  device.queue.advance(kind == CallKind::launch ? analyses::launch_call_us : analyses::call_us);
+  device.queue.advance(kind == CallKind::launch ? timing::launch_call_us : timing::call_us);
   const std::size_t place = device.call.calls++;
   const cudaError_t injected =
       kind == CallKind::query ? cudaSuccess : device.call.injection.at(place);
@@ -89,7 +89,7 @@ cudaError_t noted(const char* name, cudaError_t result) {
   Device& device = Device::get();
   const std::lock_guard lock(device.mutex);
   const double start_us = device.queue.now();
-  device.queue.advance(analyses::call_us);
+  device.queue.advance(timing::call_us);
   ++device.call.calls;
   if (device.on_timeline()) report_call(name, start_us, device.queue.now(), result, false);
   return result;

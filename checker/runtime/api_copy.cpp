@@ -3,9 +3,9 @@
 
 #include <cstring>
 
-#include "analyses/cost.hpp"
 #include "runtime/api.hpp"
 #include "runtime/reporter.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -82,8 +82,8 @@ double transfer(Device& device, const End& to, const End& from, Shape shape) {
   const std::size_t bytes = shape.width * shape.height;
   device.queue.running()->bytes = double(bytes) * (int{to.on_device()} + int{from.on_device()});
   const auto magnified = std::size_t(device.call.magnify * double(bytes));
-  if (to.on_device() && from.on_device()) return analyses::estimate_device_copy(2 * magnified);
-  return analyses::estimate_host_copy(magnified, !to.pageable() && !from.pageable());
+  if (to.on_device() && from.on_device()) return timing::estimate_device_copy(2 * magnified);
+  return timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable());
 }
 
 Work::Engine engine_for(const End& to, const End& from) {
@@ -134,7 +134,7 @@ void copy(Device& device, const Copy& request) {
                engine_for(to, from), to.pageable() || from.pageable()});
   if (!waits) return;
   device.queue.wait(ticket);
-  device.spend(analyses::host_wait_us);
+  device.spend(timing::host_wait_us);
 }
 
 cudaError_t copying(const char* name, const Copy& request) {
@@ -156,13 +156,14 @@ cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int valu
       device.call.abandoned |=
           value != 0 && shape.width * shape.height > device.call.largest_transfer;
       for (std::size_t row = 0; row < shape.height && !to.gone() && !device.call.abandoned; ++row) {
-        device.machine.notify(&sim::Observer::on_transfer,
-                              sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch,
-                                            shape.width, device.queue.running()->queued_from});
+        device.machine.notify(
+            &sim::Observer::on_transfer,
+            sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch, shape.width,
+                          device.queue.running()->queued_from, value});
         sim::fill_pages(to.data + row * to.pitch, shape.width, value);
       }
       device.queue.running()->bytes = double(shape.width * shape.height);
-      return analyses::estimate_device_copy(
+      return timing::estimate_device_copy(
           std::size_t(device.call.magnify * device.queue.running()->bytes));
     };
     const Ticket ticket =

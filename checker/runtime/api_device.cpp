@@ -2,14 +2,14 @@
 #include <cuda_profiler_api.h>
 #include <fmt/format.h>
 
+#include "protocol/card.hpp"
 #include "runtime/api.hpp"
 #include "runtime/reporter.hpp"
-#include "simulator/card.hpp"
 
 namespace lab::runtime {
 namespace {
 
-namespace card = sim::card;
+namespace card = protocol::card;
 
 cudaDeviceProp properties() {
   cudaDeviceProp p{};

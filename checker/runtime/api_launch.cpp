@@ -4,14 +4,15 @@
 #include <cstring>
 #include <span>
 
+#include "protocol/card.hpp"
 #include "runtime/api.hpp"
 #include "runtime/reporter.hpp"
-#include "simulator/card.hpp"
+#include "timing/occupancy.hpp"
 
 namespace lab::runtime {
 namespace {
 
-namespace card = sim::card;
+namespace card = protocol::card;
 
 constexpr cudaError_t bad_shape =
     CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
@@ -90,6 +91,10 @@ cudaError_t launching(const void* function, const Configuration& configuration, 
     launch->dynamic_shared = configuration.shared;
     launch->launched_at = host_stack();
     check_shape(kernel, *launch);
+    launch->blocks_per_multiprocessor =
+        timing::occupancy(launch->threads(), kernel.program.registers,
+                          kernel.program.shared_bytes + launch->dynamic_shared)
+            .blocks;
 
     launch->arguments.resize(kernel.program.parameter_space->size);
     for (const sim::Parameter& parameter : kernel.program.parameters)
@@ -100,7 +105,7 @@ cudaError_t launching(const void* function, const Configuration& configuration, 
       refuse_if_registered(device, pointer);
     }
     if (configuration.cooperative) {
-      const unsigned room = card::multiprocessors * launch->blocks_per_multiprocessor();
+      const unsigned room = card::multiprocessors * launch->blocks_per_multiprocessor;
       if (launch->grid.volume() > room)
         throw Refusal{cudaErrorCooperativeLaunchTooLarge,
                       fmt::format("{} blocks must all be on the card at once, and it holds {}",
@@ -218,8 +223,10 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     if (threads <= 0) throw Refusal{cudaErrorInvalidValue, "a block needs at least one thread"};
     const bool fits =
         unsigned(threads) <= kernel.max_threads() && shared <= kernel.max_dynamic_shared();
-    result(blocks) =
-        fits ? int(card::resident_blocks(threads, kernel.program.shared_bytes + shared)) : 0;
+    result(blocks) = fits ? int(timing::occupancy(threads, kernel.program.registers,
+                                                  kernel.program.shared_bytes + shared)
+                                    .blocks)
+                          : 0;
   });
 }
 

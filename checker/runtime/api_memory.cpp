@@ -1,10 +1,10 @@
 // Allocating, pinning and freeing.
 #include <fmt/format.h>
 
-#include "analyses/cost.hpp"
+#include "protocol/card.hpp"
 #include "runtime/api.hpp"
 #include "runtime/reporter.hpp"
-#include "simulator/card.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -17,7 +17,7 @@ void* allocate(Device& device, Region::Kind kind, std::size_t size) {
   if (size == 0) return nullptr;
   sim::Memory& memory = device.machine.memory;
   try {
-    if (size > sim::card::memory_bytes - memory.bytes_in_use()) throw std::bad_alloc();
+    if (size > protocol::card::memory_bytes - memory.bytes_in_use()) throw std::bad_alloc();
     Region& region = memory.allocate(kind, size);
     region.allocated_at = host_stack();
     return reinterpret_cast<void*>(region.base);  // NOLINT(performance-no-int-to-ptr)
@@ -34,7 +34,7 @@ cudaError_t allocating(const char* name, void** pointer, Region::Kind kind, std:
   return api(name, [&](Device& device) {
     check_flags(flags, known_flags);
     result(pointer) = allocate(device, kind, size);
-    device.spend(analyses::allocation_us);
+    device.spend(timing::allocation_us);
   });
 }
 
@@ -68,7 +68,7 @@ cudaError_t freeing(const char* name, void* pointer, bool pinned) {
         const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(pointer));
         if (!region || !allocation_of(*region)) device.queue.wait_for_all();
         device.machine.memory.free(claim(device, pointer, pinned));
-        device.spend(analyses::allocation_us);
+        device.spend(timing::allocation_us);
       },
       CallKind::release);
 }
@@ -166,8 +166,8 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return api(__func__, [&](Device& device) {
-    result(total) = sim::card::memory_bytes;
-    result(free) = sim::card::memory_bytes - device.machine.memory.bytes_in_use();
+    result(total) = protocol::card::memory_bytes;
+    result(free) = protocol::card::memory_bytes - device.machine.memory.bytes_in_use();
   });
 }
 

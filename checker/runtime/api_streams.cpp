@@ -1,8 +1,8 @@
 // Streams, events and waiting.
 #include <algorithm>
 
-#include "analyses/cost.hpp"
 #include "runtime/api.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -27,7 +27,7 @@ cudaError_t waiting(const char* name, Wait wait) {
   return api(name, [&](Device& device) {
     const double before = device.call.busy_us;
     wait(device);
-    if (device.call.busy_us > before) device.spend(analyses::host_wait_us);
+    if (device.call.busy_us > before) device.spend(timing::host_wait_us);
   });
 }
 

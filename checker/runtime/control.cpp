@@ -2,12 +2,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analyses/cost.hpp"
 #include "runtime/api.hpp"
 #include "runtime/guard.hpp"
 #include "runtime/nvtx.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/reporter.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -93,7 +93,7 @@ json describe(const analyses::Survey::Reach& reach) {
 
 json end(Device& device) {
   close_open_ranges();
-  device.queue.advance(analyses::call_us);  // What follows is the judge's waiting, not the call's.
+  device.queue.advance(timing::call_us);  // What follows is the judge's waiting, not the call's.
   device.queue.wait_for_all();
   guard::stop_watching();
   const Call call = std::exchange(device.call, {});

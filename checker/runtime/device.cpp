@@ -6,11 +6,11 @@
 #include <chrono>
 #include <cstdio>
 
-#include "analyses/cost.hpp"
+#include "protocol/card.hpp"
 #include "ptx/fatbin.hpp"
 #include "runtime/guard.hpp"
 #include "runtime/reporter.hpp"
-#include "simulator/card.hpp"
+#include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -69,7 +69,7 @@ sim::Image& Device::image(Binary& binary) {
 }
 
 void Device::report(const analyses::Finding& finding) {
-  const auto place = reported_.insert(finding.sites.at(0).stack).first;
+  const auto place = reported_.insert(finding.sites.at(0).addresses).first;
   if (findings.first(&*place)) findings.add(finding);
 }
 
@@ -98,12 +98,14 @@ Ticket Device::submit(Stream& stream, Work work) {
 
 double Device::run(sim::Launch& launch) {
   launch.budget = call.budget;
-  launch.contrary = call.contrary;
-  launch.overtaking = call.overtaking;
-  launch.may_sample = sampling_;
-  launch.sampling = call.sampling;
-  races_.skips_shared = counters_.skips_shared = call.skips_shared;
-  launch.hurried = call.hurried || call.steps > unhurried_steps;
+  using protocol::Schedule;
+  if (call.contrary)
+    launch.schedule.order = call.overtaking ? Schedule::overtaking : Schedule::descending;
+  if (sampling_)
+    launch.schedule.extent =
+        call.hurried || call.steps > unhurried_steps ? Schedule::minimal_sample : Schedule::sample;
+  launch.schedule.sampling = call.sampling;
+  launch.schedule.skips_shared = call.skips_shared;
   const auto start = std::chrono::steady_clock::now();
   sim::Outcome outcome = sim::Outcome::completed;
   try {
@@ -125,9 +127,9 @@ double Device::run(sim::Launch& launch) {
   call.budget.total -= std::min(call.budget.total, launch.steps);
   call.steps += launch.steps;
 
-  const double microseconds = analyses::estimate_launch(launch, counters_.total(), call.magnify);
+  const double microseconds = timing::estimate_launch(launch, counters_.total(), call.magnify);
   queue.running()->bytes = 32 * counters_.total().distinct_sectors;
-  machine.cycles += std::uint64_t(microseconds * sim::card::clock_khz / 1e3);
+  machine.cycles += std::uint64_t(microseconds * protocol::card::clock_khz / 1e3);
   report_launch(launch, counters_, microseconds, took.count(), call.with_lines);
   return microseconds;
 }
@@ -148,8 +150,8 @@ void Device::reset() {
     if (binary.image) binary.image->reset_variables();
   registered.clear();
   flags = 0;
-  machine.stack_limit = sim::Machine::usual_stack_limit;
-  machine.heap_limit = sim::Machine::usual_heap_limit;
+  machine.stack_limit = protocol::card::usual_stack_bytes;
+  machine.heap_limit = protocol::card::usual_heap_bytes;
   other_limits.clear();
 }
 

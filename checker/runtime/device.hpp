@@ -64,11 +64,11 @@ struct Call {
   bool contrary = false;
   bool overtaking = false;
   bool hurried = false;
-  sim::Sampling sampling;
+  protocol::Sampling sampling;
   bool skips_shared = false;
   std::size_t largest_transfer = SIZE_MAX;  // A larger one abandons the call.
   double magnify = 1;
-  sim::Budget budget;
+  protocol::StepLimits budget;
   std::uint64_t operations_left = UINT64_MAX;
   Injection injection;
   bool simulated_clock = false;

@@ -46,5 +46,5 @@ runtime = shared_library(
     '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
     '-Wl,--wrap=__cxa_atexit',
   ],
-  dependencies: [analyses, cuda_headers, json, threads],
+  dependencies: [analyses, timing, cuda_headers, json, threads],
 )

@@ -29,18 +29,18 @@ void supply(const sim::Region& region, Pattern& pattern, std::size_t first, std:
 
 Pattern* pattern_of(const sim::Region* region) {
   if (!region || region->kind != sim::Region::device) return nullptr;
-  auto& pattern = region->notes.get<Pattern>();
+  auto& pattern = region->shadow.get<Pattern>();
   return pattern.bytes.empty() ? nullptr : &pattern;
 }
 
 }  // namespace
 
 void Patterns::repeat(sim::Region& region, std::size_t period) {
-  region.notes.get<Pattern>() = {{region.data, region.data + period}, {}};
+  region.shadow.get<Pattern>() = {{region.data, region.data + period}, {}};
   sim::fill_pages(region.data, region.size, 0);
 }
 
-void Patterns::drop(const sim::Region& region) { region.notes.get<Pattern>() = {}; }
+void Patterns::drop(const sim::Region& region) { region.shadow.get<Pattern>() = {}; }
 
 void Patterns::on_access(const sim::Access& access) {
   Pattern* pattern = pattern_of(&access.region);

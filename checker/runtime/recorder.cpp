@@ -32,12 +32,12 @@ std::size_t entry_for(Key key, std::map<Key, std::size_t>& known, json& table, D
   return entry->second;
 }
 
-void add_moves(const analyses::Take& take, json& block) {
-  const sim::Program& program = *take.launch->program;
+void add_moves(const analyses::BlockTrace& trace, json& block) {
+  const sim::Program& program = *trace.launch->program;
   std::map<const sim::Region*, std::size_t> arrays;
   std::map<std::uint32_t, std::size_t> places;
   for (const char* table : {"arrays", "places", "moves"}) block[table] = json::array();
-  for (const Move& move : take.moves) {
+  for (const Move& move : trace.moves) {
     const sim::Op& op = *move.op;
     const auto site = [&] { return to_json({"", program.sources[op.source].lines, {}}); };
     json entry = {{"kind", move.kind},
@@ -63,7 +63,7 @@ void add_moves(const analyses::Take& take, json& block) {
 class Recorder : public analyses::Trace {
  public:
   Recorder(Device& device, Options options)
-      : Trace(std::move(options), [this](const analyses::Take& take) { report(take); }),
+      : Trace(std::move(options), [this](const analyses::BlockTrace& trace) { report(trace); }),
         device_(device) {}
 
   void on_launch(const sim::Launch& launch) override {
@@ -93,20 +93,20 @@ class Recorder : public analyses::Trace {
   }
 
  private:
-  void report(const analyses::Take& take) const {
-    const sim::Launch& launch = *take.launch;
+  void report(const analyses::BlockTrace& trace) const {
+    const sim::Launch& launch = *trace.launch;
     json block = {{"kernel", launch.program->name},
                   {"launch", launches_},
-                  {"name", analyses::block_name(launch, take.block)},
-                  {"index", take.block},
+                  {"name", analyses::block_name(launch, trace.block)},
+                  {"index", trace.block},
                   {"blocks", launch.grid.volume()},
                   {"threads", launch.threads()},
-                  {"turns", take.turns},
-                  {"cut", take.cut},
-                  {"faulty", take.faulty},
-                  {"endless", take.endless}};
+                  {"turns", trace.turns},
+                  {"cut", trace.cut},
+                  {"faulty", trace.faulty},
+                  {"endless", trace.endless}};
     if (const auto thread = watched_thread()) block["thread"] = *thread;
-    add_moves(take, block);
+    add_moves(trace, block);
     report_recorded({{"block", block}});
   }
 

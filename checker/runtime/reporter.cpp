@@ -15,8 +15,8 @@
 namespace lab::runtime {
 namespace {
 
-using analyses::Counts;
 using nlohmann::json;
+using protocol::Counts;
 
 constexpr int deepest_stack = 128;
 
@@ -111,7 +111,7 @@ sim::HostStack host_stack(std::uintptr_t interrupted_at) {
 json to_json(const analyses::Site& site) {
   json lines = json::array();
   for (const sim::SourceLine& line : site.lines) lines.push_back({line.file, line.line});
-  return {{"label", site.label}, {"lines", lines}, {"addresses", site.stack}};
+  return {{"label", site.label}, {"lines", lines}, {"addresses", site.addresses}};
 }
 
 void write_report(std::string_view line) {

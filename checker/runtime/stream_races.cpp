@@ -60,7 +60,7 @@ analyses::Finding too_early(const sim::Region& region, const Work& work, Op::Kin
 }  // namespace
 
 Ticket& allocation_of(const sim::Region& region) {
-  return region.notes.get<Footprints>().allocation;
+  return region.shadow.get<Footprints>().allocation;
 }
 
 void StreamRaces::start(const Ticket& work) {
@@ -73,7 +73,7 @@ void StreamRaces::start(const Ticket& work) {
 
 void StreamRaces::touch(const sim::Region& region, std::size_t offset, std::size_t bytes,
                         Op::Kind kind, const sim::Access* access) {
-  auto& [pages, allocation] = region.notes.get<Footprints>();
+  auto& [pages, allocation] = region.shadow.get<Footprints>();
   if (allocation && !work_->follows(*allocation) &&
       findings_.first(work_->place(), allocation->place()))
     findings_.add(too_early(region, *work_, kind));

@@ -30,7 +30,7 @@ class Block {
   const Launch& launch() const { return launch_; }
   const std::vector<Warp>& warps() const { return warps_; }
   const std::vector<Region>& shared() const { return shared_; }
-  Notes notes;
+  ShadowState shadow;
 
   Machine& machine() { return machine_; }
   Launch& launch() { return launch_; }

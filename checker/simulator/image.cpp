@@ -7,7 +7,8 @@
 
 namespace lab::sim {
 
-Image::Image(ptx::Module module, Memory& memory) : module_(std::move(module)), memory_(memory) {
+Image::Image(ptx::Module module, Memory& memory, protocol::Resources resources)
+    : module_(std::move(module)), memory_(memory), resources_(std::move(resources)) {
   for (const ptx::Variable& variable : module_.variables) {
     if (variable.space == ptx::Space::shared) continue;
     Region::Kind kind =
@@ -58,7 +59,12 @@ const Program& Image::kernel(const std::string& symbol, std::size_t stack_limit)
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
   const ptx::Function* function = module_.function(symbol);
   if (!function) throw Unsupported("the kernel " + ptx::short_name(symbol) + ", which has no PTX");
-  return kernels_[key] = Linker(*this, memory_).link(*function, stack_limit);
+  Program& program = kernels_[key] = Linker(*this, memory_).link(*function, stack_limit);
+  const protocol::KernelResources& resources = resources_[symbol];
+  program.registers = resources.registers;
+  program.spill_bytes = resources.spill_store_bytes;
+  program.card_stack_bytes = std::max(resources.frame_bytes, resources.stack_bytes);
+  return program;
 }
 
 }  // namespace lab::sim

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "protocol/resources.hpp"
 #include "ptx/module.hpp"
 #include "simulator/program.hpp"
 
@@ -11,7 +12,7 @@ namespace lab::sim {
 // A PTX module loaded on the card: its variables in memory, and its kernels decoded on first use.
 class Image {
  public:
-  Image(ptx::Module module, Memory& memory);
+  Image(ptx::Module module, Memory& memory, protocol::Resources resources = {});
 
   const ptx::Module& module() const { return module_; }
   Region* variable(const std::string& name) const;
@@ -24,6 +25,7 @@ class Image {
 
   ptx::Module module_;
   Memory& memory_;
+  protocol::Resources resources_;
   std::map<std::string, Region*> variables_;
   std::map<std::pair<std::string, std::size_t>, Program> kernels_;
 };

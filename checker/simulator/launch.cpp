@@ -4,12 +4,15 @@
 #include <memory>
 #include <utility>
 
+#include "protocol/card.hpp"
 #include "simulator/block.hpp"
-#include "simulator/card.hpp"
 #include "simulator/observer.hpp"
 
 namespace lab::sim {
 namespace {
+
+using protocol::Sampling;
+using protocol::Schedule;
 
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
 
@@ -21,13 +24,14 @@ class Grid {
 
   void run() {
     const std::size_t capacity =
-        std::size_t{card::multiprocessors} * launch_.blocks_per_multiprocessor();
+        std::size_t{card::multiprocessors} * launch_.blocks_per_multiprocessor;
     // In a larger grid, a block may rightly wait for an earlier one, as those of CUB's scan do.
-    launch_.contrary &= planned_ <= capacity;
+    if (planned_ > capacity) launch_.schedule.order = Schedule::ascending;
     for (std::size_t turn = 0; started_ < planned_ || !resident_.empty(); ++turn) {
       const bool others_had_a_turn = turn >= resident_.size();
       if (others_had_a_turn) turn = 0;
-      if (started_ == planned_ && launch_.contrary && std::exchange(launch_.overtaking, false)) {
+      if (started_ == planned_ && launch_.schedule.order == Schedule::overtaking) {
+        launch_.schedule.order = Schedule::descending;
         std::ranges::reverse(resident_);
         turn = 0;
       }
@@ -50,9 +54,10 @@ class Grid {
     const bool is_last = started_ == planned_ - 1;
     const std::uint64_t stride = is_last ? 1 : last / (planned_ - 1);
     std::uint64_t index = is_last ? last : stride * started_;
-    if (launch_.sampling.scattered) index += (started_ * 0x9E3779B97F4A7C15 >> 24) % stride;
-    resident_.back()->start(launch_.contrary ? last - index : index);
-    launch_.pausing = ++started_ < planned_ && launch_.contrary;
+    if (launch_.schedule.sampling.scattered)
+      index += (started_ * 0x9E3779B97F4A7C15 >> 24) % stride;
+    resident_.back()->start((launch_.schedule.order != Schedule::ascending) ? last - index : index);
+    launch_.pausing = ++started_ < planned_ && (launch_.schedule.order != Schedule::ascending);
   }
 
   // Runs a block until it ends (true) or has to wait for another block.
@@ -71,8 +76,8 @@ class Grid {
 
   // Going by the first block.
   std::uint64_t sample_size() const {
-    const Sampling& how = launch_.sampling;
-    if (launch_.hurried) return how.fewest;
+    const Sampling& how = launch_.schedule.sampling;
+    if (launch_.schedule.extent == Schedule::minimal_sample) return how.fewest;
     if (planned_ <= how.cheap_steps / launch_.steps) return planned_;
     return std::clamp(how.steps / launch_.steps, how.fewest, how.most);
   }
@@ -82,12 +87,13 @@ class Grid {
     resident_.erase(resident_.begin() + std::ptrdiff_t(slot));
     progress_at_ = launch_.steps;
     waits_ = 0;
-    if (++launch_.blocks_run == 1 && started_ == 1 && launch_.may_sample)
+    if (++launch_.blocks_run == 1 && started_ == 1 &&
+        launch_.schedule.extent != Schedule::whole_grid)
       planned_ = std::min(planned_, sample_size());
     launch_.sampled = planned_ < launch_.grid.volume();
     if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work, Outcome::stuck);
-    if (launch_.steps < launch_.sampling.cheap_steps ||
-        launch_.blocks_run < std::min(planned_, launch_.sampling.fewest))
+    if (launch_.steps < launch_.schedule.sampling.cheap_steps ||
+        launch_.blocks_run < std::min(planned_, launch_.schedule.sampling.fewest))
       return;
     const double foreseen = double(launch_.steps) / double(started_) * double(planned_);
     if (foreseen > double(launch_.budget.foreseen)) throw TooLarge{foreseen};
@@ -104,10 +110,6 @@ class Grid {
 };
 
 }  // namespace
-
-unsigned Launch::blocks_per_multiprocessor() const {
-  return card::resident_blocks(threads(), program->shared_bytes + dynamic_shared);
-}
 
 Outcome run(Machine& machine, Launch& launch) {
   launch.executions.assign(launch.program->ops.size(), 0);

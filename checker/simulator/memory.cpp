@@ -53,7 +53,7 @@ void Memory::free(Region& region) {
   bytes_in_use_ -= region.size;
   region.freed = true;
   region.data = nullptr;
-  region.notes.clear();
+  region.shadow.clear();
 }
 
 Region* Memory::near(Address address) {

@@ -5,13 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "simulator/notes.hpp"
+#include "protocol/card.hpp"
+#include "protocol/site.hpp"
 #include "simulator/pages.hpp"
+#include "simulator/shadow.hpp"
 
 namespace lab::sim {
 
 using Address = std::uint64_t;
-using HostStack = std::vector<std::uintptr_t>;  // Return addresses, innermost first.
+using protocol::HostStack;
+namespace card = protocol::card;
 
 // Linux maps nothing at these addresses by itself, so the host faults on a device pointer.
 inline constexpr Address device_window = Address{0x20} << 40;
@@ -35,11 +38,13 @@ struct Region {
   std::byte* data = nullptr;
   std::string name;            // Empty for a buffer that is known only by where it was allocated.
   unsigned element_bytes = 0;  // Where the judge has said. Otherwise each access implies it.
+  std::size_t pitch = 0;       // From one row to the next, if cudaMallocPitch made it,
+  std::size_t row_bytes = 0;   // and how much of that was asked for.
   bool is_static = false;      // A variable of the program, which nobody frees.
   bool freed = false;
   HostStack allocated_at;
   HostStack freed_at;
-  Notes notes;
+  ShadowState shadow;
 
   bool is_allocation() const { return kind <= pinned && !is_static; }
   bool is_global() const { return kind <= variable; }

@@ -26,7 +26,7 @@ simulator = declare_dependency(
     'warp_sync.cpp',
     cpp_args: lane_flags,
     override_options: 'optimization=3',
-    dependencies: ptx,
+    dependencies: [ptx, json],
   ),
-  dependencies: ptx,
+  dependencies: [ptx, json],
 )

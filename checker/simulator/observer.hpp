@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "simulator/block.hpp"
 #include "simulator/launch.hpp"
@@ -19,7 +20,10 @@ struct Access {
   bool contiguous;          // All lanes take part, each just after the one before.
   const std::byte* stored;  // What a store writes, op.bytes() for each lane.
 
-  bool is_plain_shared() const { return region.kind == Region::shared && op.order == Order::plain; }
+  bool is_skipped() const {
+    return warp.launch().schedule.skips_shared && region.kind == Region::shared &&
+           op.order == Order::plain;
+  }
 };
 
 // An access that does not happen, as seen by the first lane that makes it.
@@ -38,7 +42,7 @@ struct Exchange {
   const Warp& warp;
   const Op& op;
   Mask lanes;  // Those at this op; others may have come by another.
-  const Meeting& meeting;
+  const Collective& collective;
 };
 
 // A copy or a fill by the runtime. A side with no region is the host's own memory.
@@ -49,6 +53,7 @@ struct Transfer {
   std::size_t to_offset;
   std::size_t bytes;
   const HostStack& called_at;
+  std::optional<int> fill = {};  // The value that a cudaMemset was given.
 };
 
 class Observer {

@@ -16,7 +16,7 @@ namespace lab::sim {
 
 class Warp;
 struct Op;
-struct Meeting;
+struct Collective;
 
 using Handler = void (*)(Warp&, const Op&, Mask lanes);
 
@@ -81,8 +81,8 @@ struct Op {
       false;  // A load of one of several neighbouring parts, which are only stored again.
   std::int64_t offset = 0;
 
-  void (*combine)(Meeting&) = nullptr;  // What a collective computes.
-  bool aligned = false;                 // A barrier that every thread must meet at this one place.
+  void (*combine)(Collective&) = nullptr;  // What a collective computes.
+  bool aligned = false;  // A barrier that every thread must meet at this one place.
 
   std::uint32_t target = nowhere;  // An op, a jump table or a routine.
   std::uint32_t rejoin = nowhere;  // Where lanes that part here meet again.
@@ -100,11 +100,7 @@ struct Op {
   unsigned bytes() const { return unsigned{type.size} * elements; }
 };
 
-struct SourceLine {
-  std::string file;
-  unsigned line = 0;
-  auto operator<=>(const SourceLine&) const = default;
-};
+using protocol::SourceLine;
 
 struct Source {
   std::vector<SourceLine> lines;  // Innermost first, then each call that it was inlined at.
@@ -147,6 +143,9 @@ struct Program {
   std::size_t shared_bytes = 0;
   std::size_t stack_bytes = 0;  // Of each thread.
   std::uint64_t max_threads = 0;
+  unsigned registers = 0;  // For each thread on the card; 0 if ptxas has not said.
+  std::size_t spill_bytes = 0;
+  std::size_t card_stack_bytes = 0;  // That a thread is known to need there.
 };
 
 // The program needs something that the simulator does not have. That is never its author's fault.

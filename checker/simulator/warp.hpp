@@ -11,7 +11,7 @@ namespace lab::sim {
 class Block;
 
 // The lanes at a collective: what they brought, and what they take away.
-struct Meeting {
+struct Collective {
   const Op* op = nullptr;
   Mask lanes = 0;
   std::array<const Lanes*, 4> in{};
@@ -44,7 +44,7 @@ class Warp {
   const Region& stack() const { return stack_; }
   std::vector<const Op*> callers() const;  // The calls that the running lanes are inside.
   void trace() const { traced_ = true; }
-  Notes notes;
+  ShadowState shadow;
 
   // What instructions do.
   Block& block() { return *block_; }
@@ -118,8 +118,8 @@ class Warp {
   void merge_paths();
   Mask awaited(const Path& path) const;
   bool complete_collectives();
-  void hold_meeting(Mask lanes);
-  void deliver(const Op& op, Mask lanes, const Meeting& meeting);
+  void complete_collective(Mask lanes);
+  void deliver(const Op& op, Mask lanes, const Collective& collective);
 
   Block* block_;
   Machine* machine_;

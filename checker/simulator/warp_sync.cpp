@@ -36,18 +36,18 @@ void Warp::meet(const Op& op) {
     suspend();
     return;
   }
-  Meeting meeting;
-  meeting.op = &op;
-  meeting.lanes = path_.lanes;
-  meeting.masks = &masks;
-  for (unsigned i = 0; i + 1 < op.inputs; ++i) meeting.in[i] = &in(op, i);
-  op.combine(meeting);
-  deliver(op, path_.lanes, meeting);
+  Collective collective;
+  collective.op = &op;
+  collective.lanes = path_.lanes;
+  collective.masks = &masks;
+  for (unsigned i = 0; i + 1 < op.inputs; ++i) collective.in[i] = &in(op, i);
+  op.combine(collective);
+  deliver(op, path_.lanes, collective);
 }
 
-void Warp::deliver(const Op& op, Mask lanes, const Meeting& meeting) {
-  machine_->notify(&Observer::on_exchange, Exchange{*this, op, lanes, meeting});
-  for (unsigned i = 0; i < op.outputs; ++i) assign(out(op, i), meeting.out[i], lanes);
+void Warp::deliver(const Op& op, Mask lanes, const Collective& collective) {
+  machine_->notify(&Observer::on_exchange, Exchange{*this, op, lanes, collective});
+  for (unsigned i = 0; i < op.outputs; ++i) assign(out(op, i), collective.out[i], lanes);
 }
 
 // Lanes may come to one collective by different instructions, if those are of the same kind.
@@ -66,30 +66,30 @@ bool Warp::complete_collectives() {
       }
     }
     if (needed & ~gathered) continue;
-    hold_meeting(gathered);
+    complete_collective(gathered);
     return true;
   }
   return false;
 }
 
-void Warp::hold_meeting(Mask lanes) {
+void Warp::complete_collective(Mask lanes) {
   std::array<Lanes, 5> brought{};
-  Meeting meeting;
-  meeting.lanes = lanes;
+  Collective collective;
+  collective.lanes = lanes;
   for (const Path& path : paths_) {
     if ((path.lanes & lanes) == 0) continue;
     enter(path);
-    meeting.op = &waiting_op(path);
-    for (unsigned i = 0; i < meeting.op->inputs; ++i)
-      assign(brought[i], in(*meeting.op, i), path.lanes);
+    collective.op = &waiting_op(path);
+    for (unsigned i = 0; i < collective.op->inputs; ++i)
+      assign(brought[i], in(*collective.op, i), path.lanes);
   }
-  for (unsigned i = 0; i < meeting.in.size(); ++i) meeting.in[i] = &brought[i];
-  meeting.masks = &brought[meeting.op->inputs - 1];
-  meeting.op->combine(meeting);
+  for (unsigned i = 0; i < collective.in.size(); ++i) collective.in[i] = &brought[i];
+  collective.masks = &brought[collective.op->inputs - 1];
+  collective.op->combine(collective);
   for (Path& path : paths_) {
     if ((path.lanes & lanes) == 0) continue;
     enter(path);
-    deliver(waiting_op(path), path.lanes, meeting);
+    deliver(waiting_op(path), path.lanes, collective);
     path.state = Path::ready;
   }
   path_.lanes = 0;

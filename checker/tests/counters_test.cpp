@@ -1,4 +1,4 @@
-#include "analyses/counter_names.hpp"
+#include "protocol/counters.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -20,7 +20,7 @@ TEST_CASE("counters: each kind of memory has its requests counted") {
 
 TEST_CASE("counters: the simulator's page explains every one") {
   const std::string page = text_of(root() / "docs/simulator.md");
-  for (const std::string_view name : analyses::counter_names)
+  for (const std::string_view name : protocol::counter_names)
     CHECK_SAYS(page, "`" + std::string(name) + "`");
 }
 

@@ -8,7 +8,7 @@ namespace lab::sim {
 namespace {
 
 // Results, then inputs of the instruction's type, then the mask.
-void collective(Decoder& d, void (*combine)(Meeting&), std::size_t inputs) {
+void collective(Decoder& d, void (*combine)(Collective&), std::size_t inputs) {
   d.require(d.has("sync") && d.operands() == inputs + 2);
   d.op.kind = Op::collective;
   d.op.type = d.type();
@@ -23,7 +23,7 @@ void collective(Decoder& d, void (*combine)(Meeting&), std::size_t inputs) {
 enum Shuffle : u8 { up, down, butterfly, by_index };
 
 template <Shuffle kind>
-void shuffle(Meeting& m) {
+void shuffle(Collective& m) {
   m.shuffled = true;
   for (int lane = 0; lane < int(warp_size); ++lane) {
     const int b = int((*m.in[1])[lane] & 31);
@@ -43,7 +43,7 @@ void shuffle(Meeting& m) {
 enum Vote : u8 { all, any, uniform, ballot };
 
 template <Vote kind>
-void vote(Meeting& m) {
+void vote(Collective& m) {
   const Mask yes = true_lanes(*m.in[0]);
   for (const unsigned lane : each(m.lanes)) {
     const Mask group = m.group(lane);
@@ -54,7 +54,7 @@ void vote(Meeting& m) {
 }
 
 template <bool needs_all>
-void match(Meeting& m) {
+void match(Collective& m) {
   const auto value = [&](unsigned lane) { return extend((*m.in[0])[lane], m.op->type); };
   for (const unsigned lane : each(m.lanes)) {
     Mask same = 0;
@@ -65,7 +65,7 @@ void match(Meeting& m) {
   }
 }
 
-void reduce(Meeting& m) {
+void reduce(Collective& m) {
   const auto value = [&](unsigned lane) { return s64(extend((*m.in[0])[lane], m.op->type)); };
   for (const unsigned lane : each(m.lanes)) {
     s64 a = value(lane);
@@ -118,7 +118,7 @@ void run_barrier(Warp& warp, const Op& op, Mask lanes) {
 void decode_syncwarp(Decoder& d) {
   d.require(d.has("sync"));
   d.op.kind = Op::collective;
-  d.op.combine = [](Meeting&) {};
+  d.op.combine = [](Collective&) {};
   d.op.run = [](Warp& warp, const Op& op, Mask) { warp.meet(op); };
   d.op.weight = 0.5;
   d.input(0, b32_type);

@@ -1,6 +1,6 @@
 // Moving values, converting addresses, and reading special registers.
+#include "protocol/card.hpp"
 #include "simulator/block.hpp"
-#include "simulator/card.hpp"
 #include "simulator/instructions/lanewise.hpp"
 
 namespace lab::sim {

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 
-#include "analyses/counters.hpp"
+#include "protocol/counters.hpp"
+#include "simulator/observer.hpp"
 
-namespace lab::analyses {
+namespace lab::timing {
 
 // Estimates of time on an H100, in microseconds. docs/simulator.md has the model.
 // `magnify` asks about a launch with that many times the blocks and the work.
-double estimate_launch(const sim::Launch& launch, Counts counts, double magnify);
+double estimate_launch(const sim::Launch& launch, protocol::Counts counts, double magnify);
 double estimate_device_copy(std::size_t bytes_moved);
 double estimate_host_copy(std::size_t bytes, bool pinned);
 
@@ -18,4 +19,4 @@ inline constexpr double allocation_us = 30;
 inline constexpr double call_us = 0.25;
 inline constexpr double launch_call_us = 3;
 
-}  // namespace lab::analyses
+}  // namespace lab::timing

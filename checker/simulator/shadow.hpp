@@ -8,7 +8,7 @@ namespace lab::sim {
 
 // Lets each observer keep state of its own on a region, a block or a warp, for as long as that
 // lives, with no look-up table.
-class Notes {
+class ShadowState {
  public:
   template <class T>
   T& get() const {

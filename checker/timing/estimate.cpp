@@ -1,15 +1,14 @@
-#include "analyses/cost.hpp"
+#include "timing/estimate.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "simulator/card.hpp"
+#include "protocol/card.hpp"
 
-namespace lab::analyses {
+namespace lab::timing {
 namespace {
 
-constexpr double cycles_per_us = sim::card::clock_khz / 1e3;
-constexpr double schedulers = 4;  // In each multiprocessor.
+constexpr double cycles_per_us = protocol::card::clock_khz / 1e3;
 
 // Fitted to measured reductions; docs/figures.md sets the estimates beside the measurements.
 constexpr double start_us = 2.5;
@@ -34,13 +33,13 @@ constexpr double pageable_bytes_per_us = 10e3;
 
 }  // namespace
 
-double estimate_launch(const sim::Launch& launch, Counts counts, double magnify) {
-  for (const Counts::Field& field : Counts::fields()) counts.*field.value *= magnify;
+double estimate_launch(const sim::Launch& launch, protocol::Counts counts, double magnify) {
+  for (const protocol::Counts::Field& field : protocol::Counts::fields())
+    counts.*field.value *= magnify;
   const double blocks = magnify * double(launch.grid.volume());
   const double warps = blocks * std::ceil(double(launch.threads()) / sim::warp_size);
-  const double multiprocessors = std::min<double>(blocks, sim::card::multiprocessors);
-  const double waves =
-      std::max(1.0, blocks / (multiprocessors * launch.blocks_per_multiprocessor()));
+  const double multiprocessors = std::min<double>(blocks, protocol::card::multiprocessors);
+  const double waves = std::max(1.0, blocks / (multiprocessors * launch.blocks_per_multiprocessor));
   const double conflicts = counts.shared_load_conflicts + counts.shared_store_conflicts;
 
   // Each is how long the launch would take if only one thing held it back.
@@ -51,8 +50,8 @@ double estimate_launch(const sim::Launch& launch, Counts counts, double magnify)
         conflict_wait_cycles * conflicts + instruction_cycles * counts.machine_instructions) /
            warps) /
       cycles_per_us;
-  const double issuing =
-      issue_cycles * counts.machine_instructions / (schedulers * multiprocessors) / cycles_per_us;
+  const double issuing = issue_cycles * counts.machine_instructions /
+                         (protocol::card::schedulers * multiprocessors) / cycles_per_us;
   const double on_chip = (counts.shared_passes + shuffle_cycles * counts.shuffles +
                           line_cycles * counts.global_lines) /
                          multiprocessors / cycles_per_us;
@@ -76,4 +75,4 @@ double estimate_host_copy(std::size_t bytes, bool pinned) {
   return start_us + double(bytes) / (pinned ? pinned_bytes_per_us : pageable_bytes_per_us);
 }
 
-}  // namespace lab::analyses
+}  // namespace lab::timing

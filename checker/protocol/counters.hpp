@@ -37,10 +37,24 @@
   X(shared_stores)           \
   X(shared_bytes)
 
-namespace lab::analyses {
+namespace lab::protocol {
 
 #define LAB_NAME(name) std::string_view{#name},
 inline constexpr std::array counter_names{LAB_COUNTERS(LAB_NAME)};
 #undef LAB_NAME
 
-}  // namespace lab::analyses
+struct Counts {
+#define LAB_FIELD(name) double name = 0;
+  LAB_COUNTERS(LAB_FIELD)
+#undef LAB_FIELD
+
+  struct Field {
+    std::string_view name;
+    double Counts::* value;
+  };
+#define LAB_FIELD(name) Field{#name, &Counts::name},
+  static constexpr auto fields() { return std::array{LAB_COUNTERS(LAB_FIELD)}; }
+#undef LAB_FIELD
+};
+
+}  // namespace lab::protocol

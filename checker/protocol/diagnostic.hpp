@@ -1,0 +1,46 @@
+// What the simulator has to say about a program, as an id and arguments. The words are in
+// diagnostics/, and only the lab reads them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/site.hpp"
+
+namespace lab::protocol {
+
+enum class Id : std::uint8_t {
+#define LAB_DIAGNOSTIC(id, ...) id,
+#include "protocol/diagnostics/all.inc"
+};
+
+// For a diagnostic whose advice depends on the cause.
+enum class Advice : std::uint8_t {
+  usual,
+#define LAB_ADVICE(id, text) id,
+#include "protocol/diagnostics/all.inc"
+};
+
+// What {array} and {element} stand for.
+struct Element {
+  enum Unit : std::uint8_t { elements, bytes, scalar };
+
+  std::string array;  // If it is empty, the lab looks for a name where the buffer was allocated.
+  std::int64_t index = 0;
+  Unit unit = elements;
+};
+
+inline constexpr const char* allocation_label = "allocated here";
+
+struct Diagnostic {
+  Id id;
+  Advice advice = Advice::usual;
+  std::map<std::string, std::string> arguments = {};
+  std::vector<Site> sites = {};
+  std::optional<Element> element = {};
+};
+
+}  // namespace lab::protocol
