@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::benchmarks {
 
-using namespace judge;
+using namespace support;
 
 bool grade_classes(const std::string& lab);
 bool measure_estimates(const std::string& lab);

@@ -4,8 +4,10 @@
 #include <chrono>
 
 #include "benchmarks/benchmarks.hpp"
-#include "judge/lesson.hpp"
-#include "judge/process.hpp"
+#include "course/catalog/lesson.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lab::benchmarks {
 namespace {
@@ -19,7 +21,7 @@ constexpr double allowed_growth = 1.25;
 // sum.
 std::string answer(int student, int lesson) {
   const auto file = [](int number, bool solved) {
-    const Lesson which = find_lesson(std::to_string(number));
+    const course::Lesson which = course::find_lesson(std::to_string(number));
     return read_file(solved ? which.solution() : which.starter()).value_or("");
   };
   const int kind = student % 10;

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/benchmarks.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::benchmarks {
 namespace {

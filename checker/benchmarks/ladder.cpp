@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/benchmarks.hpp"
-#include "judge/lesson.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson.hpp"
 #include "judge/timing.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::benchmarks {
 namespace {
@@ -17,8 +17,8 @@ using nlohmann::json;
 
 constexpr int checks = 20;
 
-json verdict_on(const std::string& lab, const Lesson& lesson, const std::filesystem::path& file,
-                bool on_card) {
+json verdict_on(const std::string& lab, const course::Lesson& lesson,
+                const std::filesystem::path& file, bool on_card) {
   const TemporaryFolder folder;
   Command command{
       {lab, "check", lesson.number, "--file", file, "--json", folder.path() / "verdict.json"}};
@@ -28,7 +28,7 @@ json verdict_on(const std::string& lab, const Lesson& lesson, const std::filesys
 }
 
 // Most of a check is work for the host, and the lab lets only one at a time use its stopwatch.
-std::vector<json> check_repeatedly(const std::string& lab, const Lesson& lesson) {
+std::vector<json> check_repeatedly(const std::string& lab, const course::Lesson& lesson) {
   constexpr std::size_t side_by_side = 5;
   std::vector<std::future<json>> started;
   for (int i = 0; i < checks; ++i) {
@@ -51,7 +51,7 @@ bool measure_ladder(const std::string& lab) {
       "|\n");
   fmt::print("|---|---|---|---|---|---|---|---|\n");
   for (const char* number : {"04", "05", "06", "07", "08", "09", "10"}) {
-    const Lesson lesson = find_lesson(number);
+    const course::Lesson lesson = course::find_lesson(number);
     const json starter = verdict_on(lab, lesson, lesson.starter(), true);
     const json estimate = verdict_on(lab, lesson, lesson.solution(), false).at("time");
     environment = starter.at("environment");
@@ -61,7 +61,7 @@ bool measure_ladder(const std::string& lab) {
       std::vector<double> times;
       json time;
       for (const json& verdict : check_repeatedly(lab, lesson)) {
-        if (verdict.at("rows").at(Row::time).at("status") != "passed" ||
+        if (verdict.at("rows").at(judge::Row::time).at("status") != "passed" ||
             verdict.at("time").at("estimated"))
           continue;
         time = verdict.at("time");
@@ -69,12 +69,13 @@ bool measure_ladder(const std::string& lab) {
       }
       if (times.empty()) throw std::runtime_error(fmt::format("solution {} never passed", number));
       as_expected &= std::ssize(times) == checks;
-      const double median = quantile(times, 0.5);
+      const double median = judge::quantile(times, 0.5);
       const double scale = time.at("us").get<double>() / median;
-      measured = fmt::format(
-          "{:.1f} | {:.1f} to {:.1f} | {:.0f} | {:.0f}% | {} of {}", median, quantile(times, 0),
-          quantile(times, 1), scale * time.at("gb_per_s").get<double>(),
-          scale * time.at("percent_of_peak").get<double>(), times.size(), checks);
+      measured =
+          fmt::format("{:.1f} | {:.1f} to {:.1f} | {:.0f} | {:.0f}% | {} of {}", median,
+                      judge::quantile(times, 0), judge::quantile(times, 1),
+                      scale * time.at("gb_per_s").get<double>(),
+                      scale * time.at("percent_of_peak").get<double>(), times.size(), checks);
     }
     fmt::print("| {} | {:.1f} | {} | {} |\n", number, estimate.at("us").get<double>(), measured,
                starter.at("exit_status") == 1 ? "fails" : "DOES NOT FAIL");

@@ -4,11 +4,11 @@
 #include <chrono>
 
 #include "benchmarks/benchmarks.hpp"
-#include "judge/config.hpp"
-#include "judge/lesson.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "config.hpp"
+#include "course/catalog/lesson.hpp"
 #include "judge/timing.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::benchmarks {
 namespace {
@@ -26,7 +26,7 @@ double seconds_for(const Command& command, int status) {
 }  // namespace
 
 bool measure_latency(const std::string& lab) {
-  const Lesson lesson = find_lesson("05");
+  const course::Lesson lesson = course::find_lesson("05");
   const TemporaryFolder folder;
   const std::filesystem::path file = folder.path() / "lesson05.cu";
   // The launcher's own time counts, if this is the build that it uses.
@@ -51,9 +51,9 @@ bool measure_latency(const std::string& lab) {
       checking.push_back(
           seconds_for({{launcher, "check", "05", "--no-gpu", "--file", file}}, solved ? 0 : 1));
     }
-    const double ratio = quantile(checking, 0.5) / quantile(compiling, 0.5);
+    const double ratio = judge::quantile(checking, 0.5) / judge::quantile(compiling, 0.5);
     fmt::print("| {} | {:.2f} s | {:.2f} s | {:.2f} |\n", solved ? "Solution" : "Starter",
-               quantile(compiling, 0.5), quantile(checking, 0.5), ratio);
+               judge::quantile(compiling, 0.5), judge::quantile(checking, 0.5), ratio);
     on_target &= ratio <= target_ratio;
   }
   return on_target;

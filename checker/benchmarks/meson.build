@@ -3,7 +3,7 @@ sources = ['main.cpp']
 foreach name : names
   sources += name + '.cpp'
 endforeach
-measure = executable('measure', sources, dependencies: judge, override_options: 'optimization=0', build_by_default: false)
+measure = executable('measure', sources, dependencies: catalog, override_options: 'optimization=0', build_by_default: false)
 alias_target('benchmarks', measure)
 foreach name : names
   benchmark(name, measure, args: [name, lab], depends: [runtime, worker, confiner], verbose: true, timeout: 3600)

@@ -5,10 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/benchmarks.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "config.hpp"
 #include "judge/timing.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lab::benchmarks {
 namespace {
@@ -51,9 +52,9 @@ bool measure_speed(const std::string& lab) {
                             .at(0)
                             .at("simulation_seconds"));
     }
-    fmt::print("| Kernel Lab | {} | {:.3f} | {:.0f} |\n", grouped(n), quantile(seconds, 0.5),
+    fmt::print("| Kernel Lab | {} | {:.3f} | {:.0f} |\n", grouped(n), judge::quantile(seconds, 0.5),
                kib * 1.024e-3);
-    if (multiple == 1) speed_up = peer_seconds / quantile(seconds, 0.5);
+    if (multiple == 1) speed_up = peer_seconds / judge::quantile(seconds, 0.5);
   }
   fmt::print("\n{:.0f} times as fast as Oclgrind\n", speed_up);
   return speed_up >= target_speed_up;

@@ -8,12 +8,14 @@
 #include <memory>
 #include <sstream>
 
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 #ifdef LAB_HAS_LIBARCHIVE
 #include <archive.h>
 #include <archive_entry.h>
+
+#include "support/files.hpp"
 #endif
 
 namespace lab::classroom {
@@ -22,8 +24,8 @@ namespace {
 using std::filesystem::path;
 
 std::vector<std::string> parts_of(std::string name, const char* old_encoding) {
-  if (!judge::convert(name, "UTF-8", "UTF-16"))
-    name = judge::convert(name, old_encoding, "UTF-8").value_or("?");
+  if (!support::convert(name, "UTF-8", "UTF-16"))
+    name = support::convert(name, old_encoding, "UTF-8").value_or("?");
   std::vector<std::string> parts;
   std::istringstream whole(name);
   for (std::string part; std::getline(whole, part, '/');)
@@ -42,7 +44,7 @@ void walk_folder(const path& top, const Visit& visit,
     }
     const auto read = [&](std::size_t most) -> std::optional<std::string> {
       if (file_size(file) > most) return std::nullopt;
-      if (auto bytes = judge::read_file(file)) return bytes;
+      if (auto bytes = support::read_file(file)) return bytes;
       throw Refused(
           fmt::format("{} cannot be read: {}.", file.filename().string(), std::strerror(errno)));
     };
@@ -98,7 +100,7 @@ void walk_archive(const std::function<int(archive*)>& open, std::uint64_t packed
     support(reader.get());
   const auto damaged = [&] {
     return Refused(fmt::format("{} cannot be read as an archive: {}.", name,
-                               judge::trim(error_of(reader.get()))));
+                               support::trim(error_of(reader.get()))));
   };
   if (open(reader.get()) != ARCHIVE_OK) throw damaged();
 
@@ -130,7 +132,7 @@ void walk_archive(const std::function<int(archive*)>& open, std::uint64_t packed
     if (danger)
       throw Refused(fmt::format(
           "{} is refused: {} in it {}.", name,
-          judge::convert(inner.substr(0, 200), "UTF-8", "UTF-8").value_or("a file"), danger));
+          support::convert(inner.substr(0, 200), "UTF-8", "UTF-8").value_or("a file"), danger));
     room -= size;
     if (!entry.path.empty()) visit(entry);
   }
@@ -141,13 +143,13 @@ void walk_archive_file(const path& file, const Visit& visit) {
       [&](archive* reader) {
         return archive_read_open_filename(reader, file.c_str(), block_bytes);
       },
-      file_size(file), judge::shown_path(file), visit);
+      file_size(file), support::shown_path(file), visit);
 }
 
 #else
 
 [[noreturn]] void lack_library() {
-  throw judge::CannotJudge(
+  throw support::CannotJudge(
       "Archives need libarchive, and the lab was built without it. Install it (Debian's package is "
       "libarchive-dev), remove the build folder, and try again.");
 }
@@ -160,13 +162,13 @@ void walk_archive_file(const path& /*file*/, const Visit& /*visit*/) { lack_libr
 bool is_archive_name(const std::string& name) {
   return std::ranges::any_of(
       std::array{".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar"},
-      [&](const char* ending) { return judge::lower(name).ends_with(ending); });
+      [&](const char* ending) { return support::lower(name).ends_with(ending); });
 }
 
 void walk(const path& folder_or_archive, const Visit& visit,
           const std::function<bool(const path&)>& enters) {
   if (is_directory(folder_or_archive)) return walk_folder(folder_or_archive, visit, enters);
-  judge::require_source(folder_or_archive);
+  support::require_source(folder_or_archive);
   walk_archive_file(folder_or_archive, visit);
 }
 
@@ -182,20 +184,20 @@ void walk_archive_in(const std::string& bytes, const std::string& name, const Vi
 
 void write_zip(const path& zip, const path& folder) {
   const Utf8Locale locale;
-  const judge::TemporaryFolder drafts;
+  const support::TemporaryFolder drafts;
   const path draft = drafts.path() / "draft.zip";
   const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
                                                                        archive_write_free);
   const auto require = [&](bool succeeded) {
     if (!succeeded)
-      throw judge::CannotJudge(
-          fmt::format("Cannot write {}: {}.", judge::shown_path(zip), error_of(writer.get())));
+      throw support::CannotJudge(
+          fmt::format("Cannot write {}: {}.", support::shown_path(zip), error_of(writer.get())));
   };
   archive_write_set_format_zip(writer.get());
   archive_write_set_bytes_in_last_block(writer.get(), 1);
   require(archive_write_open_filename(writer.get(), draft.c_str()) == ARCHIVE_OK);
   for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
-    const std::optional<std::string> bytes = judge::read_file(file);
+    const std::optional<std::string> bytes = support::read_file(file);
     if (!bytes) continue;
     const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(),
                                                                                archive_entry_free);
@@ -207,7 +209,7 @@ void write_zip(const path& zip, const path& folder) {
             archive_write_data(writer.get(), bytes->data(), bytes->size()) >= 0);
   }
   require(archive_write_close(writer.get()) == ARCHIVE_OK);
-  judge::replace_file(zip, judge::read_file(draft).value_or(""));
+  support::replace_file(zip, support::read_file(draft).value_or(""));
 }
 
 #else

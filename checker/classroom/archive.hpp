@@ -19,8 +19,8 @@ struct Entry {
 using Visit = std::function<void(const Entry&)>;
 
 // An archive that is damaged or dangerous. The message names it, and the entry.
-struct Refused : judge::UsageError {
-  using judge::UsageError::UsageError;
+struct Refused : support::UsageError {
+  using support::UsageError::UsageError;
 };
 
 bool has_archive_library();

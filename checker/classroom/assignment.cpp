@@ -6,8 +6,9 @@
 #include <numeric>
 #include <sstream>
 
-#include "judge/lesson_id.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson_id.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -55,14 +56,14 @@ std::vector<fs::path> folders_in(const toml::node* node, const fs::path& beside)
   for (const toml::node& name : node ? *node->as_array() : toml::array{}) {
     const fs::path folder = beside / name.value_or("?");
     if (fs::is_directory(folder / "lessons"))
-      add(judge::lesson_folders(fs::canonical(folder)));
+      add(course::lesson_folders(fs::canonical(folder)));
     else if (fs::exists(folder / "lesson.toml"))
       add({fs::canonical(folder)});
     else
       throw BadSetting(*node, fmt::format("{} holds neither lessons/ nor a lesson.toml.",
-                                          judge::shown_path(folder)));
+                                          support::shown_path(folder)));
   }
-  add(judge::lesson_folders());
+  add(course::lesson_folders());
   return folders;
 }
 
@@ -72,8 +73,8 @@ std::vector<Assignment::Part> parts_in(const toml::table& table,
   for (const auto& [key, value] : table) {
     Assignment::Part part;
     try {
-      part.lesson = judge::find_lesson(judge::lower(std::string(key.str())), folders);
-    } catch (const judge::UsageError& error) {
+      part.lesson = course::find_lesson(support::lower(std::string(key.str())), folders);
+    } catch (const support::UsageError& error) {
       throw BadSetting(value, error.what());
     }
     part.points = number_in(value, "A lesson's points", most_points);
@@ -89,10 +90,10 @@ std::vector<Assignment::Part> parts_in(const toml::table& table,
 
 // The stock ones too, whose folders the students' copy lacks.
 std::set<std::string> challenges_among(std::vector<fs::path> folders) {
-  folders.insert(folders.end(), judge::stock_folders().begin(), judge::stock_folders().end());
+  folders.insert(folders.end(), course::stock_folders().begin(), course::stock_folders().end());
   std::set<std::string> numbers;
   for (const fs::path& folder : folders)
-    if (judge::is_challenge_id(judge::id_of(folder))) numbers.insert(judge::id_of(folder));
+    if (course::is_challenge_id(course::id_of(folder))) numbers.insert(course::id_of(folder));
   return numbers;
 }
 
@@ -133,7 +134,7 @@ Assignment assignment_in(const toml::table& settings, const fs::path& beside) {
   if (const toml::node* hints = settings.get("hints"); hints && !hints->is_boolean())
     throw BadSetting(*hints, "`hints` must be true or false, without quotes.");
   assignment.hints = settings["hints"].value_or(true);
-  assignment.title = judge::trim(settings["title"].value_or(""));
+  assignment.title = support::trim(settings["title"].value_or(""));
   if (assignment.title.empty())
     throw BadSetting(settings, "A line such as title = \"Homework 2\" is missing.");
   return assignment;
@@ -158,14 +159,14 @@ Shares Assignment::points_for(const Part& part) const {
 }
 
 Assignment load_assignment(const fs::path& file) {
-  judge::require_source(file);
+  support::require_source(file);
   const auto refusal = [&](unsigned line, std::string_view why) {
-    return judge::UsageError(
-        fmt::format("{}:{}: {}", judge::shown_path(file), std::max(line, 1U), why));
+    return support::UsageError(
+        fmt::format("{}:{}: {}", support::shown_path(file), std::max(line, 1U), why));
   };
   if (fs::file_size(file) > largest_assignment)
     throw refusal(1, "An assignment file is at most 1 MiB.");
-  const std::string text = judge::normalise_source(judge::read_file(file).value_or(""));
+  const std::string text = support::normalise_source(support::read_file(file).value_or(""));
   try {
     return assignment_in(toml::parse(text), fs::absolute(file).parent_path());
   } catch (const toml::parse_error& error) {
@@ -179,9 +180,9 @@ Assignment load_assignment(const fs::path& file) {
 }
 
 Assignment assignment_of_this_copy() {
-  const fs::path file = judge::course_folder() / assignment_name;
+  const fs::path file = course::course_folder() / assignment_name;
   if (!fs::exists(file))
-    throw judge::UsageError(
+    throw support::UsageError(
         "This copy of the lab is not an assignment. Use the one from your instructor, which ./lab "
         "assign made.");
   return load_assignment(file);

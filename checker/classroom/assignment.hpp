@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "judge/lesson.hpp"
+#include "course/catalog/lesson.hpp"
 
 namespace lab::classroom {
 
@@ -18,7 +18,7 @@ inline constexpr const char* assignment_name = "assignment.toml";  // In the stu
 
 struct Assignment {
   struct Part {
-    judge::Lesson lesson;
+    course::Lesson lesson;
     double points = 0;
   };
 

@@ -7,8 +7,9 @@
 #include <set>
 
 #include "classroom/names.hpp"
-#include "judge/compiler.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -23,7 +24,7 @@ enum Doubt : std::uint8_t { loosely_named = 1, still_the_starter = 2 };
 
 // A name added in a comment, or a TODO taken out, is no answer.
 std::string code_alone(const std::string& source) {
-  const std::string text = judge::normalise_source(source);
+  const std::string text = support::normalise_source(source);
   std::string code;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text.compare(at, 2, "//") == 0)
@@ -44,8 +45,8 @@ std::string code_alone(const std::string& source) {
 
 }  // namespace
 
-bool is_untouched(const std::string& source, const judge::Lesson& lesson) {
-  return code_alone(source) == code_alone(judge::read_file(lesson.starter()).value_or(""));
+bool is_untouched(const std::string& source, const course::Lesson& lesson) {
+  return code_alone(source) == code_alone(support::read_file(lesson.starter()).value_or(""));
 }
 
 void Bundle::add(const Entry& entry, bool late) {
@@ -94,14 +95,15 @@ void Bundle::take(const Entry& entry, const std::string& within, unsigned depth)
   std::vector<Candidate>& candidates = found_.candidates[named->number];
   if (candidates.size() == most_candidates)
     throw Refused(name + " is refused: too many files have that lesson's name.");
-  const auto bytes = entry.kind == Entry::file ? entry.read(judge::largest_source) : std::nullopt;
+  const auto bytes =
+      entry.kind == Entry::file ? entry.read(toolchain::largest_source) : std::nullopt;
   if (!bytes) {
     found_.refusals[named->number] = fmt::format(
         "{} is refused: it is {}.", name, entry.kind == Entry::file ? "over 1 MiB" : "a link");
     return;
   }
   candidates.push_back({name, keep_(student_, named->number, *bytes),
-                        judge::digest(judge::normalise_source(*bytes)),
+                        support::digest(support::normalise_source(*bytes)),
                         (named->exact ? 0 : loosely_named) +
                             (is_untouched(*bytes, part->lesson) ? still_the_starter : 0)});
 }
@@ -148,7 +150,7 @@ Student Bundle::settle() const {
     std::set<std::string> sent{work->note};
     if (found_.candidates.contains(lesson))
       for (const Candidate& candidate : found_.candidates.at(lesson)) sent.insert(candidate.sha256);
-    work->offer = judge::digest(fmt::format("{}", fmt::join(sent, " ")));
+    work->offer = support::digest(fmt::format("{}", fmt::join(sent, " ")));
     student.work[lesson] = *work;
   }
   return student;

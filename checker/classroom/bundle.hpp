@@ -11,7 +11,7 @@ namespace lab::classroom {
 using Keep =
     std::function<std::string(const Student&, const std::string& lesson, const std::string& bytes)>;
 
-bool is_untouched(const std::string& source, const judge::Lesson& lesson);
+bool is_untouched(const std::string& source, const course::Lesson& lesson);
 
 class Bundle {
  public:

@@ -5,7 +5,10 @@
 
 #include <set>
 
-#include "judge/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -23,14 +26,15 @@ std::vector<std::string> with_namespaces(const std::string& program) {
   return words;
 }
 
-judge::Finished try_to_start(std::vector<std::string> words) {
+support::Finished try_to_start(std::vector<std::string> words) {
   words.insert(words.end(),
                {"--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":"});
-  return judge::run({words});
+  return support::run({words});
 }
 
 bool kernel_has(const char* setting, const char* value) {
-  return judge::trim(judge::read_file(std::string("/proc/sys/") + setting).value_or("")) == value;
+  return support::trim(support::read_file(std::string("/proc/sys/") + setting).value_or("")) ==
+         value;
 }
 
 std::string cure_for_refusal(const std::string& complaints) {
@@ -60,7 +64,7 @@ std::string cure_for_refusal(const std::string& complaints) {
 }  // namespace
 
 std::vector<std::string> working_bwrap() {
-  std::vector<std::string> programs = judge::find_programs("bwrap");
+  std::vector<std::string> programs = toolchain::find_programs("bwrap");
   if (access(systems_bwrap, X_OK) == 0) programs.emplace_back(systems_bwrap);
   std::set<std::filesystem::path> tried;
   std::string complaints;
@@ -70,11 +74,11 @@ std::vector<std::string> working_bwrap() {
     std::vector<std::string> strict = plain;  // Since bubblewrap 0.8.
     strict.insert(strict.end(), {"--unshare-user", "--disable-userns"});
     if (geteuid() != 0 && try_to_start(strict).ending.succeeded()) return strict;
-    const judge::Finished started = try_to_start(plain);
+    const support::Finished started = try_to_start(plain);
     if (started.ending.succeeded()) return plain;
-    complaints += fmt::format("{} ({})\n", judge::trim(started.output).substr(0, 400), program);
+    complaints += fmt::format("{} ({})\n", support::trim(started.output).substr(0, 400), program);
   }
-  throw judge::CannotJudge(complaints + cure_for_refusal(complaints));
+  throw support::CannotJudge(complaints + cure_for_refusal(complaints));
 }
 
 }  // namespace lab::classroom

@@ -7,13 +7,15 @@
 #include <unistd.h>
 
 #include "classroom/bundle.hpp"
-#include "judge/check.hpp"
-#include "judge/config.hpp"
-#include "judge/lesson_cases.hpp"
-#include "judge/process.hpp"
-#include "judge/reference.hpp"
+#include "config.hpp"
+#include "course/catalog/reference.hpp"
+#include "course/grading/check.hpp"
+#include "course/grading/lesson_cases.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 
@@ -30,7 +32,7 @@ constexpr std::uintmax_t least_free_bytes = std::uintmax_t{256} << 20;
 
 void require_room(const fs::path& folder) {
   if (fs::space(folder).available < least_free_bytes)
-    throw judge::CannotJudge(
+    throw support::CannotJudge(
         fmt::format("The disk that holds {} is nearly full. TMPDIR can name another.",
                     fs::temp_directory_path().string()));
 }
@@ -39,14 +41,14 @@ void require_room(const fs::path& folder) {
 fs::path lock_for(const std::string& device, const fs::path& folder) {
   const char* allotted = std::getenv("SLURM_JOB_GPUS");
   fs::path file = folder / fmt::format("kernel-lab-card-{}-{}", geteuid(),
-                                       judge::digest(device + (allotted ? allotted : "")));
-  const judge::Descriptor made(
+                                       support::digest(device + (allotted ? allotted : "")));
+  const support::Descriptor made(
       open(file.c_str(), O_CREAT | O_RDONLY | O_NOFOLLOW | O_CLOEXEC, 0600));
   return file;
 }
 
 std::string compiler_version() {
-  const std::string nvcc = judge::run({{config::nvcc, "--version"}}).output;
+  const std::string nvcc = support::run({{config::nvcc, "--version"}}).output;
   const std::size_t from = std::min(nvcc.find("release"), nvcc.size());
   return fmt::format("nvcc {}; g++ {}", nvcc.substr(from, nvcc.find('\n', from) - from),
                      __VERSION__);
@@ -55,60 +57,60 @@ std::string compiler_version() {
 }  // namespace
 
 nlohmann::json examine(const Ticket& ticket, std::size_t* peak_resident_bytes) {
-  const judge::TemporaryFolder folder;
+  const support::TemporaryFolder folder;
   const fs::path own = folder.path() / "own";
   require_room(folder.path());
   fs::create_directory(own);
   fs::permissions(own, fs::perms::owner_all);
-  judge::write_file(own / ticket_name, nlohmann::json(ticket).dump());
+  support::write_file(own / ticket_name, nlohmann::json(ticket).dump());
 
-  judge::Process examiner(
+  support::Process examiner(
       {{fs::read_symlink("/proc/self/exe"), examine_command}, own},
       {.seconds = most_seconds, .whole_family = peak_resident_bytes != nullptr});
-  const judge::Ending ending = examiner.finish();
+  const support::Ending ending = examiner.finish();
   if (peak_resident_bytes) *peak_resident_bytes = examiner.peak_resident_bytes();
-  if (ending.why == judge::Ending::time)
-    throw judge::CannotJudge("Grading it took over 15 minutes.");
+  if (ending.why == support::Ending::time)
+    throw support::CannotJudge("Grading it took over 15 minutes.");
   if (!ending.succeeded())
-    throw judge::CannotJudge(
+    throw support::CannotJudge(
         fmt::format("The check was ended, with {} {}. {}",
-                    ending.why == judge::Ending::signalled ? "signal" : "status", ending.code,
-                    judge::trim(examiner.take_output().substr(0, 500))));
+                    ending.why == support::Ending::signalled ? "signal" : "status", ending.code,
+                    support::trim(examiner.take_output().substr(0, 500))));
   require_room(folder.path());
-  return nlohmann::json::parse(judge::read_file(own / result_name).value_or(""));
+  return nlohmann::json::parse(support::read_file(own / result_name).value_or(""));
 }
 
 int examine_here() {
-  const Ticket ticket = nlohmann::json::parse(judge::read_file(ticket_name).value_or(""));
-  judge::Lesson lesson = judge::load_lesson(ticket.lesson);
+  const Ticket ticket = nlohmann::json::parse(support::read_file(ticket_name).value_or(""));
+  course::Lesson lesson = course::load_lesson(ticket.lesson);
   lesson.reference = ticket.reference;
-  judge::load_cases(lesson);
+  course::load_cases(lesson);
   const std::string compiler = compiler_version();
 
   const fs::path top = fs::current_path().parent_path();
-  judge::CheckOptions options{fs::current_path() / lesson.file().filename(), ticket.seed,
-                              !ticket.device.empty()};
+  course::CheckOptions options{fs::current_path() / lesson.file().filename(), ticket.seed,
+                               !ticket.device.empty()};
   options.time_any_technique = true;
   if (options.use_card) {
     options.card_lock = lock_for(ticket.device, top.parent_path());
     setenv("CUDA_VISIBLE_DEVICES", ticket.device.c_str(), 1);
   }
-  const std::optional<std::string> source = judge::read_file(ticket.file);
-  if (!source) throw judge::CannotJudge(fmt::format("Cannot read {}.", ticket.file.string()));
-  judge::write_file(options.file, *source);
+  const std::optional<std::string> source = support::read_file(ticket.file);
+  if (!source) throw support::CannotJudge(fmt::format("Cannot read {}.", ticket.file.string()));
+  support::write_file(options.file, *source);
 
   umask(022);  // Under root, the code runs as another user.
   if (ticket.sandbox.kind == Sandbox::separate_user)
     fs::permissions(top, fs::perms::others_exec, fs::perm_options::add);
   for (const char* variable : {"TMPDIR", "KERNEL_LAB_CACHE"}) {
-    const fs::path folder = top / judge::lower(variable);
+    const fs::path folder = top / support::lower(variable);
     fs::create_directory(folder);
     setenv(variable, folder.c_str(), 1);
   }
-  enter(ticket.sandbox, std::getenv("KERNEL_LAB_CACHE"), judge::binary_in(ticket.reference));
-  judge::Verdict verdict = judge::check(lesson, options);
+  enter(ticket.sandbox, std::getenv("KERNEL_LAB_CACHE"), course::binary_in(ticket.reference));
+  judge::Verdict verdict = course::check(lesson, options);
   if (!options.use_card && !lesson.needs_mpi) verdict.environment.why_no_card = "no GPU used";
-  judge::pass_on_interrupt();
+  support::pass_on_interrupt();
   end_strays(ticket.sandbox);
 
   const nlohmann::json result{
@@ -120,8 +122,8 @@ int examine_here() {
       {"untouched", is_untouched(*source, lesson)},
       {"feedback", report::to_feedback(verdict, {})},
       {"verdict", nlohmann::json::parse(report::to_json(verdict))}};
-  judge::write_file(result_name,
-                    result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  support::write_file(result_name,
+                      result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return judge::passed;
 }
 

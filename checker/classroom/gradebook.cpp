@@ -8,7 +8,8 @@
 #include <set>
 
 #include "classroom/marks.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -37,7 +38,7 @@ std::optional<double> figure_in(std::string cell) {
 std::optional<std::string> canvas_title(const std::string& header) {
   static const std::regex pattern(R"(.*\(\d+\))");
   if (!fits(header, pattern)) return std::nullopt;
-  return std::string(judge::trim(header.substr(0, header.rfind('('))));
+  return std::string(support::trim(header.substr(0, header.rfind('('))));
 }
 
 bool names_ids(const std::string& header) {
@@ -62,10 +63,10 @@ std::vector<std::string> prefixes_of(const std::set<std::string>& ids) {
 }
 
 std::string gradebook_bytes(const fs::path& file) {
-  judge::require_source(file);
-  if (fs::file_size(file) > largest_gradebook) throw judge::UsageError("It is over 16 MiB.");
-  std::string bytes = judge::read_file(file).value_or("");
-  if (bytes.starts_with("PK\3\4")) throw judge::UsageError("It is a workbook. Export it as CSV.");
+  support::require_source(file);
+  if (fs::file_size(file) > largest_gradebook) throw support::UsageError("It is over 16 MiB.");
+  std::string bytes = support::read_file(file).value_or("");
+  if (bytes.starts_with("PK\3\4")) throw support::UsageError("It is a workbook. Export it as CSV.");
   return bytes;
 }
 
@@ -79,7 +80,7 @@ Gradebook::Gradebook(const fs::path& file, const Assignment& assignment,
   find_header();
   const std::size_t ids = column_of_ids(students);
   marks_column_ = column_of_marks(assignment.title, column);
-  if (marks_column_ == ids) throw judge::UsageError("That column holds the students' ids.");
+  if (marks_column_ == ids) throw support::UsageError("That column holds the students' ids.");
 
   for (std::size_t row = header_row_ + 1; row < table_.rows(); ++row)
     rows_.emplace(prefix_ + id_at(row, ids), row);
@@ -88,13 +89,13 @@ Gradebook::Gradebook(const fs::path& file, const Assignment& assignment,
     remarks_.push_back(fmt::format(
         "That column is out of {}, and the assignment is out of {}. The marks are not scaled.",
         points_text(most), points_text(assignment.points())));
-} catch (const judge::UsageError& error) {
-  throw judge::UsageError(
-      fmt::format("The gradebook {} cannot be used. {}", judge::shown_path(file), error.what()));
+} catch (const support::UsageError& error) {
+  throw support::UsageError(
+      fmt::format("The gradebook {} cannot be used. {}", support::shown_path(file), error.what()));
 }
 
 std::string Gradebook::header(std::size_t column) const {
-  return judge::lower(table_.at(header_row_, column));
+  return support::lower(table_.at(header_row_, column));
 }
 
 // A title may stand above it.
@@ -112,7 +113,7 @@ void Gradebook::find_header() {
     if ((filled >= 2 && has_ids) || (filled >= 4 && is_worksheet_ && !is_participant(header(0))))
       return;
   }
-  throw judge::UsageError("It has no header with Canvas's ID or Moodle's Identifier.");
+  throw support::UsageError("It has no header with Canvas's ID or Moodle's Identifier.");
 }
 
 std::vector<std::string> Gradebook::cells_below(std::size_t column) const {
@@ -128,17 +129,17 @@ std::string Gradebook::id_at(std::size_t row, std::size_t column) const {
     return is_participant(cell) ? cell.substr(cell.find_first_of("0123456789")) : "";
   // A spreadsheet may have taken it for a figure.
   static const std::regex whole(R"(\d+[.,]0+)");
-  return fits(cell, whole) ? cell.substr(0, cell.find_first_of(".,")) : judge::lower(cell);
+  return fits(cell, whole) ? cell.substr(0, cell.find_first_of(".,")) : support::lower(cell);
 }
 
 std::size_t Gradebook::column_of_ids(const std::map<std::string, Student>& students) {
   if (by_participant_ && !is_worksheet_)
-    throw judge::UsageError(
+    throw support::UsageError(
         "The numbers in a Moodle download are only in that assignment's grading worksheet. "
         "Download that.");
 
   std::set<std::string> ids;
-  for (const auto& [id, student] : students) ids.insert(judge::lower(id));
+  for (const auto& [id, student] : students) ids.insert(support::lower(id));
   std::pair<std::size_t, std::size_t> best{0, 0};  // Matches, and the column.
   std::optional<std::size_t> rival;
   for (std::size_t column = 0; column < table_.columns(header_row_); ++column) {
@@ -160,12 +161,12 @@ std::size_t Gradebook::column_of_ids(const std::map<std::string, Student>& stude
     }
   }
   if (best.first == 0)
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("None of its ids is that of a submission, such as {}. Rows are joined on ids, "
                     "never on names.",
                     students.begin()->first));
   if (rival)
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("Both \"{}\" and \"{}\" hold the submissions' ids. Remove one from the export.",
                     table_.at(header_row_, best.second), table_.at(header_row_, *rival)));
   return best.second;
@@ -173,7 +174,7 @@ std::size_t Gradebook::column_of_ids(const std::map<std::string, Student>& stude
 
 std::size_t Gradebook::column_of_marks(const std::string& title,
                                        const std::optional<std::string>& named) const {
-  const std::string wanted = judge::lower(named.value_or(is_worksheet_ ? "grade" : title));
+  const std::string wanted = support::lower(named.value_or(is_worksheet_ ? "grade" : title));
   std::vector<std::size_t> same;
   std::vector<std::size_t> assignments;
   std::vector<std::string> headers;
@@ -200,10 +201,10 @@ std::size_t Gradebook::column_of_marks(const std::string& title,
     for (std::size_t column = 3; is_worksheet_ && column < headers.size(); ++column)
       if (is_maximum(column) && !is_maximum(column + 1)) return column - 1;
   }
-  throw judge::UsageError(fmt::format("{} named \"{}\". Choose one with --column, from: {}.",
-                                      same.empty() ? "No column is" : "Several columns are",
-                                      named.value_or(is_worksheet_ ? "Grade" : title),
-                                      fmt::join(headers, ", ")));
+  throw support::UsageError(fmt::format("{} named \"{}\". Choose one with --column, from: {}.",
+                                        same.empty() ? "No column is" : "Several columns are",
+                                        named.value_or(is_worksheet_ ? "Grade" : title),
+                                        fmt::join(headers, ", ")));
 }
 
 // As the figures nearest to the marks are written.
@@ -231,14 +232,14 @@ void Gradebook::enter(const Student& student, std::optional<double> total) {
   const auto remark = [&](const std::string& what) {
     remarks_.push_back(fmt::format("{} ({}) {}.", student.name, student.id, what));
   };
-  const auto [first, last] = rows_.equal_range(judge::lower(student.id));
+  const auto [first, last] = rows_.equal_range(support::lower(student.id));
   if (first == last) return remark("has no row in it");
   if (!total) return remark("is not graded, so the cell is as it was");
   std::string text = points_text(total);
   if (decimal_comma_) std::ranges::replace(text, '.', ',');
   for (auto row = first; row != last; ++row) {
     const std::string before = table_.at(row->second, marks_column_);
-    if (judge::lower(before) == "ex" || judge::lower(before) == "excused")
+    if (support::lower(before) == "ex" || support::lower(before) == "excused")
       return remark("is excused, and stays so");
     if (!before.empty() && figure_in(before) != total)
       remark(fmt::format("had {}, and now has {}", before, text));

@@ -10,6 +10,8 @@
 #include "classroom/marking.hpp"
 #include "classroom/marks.hpp"
 #include "classroom/templates.hpp"
+#include "support/files.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -33,9 +35,9 @@ std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs
   double seconds = 0;
   double mb = 0;
   for (const Assignment::Part& part : assignment.parts) {
-    const judge::Lesson& lesson = part.lesson;
+    const course::Lesson& lesson = part.lesson;
     const auto reference =
-        judge::load_lesson(copy / "lessons" / lesson.folder.filename()).reference;
+        course::load_lesson(copy / "lessons" / lesson.folder.filename()).reference;
     double slower = 0;
     for (const fs::path& file : {lesson.starter(), lesson.solution()}) {
       const double before = children_seconds();
@@ -74,7 +76,7 @@ Ledger ledger_in(const fs::path& folder, const Assignment& assignment) {
 
 std::vector<std::string> write_autograder(const Assignment& assignment, const fs::path& zip) {
   if (!has_archive_library()) write_zip(zip, {});  // Says what is missing, before the work.
-  const judge::TemporaryFolder source;
+  const support::TemporaryFolder source;
   const fs::path copy = source.path() / "kernel-lab";
   write_handout(assignment, copy, false);
   for (const char* script : {"setup.sh", "run_autograder"}) {
@@ -84,7 +86,7 @@ std::vector<std::string> write_autograder(const Assignment& assignment, const fs
 
   std::vector<std::string> advice = advice_on_limits(assignment, copy);
   // Without it, setup.sh downloads one.
-  if (const auto micromamba = judge::find_program("micromamba")) {
+  if (const auto micromamba = toolchain::find_program("micromamba")) {
     fs::create_directory(source.path() / "bin");
     fs::copy_file(*micromamba, source.path() / "bin/micromamba");
   }
@@ -95,14 +97,14 @@ std::vector<std::string> write_autograder(const Assignment& assignment, const fs
 }
 
 void rehearse_autograder() {
-  const judge::TemporaryFolder folder;
+  const support::TemporaryFolder folder;
   rehearse(ledger_in(folder.path(), assignment_of_this_copy()), "", "");
 }
 
 void autograde(const fs::path& submission, const fs::path& results) {
-  const judge::Janitor janitor;
+  const support::Janitor janitor;
   const Assignment assignment = assignment_of_this_copy();
-  const judge::TemporaryFolder folder;
+  const support::TemporaryFolder folder;
   Ledger ledger = ledger_in(folder.path(), assignment);
   require_sandbox(ledger.contents.sandbox);
   ledger.merge({{read_submission(submission, assignment, ledger.keeper())}, {}});
@@ -120,7 +122,7 @@ void autograde(const fs::path& submission, const fs::path& results) {
     if (work != student.work.end() && !work->second.sha256.empty()) {
       const auto record = ledger.record_of({&student, lesson});
       if (!record)
-        throw judge::CannotJudge(
+        throw support::CannotJudge(
             fmt::format("Lesson {} is not graded, so there are no results. {}", lesson, mark.note));
       records[lesson] = *record;
     }
@@ -145,7 +147,7 @@ void autograde(const fs::path& submission, const fs::path& results) {
                                 {"stdout_visibility", "hidden"},
                                 {"tests", tests},
                                 {"extra_data", {{"records", records}}}};
-  judge::replace_file(
+  support::replace_file(
       results, document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 

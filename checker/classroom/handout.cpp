@@ -8,9 +8,11 @@
 #include "classroom/bundle.hpp"
 #include "classroom/marks.hpp"
 #include "classroom/templates.hpp"
-#include "judge/check.hpp"
-#include "judge/config.hpp"
-#include "judge/reference.hpp"
+#include "config.hpp"
+#include "course/catalog/reference.hpp"
+#include "course/grading/check.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -45,28 +47,28 @@ void copy_lab(const fs::path& copy) {
 }
 
 // Written anew, since a comment in it may give the answer.
-std::string settings_of(const judge::Lesson& lesson, bool hints) {
+std::string settings_of(const course::Lesson& lesson, bool hints) {
   toml::table settings = toml::parse(
-      judge::normalise_source(judge::read_file(lesson.folder / "lesson.toml").value_or("")));
+      support::normalise_source(support::read_file(lesson.folder / "lesson.toml").value_or("")));
   if (!hints) settings.insert_or_assign("hints", toml::array{});
   std::ostringstream text;
   text << settings << '\n';
   return text.str();
 }
 
-void copy_lesson(const judge::Lesson& lesson, const fs::path& folder, bool hints) {
+void copy_lesson(const course::Lesson& lesson, const fs::path& folder, bool hints) {
   // The file that stands beside the page may be the instructor's own answer.
   for (const fs::path& place : {folder, folder / ".starter"})
     copy_one(lesson.starter(), place / lesson.file().filename());
-  judge::write_file(folder / "lesson.toml", settings_of(lesson, hints));
+  support::write_file(folder / "lesson.toml", settings_of(lesson, hints));
   for (const fs::path& file : fs::directory_iterator(lesson.folder))
-    if (file.filename() == "README.md" || judge::is_header(file) || file == lesson.harness ||
+    if (file.filename() == "README.md" || toolchain::is_header(file) || file == lesson.harness ||
         file == lesson.example || file == lesson.peer ||
         std::ranges::count(lesson_extensions, file.extension().string()) != 0)
       copy_one(file, folder / file.filename());
   std::error_code none;
   for (const fs::path& file : fs::directory_iterator(lesson.folder.parent_path() / "common", none))
-    if (judge::is_header(file) || file == lesson.harness || file == lesson.example ||
+    if (toolchain::is_header(file) || file == lesson.harness || file == lesson.example ||
         file == lesson.peer)
       copy_one(file, folder.parent_path() / "common" / file.filename());
 }
@@ -79,10 +81,10 @@ std::string row_for(const Assignment& assignment, const Assignment::Part& part) 
                      points_text(points[technique]), points_text(points[speed]));
 }
 
-std::optional<std::string> own_header_in(const std::string& source, const judge::Lesson& lesson) {
+std::optional<std::string> own_header_in(const std::string& source, const course::Lesson& lesson) {
   std::error_code ignored;
-  for (const std::string_view line : judge::split_lines(source))
-    if (const std::string_view name = judge::quoted_include(line);
+  for (const std::string_view line : support::split_lines(source))
+    if (const std::string_view name = support::quoted_include(line);
         !name.empty() && fs::exists(lesson.folder / name, ignored))
       return std::string(name);
   return std::nullopt;
@@ -93,26 +95,26 @@ std::optional<std::string> own_header_in(const std::string& source, const judge:
 void write_handout(const Assignment& assignment, const fs::path& folder, bool for_cards) {
   const fs::path place = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
   if (fs::exists(place) && !(fs::is_directory(place) && fs::is_empty(place)))
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("{} is there already, and may hold somebody's work. Name a new folder.",
-                    judge::shown_path(place)));
+                    support::shown_path(place)));
   fs::create_directories(place.parent_path());
-  const judge::TemporaryFolder drafts(place.parent_path());
+  const support::TemporaryFolder drafts(place.parent_path());
   const fs::path copy = drafts.path() / "copy";
 
   std::string rows;
   for (const Assignment::Part& part : assignment.parts) {
-    const judge::Lesson& lesson = part.lesson;
+    const course::Lesson& lesson = part.lesson;
     const fs::path lesson_copy = copy / "lessons" / lesson.folder.filename();
     if (!lesson.has_solution())
-      throw judge::UsageError(fmt::format("Lesson {} has no solution at {}.", lesson.number,
-                                          judge::shown_path(lesson.solution())));
-    judge::seal(lesson, lesson_copy / judge::reference_name, for_cards);
+      throw support::UsageError(fmt::format("Lesson {} has no solution at {}.", lesson.number,
+                                            support::shown_path(lesson.solution())));
+    course::seal(lesson, lesson_copy / course::reference_name, for_cards);
     copy_lesson(lesson, lesson_copy, assignment.hints);
     rows += row_for(assignment, part);
   }
   copy_lab(copy);
-  judge::write_file(copy / assignment_name, to_toml(assignment));
+  support::write_file(copy / assignment_name, to_toml(assignment));
   write_from_template("README.md", copy / "README.md",
                       {{"TITLE", assignment.title},
                        {"ROWS", rows},
@@ -124,25 +126,25 @@ void write_handout(const Assignment& assignment, const fs::path& folder, bool fo
 }
 
 Packed pack_submission(const Assignment& assignment, fs::path zip) {
-  const judge::TemporaryFolder files;
+  const support::TemporaryFolder files;
   Packed packed;
   for (const Assignment::Part& part : assignment.parts) {
     const fs::path file = part.lesson.file();
-    const std::string name = judge::shown_path(file);
-    const std::optional<std::string> source = judge::read_file(file);
+    const std::string name = support::shown_path(file);
+    const std::optional<std::string> source = support::read_file(file);
     if (!source) {
       packed.warnings.push_back(name + " is missing, and is left out.");
       continue;
     }
-    judge::write_file(files.path() / file.filename(), *source);
+    support::write_file(files.path() / file.filename(), *source);
     if (is_untouched(*source, part.lesson))
       packed.warnings.push_back(name + " is still the starter, which earns nothing.");
-    else if (const auto header = own_header_in(judge::normalise_source(*source), part.lesson))
+    else if (const auto header = own_header_in(support::normalise_source(*source), part.lesson))
       packed.warnings.push_back(fmt::format(
           "{} includes {}, which is not handed in. Paste its code into the file.", name, *header));
   }
   if (fs::is_empty(files.path()))
-    throw judge::UsageError(
+    throw support::UsageError(
         "There is nothing to hand in. ./lab reset NN brings a lesson's file back.");
   if (has_archive_library())
     write_zip(zip, files.path());

@@ -10,7 +10,10 @@
 #include <ranges>
 #include <set>
 
-#include "judge/config.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
 
@@ -43,11 +46,11 @@ std::string dumped(nlohmann::json document) {
 // Nothing if it is damaged.
 std::optional<nlohmann::json> parsed(const fs::path& file) {
   nlohmann::json document = nlohmann::json::parse(
-      judge::normalise_source(judge::read_file(file).value_or("")), nullptr, false);
+      support::normalise_source(support::read_file(file).value_or("")), nullptr, false);
   if (!document.is_object()) return std::nullopt;
   if (document["format"] > ledger_format)
-    throw judge::UsageError(fmt::format("{} was written by a newer Kernel Lab. Use that one.",
-                                        judge::shown_path(file)));
+    throw support::UsageError(fmt::format("{} was written by a newer Kernel Lab. Use that one.",
+                                          support::shown_path(file)));
   return document;
 }
 
@@ -60,24 +63,24 @@ nlohmann::json completed(nlohmann::json contents) {
 }
 
 std::string sha256_of(const std::string& bytes) {
-  const judge::TemporaryFolder folder;
-  judge::write_file(folder.path() / "file", bytes);
-  const judge::Finished sum =
-      judge::run({{judge::find_program("sha256sum").value_or("sha256sum"), "file"}, folder.path()});
-  if (!sum.ending.succeeded()) throw judge::CannotJudge("sha256sum fails: " + sum.output);
+  const support::TemporaryFolder folder;
+  support::write_file(folder.path() / "file", bytes);
+  const support::Finished sum = support::run(
+      {{toolchain::find_program("sha256sum").value_or("sha256sum"), "file"}, folder.path()});
+  if (!sum.ending.succeeded()) throw support::CannotJudge("sha256sum fails: " + sum.output);
   return sum.output.substr(0, sha256_digits);
 }
 
-std::string version_of(const judge::Lesson& lesson) {
-  std::string all = judge::code_of_cases(lesson);
-  for (const judge::Lesson::Suite& suite : lesson.suites) all += suite.name;
-  for (const judge::Budget& budget : lesson.rules.budgets)
+std::string version_of(const course::Lesson& lesson) {
+  std::string all = course::code_of_cases(lesson);
+  for (const course::Lesson::Suite& suite : lesson.suites) all += suite.name;
+  for (const course::Budget& budget : lesson.rules.budgets)
     all += fmt::format("{} {} {} {}", fmt::join(budget.counters, " "), budget.per.value_or(-1),
                        budget.most.value_or(-1), budget.least.value_or(-1));
   all += fmt::to_string(lesson.rules.margin);
   for (const fs::path& file : {lesson.starter(), lesson.solution(), lesson.harness.value_or("")})
-    all += judge::read_file(file).value_or("");
-  return judge::digest(all);
+    all += support::read_file(file).value_or("");
+  return support::digest(all);
 }
 
 }  // namespace
@@ -90,7 +93,7 @@ std::string file_name_for(const Student& student) {
         &c != name.data() && std::string_view("-.@ ").find(c) != std::string_view::npos;
     if (byte < 0x80 && !std::isalnum(byte) && !is_plain) c = '_';
   }
-  return name == student.id ? name : name + "-" + judge::digest(student.id);
+  return name == student.id ? name : name + "-" + support::digest(student.id);
 }
 
 Ledger::Ledger(const fs::path& folder) : folder_(fs::weakly_canonical(fs::absolute(folder))) {
@@ -99,35 +102,35 @@ Ledger::Ledger(const fs::path& folder) : folder_(fs::weakly_canonical(fs::absolu
     try {
       contents = completed(parsed(file).value_or(nlohmann::json()));
     } catch (const nlohmann::json::exception&) {
-      throw judge::UsageError(fmt::format(
+      throw support::UsageError(fmt::format(
           "{} is damaged. The records beside it are untouched; grade into a new folder.",
-          judge::shown_path(file)));
+          support::shown_path(file)));
     }
     return;
   }
   for (const char* name : {"grades.csv", "gradebook.csv", "class.html", "feedback", "records"})
     if (fs::exists(folder_ / name))
-      throw judge::UsageError(
+      throw support::UsageError(
           fmt::format("Grading would overwrite {}, which it did not make. Name another folder.",
-                      judge::shown_path(folder_ / name)));
+                      support::shown_path(folder_ / name)));
   std::error_code error;
   if (fs::create_directories(folder_, error)) fs::permissions(folder_, fs::perms::owner_all, error);
   if (!fs::is_directory(folder_))
-    throw judge::UsageError(
-        fmt::format("Cannot make the folder {}: {}.", judge::shown_path(folder_), error.message()));
+    throw support::UsageError(fmt::format("Cannot make the folder {}: {}.",
+                                          support::shown_path(folder_), error.message()));
   std::random_device entropy;
   contents.seed =
       (std::uint64_t{entropy()} << 20) ^ entropy();  // Few enough bits for any JSON reader.
 }
 
-judge::Descriptor Ledger::lock() const {
-  judge::Descriptor file(open((folder_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (file.get() < 0) throw judge::cannot_write(folder_, errno);
+support::Descriptor Ledger::lock() const {
+  support::Descriptor file(open((folder_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (file.get() < 0) throw support::cannot_write(folder_, errno);
   // The children of a run that was killed hold it for a moment more.
   for (int tries = 0; flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
     if (tries == 20)
-      throw judge::UsageError(
-          fmt::format("Another ./lab grade is using {}.", judge::shown_path(folder_)));
+      throw support::UsageError(
+          fmt::format("Another ./lab grade is using {}.", support::shown_path(folder_)));
     usleep(100'000);
   }
   return file;
@@ -135,20 +138,20 @@ judge::Descriptor Ledger::lock() const {
 
 bool Ledger::exists() const { return fs::exists(folder_ / class_name); }
 
-void Ledger::save() const { judge::replace_file(folder_ / class_name, dumped(contents)); }
+void Ledger::save() const { support::replace_file(folder_ / class_name, dumped(contents)); }
 
 void Ledger::set_lessons(const Assignment& assignment) {
   const auto number = [](const Assignment::Part& part) { return part.lesson.number; };
   if (!contents.students.empty() && contents.title != assignment.title &&
       !std::ranges::equal(std::views::keys(contents.lessons), assignment.parts, {}, {}, number))
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("{} holds the marks for \"{}\". Name another folder for this assignment.",
-                    judge::shown_path(folder_), contents.title));
+                    support::shown_path(folder_), contents.title));
   contents.title = assignment.title;
   const bool is_upgraded = std::exchange(contents.lab, config::version) != config::version;
   const std::map<std::string, Class::Lesson> before = std::exchange(contents.lessons, {});
   for (const Assignment::Part& part : assignment.parts) {
-    const judge::Lesson& lesson = part.lesson;
+    const course::Lesson& lesson = part.lesson;
     const std::string version = version_of(lesson);
     Class::Lesson& known = contents.lessons[lesson.number];
     known = {lesson.folder,
@@ -191,7 +194,7 @@ void Ledger::fix(const Download& choices) {
   for (const Student& chosen : choices.students)
     for (const auto& [lesson, choice] : chosen.work) {
       if (choice.sha256.empty())
-        throw judge::UsageError(fmt::format("{}: {}", chosen.id, choice.note));
+        throw support::UsageError(fmt::format("{}: {}", chosen.id, choice.note));
       Work& work = student(chosen.id).work[lesson];
       work = {choice.sha256, choice.sent_as, "The instructor chose the file.",
               work.offer,    true,           work.regrades};
@@ -200,8 +203,8 @@ void Ledger::fix(const Download& choices) {
 
 Student& Ledger::student(const std::string& id) {
   if (contents.students.contains(id)) return contents.students.at(id);
-  throw judge::UsageError(fmt::format("No student has the id \"{}\". The ids are in {}.", id,
-                                      judge::shown_path(folder_ / "grades.csv")));
+  throw support::UsageError(fmt::format("No student has the id \"{}\". The ids are in {}.", id,
+                                        support::shown_path(folder_ / "grades.csv")));
 }
 
 fs::path Ledger::source_file(const Student& student, const std::string& lesson,
@@ -215,7 +218,7 @@ Keep Ledger::keeper() const {
     std::string sha256 = sha256_of(bytes);
     const fs::path file = source_file(student, lesson, sha256);
     fs::create_directories(file.parent_path());
-    if (judge::read_file(file) != bytes) judge::replace_file(file, bytes);
+    if (support::read_file(file) != bytes) support::replace_file(file, bytes);
     return sha256;
   };
 }
@@ -246,7 +249,7 @@ fs::path Ledger::source_of(const Job& job) const {
 
 // Named for all that the verdict depends on, so that a change of any makes a new record.
 fs::path Ledger::record_file(const Job& job, const std::string& version) const {
-  const std::string stamp = judge::digest(
+  const std::string stamp = support::digest(
       fmt::format("{} {} {}", contents.seed, version, job.student->work.at(job.lesson).regrades));
   return source_of(job).replace_extension(stamp + ".json");
 }
@@ -263,29 +266,29 @@ std::optional<nlohmann::json> Ledger::record_of(const Job& job) const {
 }
 
 std::string Ledger::failure_of(const Job& job) const {
-  return judge::read_file(record_file(job).replace_extension("txt"))
+  return support::read_file(record_file(job).replace_extension("txt"))
       .value_or("Grading did not reach it.");
 }
 
 void Ledger::write_record(const Job& job, nlohmann::json result) const {
   const Work& work = job.student->work.at(job.lesson);
   result.update({{"id", job.student->id}, {"sent_as", work.sent_as}, {"sha256", work.sha256}});
-  judge::replace_file(record_file(job), dumped(result));
+  support::replace_file(record_file(job), dumped(result));
   fs::remove(record_file(job).replace_extension("txt"));
 }
 
 void Ledger::write_failure(const Job& job, const std::string& why) const {
-  judge::replace_file(record_file(job).replace_extension("txt"), why);
+  support::replace_file(record_file(job).replace_extension("txt"), why);
 }
 
-std::optional<std::string> Ledger::card() const { return judge::read_file(folder_ / card_name); }
+std::optional<std::string> Ledger::card() const { return support::read_file(folder_ / card_name); }
 
 std::string Ledger::claim_card(const std::string& name) const {
-  const judge::TemporaryFolder drafts(folder_);
-  judge::replace_file(drafts.path() / card_name, name);
+  const support::TemporaryFolder drafts(folder_);
+  support::replace_file(drafts.path() / card_name, name);
   // Unlike a rename, a link never replaces. Not every file system has them.
   if (link((drafts.path() / card_name).c_str(), (folder_ / card_name).c_str()) != 0 && !card())
-    judge::replace_file(folder_ / card_name, name);
+    support::replace_file(folder_ / card_name, name);
   return card().value_or(name);
 }
 

@@ -7,7 +7,7 @@
 
 #include "classroom/download.hpp"
 #include "classroom/sandbox.hpp"
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::classroom {
 
@@ -43,7 +43,7 @@ class Ledger {
   explicit Ledger(const fs::path& folder);
 
   const fs::path& folder() const { return folder_; }
-  judge::Descriptor lock() const;  // Throws UsageError if another run has it.
+  support::Descriptor lock() const;  // Throws UsageError if another run has it.
   bool exists() const;
   void save() const;
 

@@ -10,8 +10,9 @@
 
 #include "classroom/examiner.hpp"
 #include "classroom/marks.hpp"
+#include "course/grading/check.hpp"
 #include "judge/card.hpp"
-#include "judge/check.hpp"
+#include "support/files.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -51,10 +52,10 @@ Cards cards_for(const Ledger& ledger) {
     if (card && cards.name == card->name) cards.devices.push_back(device);
   }
   if (claimed && cards.devices.empty())
-    throw judge::UsageError(fmt::format(
+    throw support::UsageError(fmt::format(
         "The marks in {} are from times measured on the {}, and none is in use here. Marks from "
         "different clocks are never mixed: grade on that card, or into a new folder.",
-        judge::shown_path(ledger.folder()), *claimed));
+        support::shown_path(ledger.folder()), *claimed));
   return cards;
 }
 
@@ -76,14 +77,14 @@ unsigned count_cores() {
 
 void seal_solutions(const Ledger& ledger) {
   for (const auto& [number, known] : ledger.contents.lessons)
-    if (const judge::Lesson lesson = judge::load_lesson(known.folder); !lesson.reference)
-      judge::seal(lesson, known.reference, ledger.contents.use_card && ledger.card() != "");
+    if (const course::Lesson lesson = course::load_lesson(known.folder); !lesson.reference)
+      course::seal(lesson, known.reference, ledger.contents.use_card && ledger.card() != "");
 }
 
 void rehearse(const Ledger& ledger, const std::string& device, const std::string& card) {
   require_sandbox(ledger.contents.sandbox);
   for (const auto& [number, known] : ledger.contents.lessons) {
-    const judge::Lesson lesson = judge::load_lesson(known.folder);
+    const course::Lesson lesson = course::load_lesson(known.folder);
     const bool solved = lesson.has_solution();
     const nlohmann::json result =
         examine(ticket_for(ledger, number, solved ? lesson.solution() : lesson.starter(), device));
@@ -95,7 +96,7 @@ void rehearse(const Ledger& ledger, const std::string& device, const std::string
     const bool as_expected = solved ? verdict.at("exit_status") == judge::passed
                                     : std::ranges::any_of(verdict.at("findings"), is_declared);
     if (!as_expected || !ran_on(verdict, card))
-      throw judge::CannotJudge(fmt::format(
+      throw support::CannotJudge(fmt::format(
           "Lesson {}'s own {} does not get its usual verdict in the sandbox{}, so nothing was "
           "graded.\n\n{}\n"
           "If the toolchain needs a folder that the sandbox lacks, add --expose FOLDER.",
@@ -114,7 +115,7 @@ void mark_one(const Ledger& ledger, const Job& job, const std::string& device,
       failure = machine_failure(result.at("verdict"), card);
       if (failure.empty()) return ledger.write_record(job, result);
     } catch (const std::exception& error) {
-      if (judge::is_interrupted()) throw;
+      if (support::is_interrupted()) throw;
       failure = error.what();
     }
   }

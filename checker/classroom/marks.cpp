@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "support/text.hpp"
+
 namespace lab::classroom {
 namespace {
 
@@ -54,7 +56,7 @@ Mark mark_in(const Ledger& ledger, const Student& student, const std::string& le
   const Job job{&student, lesson};
   const std::optional<json> record = ledger.record_of(job);
   Mark mark = record ? mark_for(*record, points) : Mark{.note = ledger.failure_of(job)};
-  mark.note = std::string(judge::trim(mark.note + " " + work->second.note));
+  mark.note = std::string(support::trim(mark.note + " " + work->second.note));
   return mark;
 }
 

@@ -23,10 +23,10 @@ classroom = declare_dependency(
     'templates.cpp',
     'tokens.cpp',
     cpp_args: libarchive.found() ? ['-DLAB_HAS_LIBARCHIVE'] : [],
-    dependencies: [report, toml, libarchive],
+    dependencies: [catalog, report, toml, libarchive],
     override_options: 'optimization=0',
   ),
-  dependencies: report,
+  dependencies: [catalog, report],
 )
 
 # Apart, since they need the case runner, which the project's tests cannot link.
@@ -37,6 +37,6 @@ class_checks = static_library(
   'handout.cpp',
   'marking.cpp',
   'mutant_grading.cpp',
-  dependencies: [report, toml],
+  dependencies: [catalog, report, toml],
   override_options: 'optimization=0',
 )

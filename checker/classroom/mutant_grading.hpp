@@ -4,7 +4,7 @@
 #include <span>
 
 #include "classroom/mutation.hpp"
-#include "judge/lesson.hpp"
+#include "course/catalog/lesson.hpp"
 
 namespace lab::classroom {
 
@@ -17,7 +17,7 @@ struct MutantResult {
 };
 
 // One result for each. Throws CannotJudge if the solution itself fails when it is graded this way.
-std::vector<MutantResult> grade_mutants(const judge::Lesson& lesson,
+std::vector<MutantResult> grade_mutants(const course::Lesson& lesson,
                                         std::span<const Mutant> mutants, unsigned jobs);
 // The other end of that, in the mutant's folder.
 int grade_mutant_here(const std::filesystem::path& lesson_folder);

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "classroom/tokens.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -29,8 +29,8 @@ bool ends_expression(const Token& token) {
 
 std::string on_one_line(std::string_view text) {
   std::string joined;
-  for (const std::string_view line : judge::split_lines(text))
-    joined += (joined.empty() ? "" : " ") + std::string(judge::trim(line));
+  for (const std::string_view line : support::split_lines(text))
+    joined += (joined.empty() ? "" : " ") + std::string(support::trim(line));
   return joined;
 }
 

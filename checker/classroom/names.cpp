@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -34,7 +34,7 @@ std::optional<LessonName> lesson_named_by(const std::string& file,
                                           const std::set<std::string>& challenges) {
   static const std::regex named(R"((.*)lesson[ _+-]?0*(\d{1,4})(\D.*?)??(?:\.cu)+(?:\.txt)?)");
   static const std::regex copy(R"((?:[ _+]*\(\d+\)|[ -]\d+|(?: -)? copy)*)");
-  const std::string name = judge::lower(std::string(judge::trim(file)));
+  const std::string name = support::lower(std::string(support::trim(file)));
   std::smatch part;
   if (name.size() > longest_file_name || !std::regex_match(name, part, named)) return std::nullopt;
   std::string number = fmt::format("{:0>2}", part.str(2));
@@ -50,7 +50,7 @@ std::optional<LessonName> lesson_named_by(const std::string& file,
 bool may_be_an_answer(const std::string& file) {
   static const std::regex source(
       R"(.*\.cu(\.txt|\.gz)?|lesson[ _-]?\d+[a-z]?(\.(c|cc|cpp|cuh|txt))?|(online)?text\.html)");
-  const std::string name = judge::lower(file);
+  const std::string name = support::lower(file);
   return name.size() <= longest_file_name && std::regex_match(name, source) &&
          !name.ends_with("example.cu") && name != "harness.cu";
 }
@@ -59,7 +59,7 @@ bool is_litter(const std::string& name) {
   return name.starts_with("._") || name.starts_with(".#") ||
          std::ranges::count(std::array{"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git",
                                        ".ipynb_checkpoints"},
-                            judge::lower(name)) != 0;
+                            support::lower(name)) != 0;
 }
 
 bool is_labs_own(const std::vector<std::string>& path) {

@@ -161,7 +161,7 @@ std::string ClassPage::commonest_mistakes() const {
     std::ranges::stable_sort(counts, std::greater{},
                              [](const auto& count) { return count.second; });
     counts.resize(std::min(counts.size(), most_mistakes));
-    const judge::Lesson& lesson = assignment_.parts[i].lesson;
+    const course::Lesson& lesson = assignment_.parts[i].lesson;
     text += fmt::format("<h3>{} {}</h3>\n{}", html(lesson.number), html(lesson.title),
                         counts.empty() ? "<p>None.</p>\n" : bars(counts));
   }

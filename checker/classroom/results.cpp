@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "classroom/pages.hpp"
+#include "support/files.hpp"
 
 namespace lab::classroom {
 
@@ -22,14 +23,14 @@ std::vector<std::string> write_results(const Assignment& assignment, const Ledge
     grades += fmt::format(",{},{}\n", points_text(marks.total), csv_text(marks.notes));
 
     const fs::path feedback = fs::path("feedback") / (file_name_for(student) + ".html");
-    judge::replace_file(ledger.folder() / feedback, feedback_page(assignment, student, marks));
+    support::replace_file(ledger.folder() / feedback, feedback_page(assignment, student, marks));
     page.add(student, marks, feedback);
     if (gradebook) gradebook->enter(student, marks.total);
     if (!marks.total) not_graded.push_back(fmt::format("{}: {}", id, marks.notes));
   }
-  judge::replace_file(ledger.folder() / "class.html", page.text(ledger));
-  judge::replace_file(ledger.folder() / "grades.csv", grades);
-  if (gradebook) judge::replace_file(ledger.folder() / "gradebook.csv", gradebook->bytes());
+  support::replace_file(ledger.folder() / "class.html", page.text(ledger));
+  support::replace_file(ledger.folder() / "grades.csv", grades);
+  if (gradebook) support::replace_file(ledger.folder() / "gradebook.csv", gradebook->bytes());
   return not_graded;
 }
 

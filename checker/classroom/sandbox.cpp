@@ -8,8 +8,11 @@
 #include <sstream>
 
 #include "classroom/bwrap.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -59,13 +62,13 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
     if (!folder.is_absolute()) return;  // "." would be wherever the instructor stands.
     for (const fs::path& form : {plain(folder), resolved(folder)})
       if (form != "/tmp" && form.has_relative_path() &&
-          !lies_in(resolved(judge::variable("HOME")), form))
+          !lies_in(resolved(support::variable("HOME")), form))
         wanted.insert(form);
   };
   Arguments files{config::nvcc,      config::real_runtime, config::nm,
-                  config::addr2line, config::cxx,          judge::variable("NVCC_CCBIN")};
+                  config::addr2line, config::cxx,          support::variable("NVCC_CCBIN")};
   for (const char* name : {"g++", "mpicxx", "mpirun"})
-    files.push_back(judge::find_program(name).value_or(""));
+    files.push_back(toolchain::find_program(name).value_or(""));
   for (const fs::path file : files)
     for (const fs::path& folder : {file.parent_path(), resolved(file).parent_path()}) {
       add(folder);
@@ -74,7 +77,7 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
       add(targets.filename() == "targets" ? targets.parent_path() : folder.parent_path());
     }
   for (const char* variable : path_variables) {
-    std::istringstream folders(judge::variable(variable));
+    std::istringstream folders(support::variable(variable));
     for (std::string folder; std::getline(folders, folder, ':');) add(folder);
   }
   for (const fs::path& folder : sandbox.exposed) wanted.insert(plain(folder));
@@ -98,7 +101,7 @@ class Bubblewrap {
       mount(mounts_, "--ro-bind", file);
   }
 
-  Arguments around(const judge::Command& command, const fs::path& scratch,
+  Arguments around(const support::Command& command, const fs::path& scratch,
                    const Arguments& readable, bool on_card) const {
     Arguments words = start_;
     append(words, {"--bind", scratch, "/tmp", "--bind", scratch, "/dev/shm"});
@@ -146,7 +149,8 @@ class Bubblewrap {
 
 void hand_over(const fs::path& folder) {
   if (folder.empty() || geteuid() != 0) return;
-  if (chown(folder.c_str(), stranger(), stranger()) != 0) throw judge::cannot_write(folder, errno);
+  if (chown(folder.c_str(), stranger(), stranger()) != 0)
+    throw support::cannot_write(folder, errno);
   // bubblewrap enters it as a root that has no privilege left.
   fs::permissions(folder, fs::perms::others_exec, fs::perm_options::add);
 }
@@ -161,35 +165,35 @@ Sandbox outermost_first(Sandbox sandbox) {
 void require_sandbox(const Sandbox& sandbox) {
   if (sandbox.kind == Sandbox::none) return;
   try {
-    const judge::TemporaryFolder scratch;
+    const support::TemporaryFolder scratch;
     Arguments words;
     if (sandbox.kind == Sandbox::bubblewrap)
       words = Bubblewrap(outermost_first(sandbox)).around({}, scratch.path(), {}, false);
     else if (geteuid() != 0)
-      throw judge::CannotJudge("Only root can become another user.");
+      throw support::CannotJudge("Only root can become another user.");
     Bubblewrap::append(words, {config::confiner, std::to_string(stranger()), "/bin/sh", "-c", ":"});
-    if (const judge::Finished tried = judge::run({words}); !tried.ending.succeeded())
-      throw judge::CannotJudge(tried.output);
-  } catch (const judge::CannotJudge& cause) {
-    throw judge::CannotJudge(
+    if (const support::Finished tried = support::run({words}); !tried.ending.succeeded())
+      throw support::CannotJudge(tried.output);
+  } catch (const support::CannotJudge& cause) {
+    throw support::CannotJudge(
         fmt::format("No sandbox can start here, so nothing was graded. {}\n"
                     "docs/sandbox.md says what it needs. With --no-sandbox, students' code runs as "
                     "you, and can "
                     "read and change all that you can.",
-                    judge::trim(cause.what())));
+                    support::trim(cause.what())));
   }
 }
 
 void enter(const Sandbox& sandbox, const fs::path& cache, const fs::path& solution) {
   std::optional<Bubblewrap> bubblewrap;
   if (sandbox.kind == Sandbox::bubblewrap) bubblewrap.emplace(outermost_first(sandbox));
-  const auto wrap = [=, kind = sandbox.kind](judge::Command command, const fs::path& scratch) {
+  const auto wrap = [=, kind = sandbox.kind](support::Command command, const fs::path& scratch) {
     for (const char* variable : path_variables)
       if (std::getenv(variable))
-        command.environment.try_emplace(variable, judge::variable(variable));
+        command.environment.try_emplace(variable, support::variable(variable));
     for (const char* variable : other_variables)
       if (std::getenv(variable))
-        command.environment.try_emplace(variable, judge::variable(variable));
+        command.environment.try_emplace(variable, support::variable(variable));
     for (const char* variable : {"HOME", "TMPDIR"})
       if (command.environment[variable].empty())
         command.environment[variable] = bubblewrap ? "/tmp" : scratch;
@@ -205,7 +209,7 @@ void enter(const Sandbox& sandbox, const fs::path& cache, const fs::path& soluti
           on_card || names(solution) ? Arguments{cache, solution} : Arguments{cache}, on_card);
     if (kind == Sandbox::none) {
       if (std::getenv("LD_PRELOAD"))
-        command.environment["LD_PRELOAD"] = judge::variable("LD_PRELOAD");
+        command.environment["LD_PRELOAD"] = support::variable("LD_PRELOAD");
     } else {
       hand_over(scratch);
       hand_over(command.folder);
@@ -218,14 +222,14 @@ void enter(const Sandbox& sandbox, const fs::path& cache, const fs::path& soluti
     if (command.folder.empty()) command.folder = scratch;
     return command;
   };
-  judge::confine({wrap, most_resident_bytes, most_disk_bytes});
+  support::confine({wrap, most_resident_bytes, most_disk_bytes});
 }
 
 // In bubblewrap they end with their namespace.
 void end_strays(const Sandbox& sandbox) {
-  judge::confine({});
+  support::confine({});
   if (sandbox.kind == Sandbox::separate_user)
-    judge::run({{config::confiner, std::to_string(stranger())}});
+    support::run({{config::confiner, std::to_string(stranger())}});
 }
 
 }  // namespace lab::classroom

@@ -6,8 +6,9 @@
 #include <regex>
 
 #include "classroom/templates.hpp"
-#include "judge/lesson_id.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson_id.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -34,9 +35,9 @@ constexpr Kind challenge{
 // Of the course and of the lab, which an assignment may mix.
 std::vector<fs::path> lessons_beside(const fs::path& course) {
   std::vector<fs::path> folders;
-  for (const fs::path& from : {course, judge::course_folder()})
+  for (const fs::path& from : {course, course::course_folder()})
     if (fs::is_directory(from / "lessons"))
-      std::ranges::copy(judge::lesson_folders(from), std::back_inserter(folders));
+      std::ranges::copy(course::lesson_folders(from), std::back_inserter(folders));
   return folders;
 }
 
@@ -49,22 +50,22 @@ unsigned long number_after(const std::vector<fs::path>& folders) {
 
 }  // namespace
 
-judge::Lesson scaffold(const fs::path& course, std::string name, std::string title) {
+course::Lesson scaffold(const fs::path& course, std::string name, std::string title) {
   static const std::regex form(R"((?:(\d{1,3})([a-z])?(?:-|$))?([a-z][a-z0-9-]*)?)");
-  name = judge::lower(name);
+  name = support::lower(name);
   std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '_'; }, '-');
   std::smatch part;
   if (name.empty() || name.size() > longest_lesson_name || !std::regex_match(name, part, form))
-    throw judge::UsageError(
+    throw support::UsageError(
         "Name the lesson with a number and plain words, such as 30-scale-an-array.");
   const std::vector<fs::path> others = lessons_beside(course);
   const std::string number = fmt::format(
       "{:02}{}", part[1].matched ? std::stoul(part[1]) : number_after(others), part.str(2));
   // A stock lesson gives way.
   for (const fs::path& other : others)
-    if (judge::id_of(other) == number && !judge::is_stock(other))
-      throw judge::UsageError(
-          fmt::format("That number belongs to {}. Choose another.", judge::shown_path(other)));
+    if (course::id_of(other) == number && !course::is_stock(other))
+      throw support::UsageError(
+          fmt::format("That number belongs to {}. Choose another.", support::shown_path(other)));
 
   std::string words = part[3].matched ? part.str(3) : "scale";
   const std::string folder = number + "-" + words;
@@ -74,9 +75,10 @@ judge::Lesson scaffold(const fs::path& course, std::string name, std::string tit
   const fs::path lesson = course / "lessons" / folder;
   const fs::path solution = course / "solutions" / folder;
   for (const fs::path& place : {lesson, solution})
-    if (fs::exists(place)) throw judge::UsageError(judge::shown_path(place) + " is there already.");
+    if (fs::exists(place))
+      throw support::UsageError(support::shown_path(place) + " is there already.");
 
-  const Kind& kind = judge::is_challenge_id(number) ? challenge : repair;
+  const Kind& kind = course::is_challenge_id(number) ? challenge : repair;
   const std::string own = kind.templates;
   const std::map<std::string, std::string> values{
       {"FINDING", kind.finding},
@@ -98,7 +100,7 @@ judge::Lesson scaffold(const fs::path& course, std::string name, std::string tit
            {own + "debrief.md", solution / "README.md"},
            {"lesson.toml", lesson / "lesson.toml"}})
     write_from_template("lesson/" + pattern, place, values);
-  return judge::load_lesson(fs::canonical(lesson));
+  return course::load_lesson(fs::canonical(lesson));
 }
 
 }  // namespace lab::classroom

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "judge/lesson.hpp"
+#include "course/catalog/lesson.hpp"
 
 namespace lab::classroom {
 
 // Writes a small lesson that works, for an author to turn into their own. `name` is "30-scale", or
 // "scale" for the next free number.
-judge::Lesson scaffold(const std::filesystem::path& course, std::string name, std::string title);
+course::Lesson scaffold(const std::filesystem::path& course, std::string name, std::string title);
 
 }  // namespace lab::classroom

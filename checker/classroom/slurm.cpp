@@ -5,6 +5,9 @@
 #include <thread>
 
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -18,12 +21,12 @@ fs::path job_file(const Ledger& ledger) { return ledger.folder() / "slurm/job.tx
 std::string number_of(std::string_view job) { return std::string(job.substr(0, job.find(';'))); }
 
 std::string slurm_program(const char* name) {
-  if (const auto program = judge::find_program(name)) return *program;
-  throw judge::CannotJudge(fmt::format("--slurm needs {}, which is not on the PATH.", name));
+  if (const auto program = toolchain::find_program(name)) return *program;
+  throw support::CannotJudge(fmt::format("--slurm needs {}, which is not on the PATH.", name));
 }
 
-judge::Command squeue_for(const std::string& job) {
-  judge::Command squeue{{"/usr/bin/env"}};
+support::Command squeue_for(const std::string& job) {
+  support::Command squeue{{"/usr/bin/env"}};
   // With one of the user's own filters, a job that still runs could seem to be gone.
   for (const char* filter :
        {"ACCOUNT", "LICENSES", "NAMES", "PARTITION", "QOS", "STATES", "USERS", "FORMAT2"})
@@ -36,7 +39,7 @@ judge::Command squeue_for(const std::string& job) {
 }
 
 void pause_for(int seconds) {
-  for (int tenth = 0; tenth < 10 * seconds && !judge::is_interrupted(); ++tenth)
+  for (int tenth = 0; tenth < 10 * seconds && !support::is_interrupted(); ++tenth)
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
 }
 
@@ -47,7 +50,7 @@ std::string submit_array(const Ledger& ledger, std::size_t tasks,
   const fs::path folder = job_file(ledger).parent_path();
   fs::create_directories(folder);
   const char* path = std::getenv("PATH");  // Some sites pass a job no environment.
-  judge::replace_file(
+  support::replace_file(
       folder / "job.sh",
       fmt::format("#!/bin/sh\nexport PATH={}\nexec {} {} {} \"$SLURM_ARRAY_TASK_ID\" {}\n",
                   report::shell_word(path ? path : "/usr/bin:/bin"),
@@ -55,30 +58,30 @@ std::string submit_array(const Ledger& ledger, std::size_t tasks,
                   report::shell_word(ledger.folder()), tasks));
 
   // Of two options the later wins, so the site's can replace the first ones, and not the last.
-  judge::Command sbatch{{slurm_program("sbatch"), "--job-name=kernel-lab", "--output=%A_%a.log"},
-                        folder};
+  support::Command sbatch{{slurm_program("sbatch"), "--job-name=kernel-lab", "--output=%A_%a.log"},
+                          folder};
   sbatch.arguments.insert(sbatch.arguments.end(), site_options.begin(), site_options.end());
   sbatch.arguments.insert(sbatch.arguments.end(),
                           {"--parsable", fmt::format("--array=0-{}", tasks - 1), "job.sh"});
-  const judge::Finished submitted = judge::run(sbatch, {.seconds = 300});
+  const support::Finished submitted = support::run(sbatch, {.seconds = 300});
   std::string job;  // A site may print notices of its own too.
-  for (const std::string_view line : judge::split_lines(submitted.output))
+  for (const std::string_view line : support::split_lines(submitted.output))
     if (const std::string first = number_of(line);
         !first.empty() && first.find_first_not_of("0123456789") == std::string::npos)
       job = line;
   if (!submitted.ending.succeeded() || job.empty())
-    throw judge::CannotJudge(
-        fmt::format("sbatch did not take the job. It says:\n{}", judge::trim(submitted.output)));
-  judge::replace_file(job_file(ledger), job);
+    throw support::CannotJudge(
+        fmt::format("sbatch did not take the job. It says:\n{}", support::trim(submitted.output)));
+  support::replace_file(job_file(ledger), job);
   return number_of(job);
 }
 
 void wait_for_array(const Ledger& ledger, const ShowProgress& show) {
-  const std::optional<std::string> job = judge::read_file(job_file(ledger));
+  const std::optional<std::string> job = support::read_file(job_file(ledger));
   if (!job) return;
   const std::size_t all = ledger.count_pending();
   for (int polls = 1, failed = 0;; ++polls) {
-    const judge::Finished queue = judge::run(squeue_for(*job));
+    const support::Finished queue = support::run(squeue_for(*job));
     const auto says = [&](const char* words) {
       return queue.output.find(words) != std::string::npos;
     };
@@ -86,9 +89,9 @@ void wait_for_array(const Ledger& ledger, const ShowProgress& show) {
     if (queue.ending.succeeded() ? !says("task ") : says("Invalid job id")) break;
     failed = queue.ending.succeeded() ? 0 : failed + 1;
     if (failed == most_failed_polls)
-      throw judge::CannotJudge(
+      throw support::CannotJudge(
           fmt::format("squeue keeps failing. Run this again to collect job {}. It says:\n{}", *job,
-                      judge::trim(queue.output)));
+                      support::trim(queue.output)));
     pause_for(std::min(1 + polls / 10, longest_pause_seconds));
   }
   fs::remove(job_file(ledger));

@@ -4,7 +4,8 @@
 
 #include <map>
 
-#include "judge/text.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
@@ -36,7 +37,7 @@ char separator_of(const std::string& text) {
 Table::Table(std::string bytes) : text_(std::move(bytes)) {
   if (text_.starts_with("\xFF\xFE")) utf16_ = "UTF-16LE";
   if (text_.starts_with("\xFE\xFF")) utf16_ = "UTF-16BE";
-  if (utf16_) text_ = judge::convert(text_, utf16_, "UTF-8").value_or("");
+  if (utf16_) text_ = support::convert(text_, utf16_, "UTF-8").value_or("");
   if (text_.starts_with("\xEF\xBB\xBF")) mark_ = text_.substr(0, 3);
   text_.erase(0, mark_.size());
   separator_ = separator_of(text_);
@@ -56,7 +57,8 @@ void Table::parse() {
       while (text_[at] == '"') {
         const std::size_t close = text_.find('"', at + 1);
         if (close == std::string::npos)
-          throw judge::UsageError(fmt::format("A quote in row {} is never closed.", cells_.size()));
+          throw support::UsageError(
+              fmt::format("A quote in row {} is never closed.", cells_.size()));
         value += text_.substr(at + 1, close - at - 1) + (text_[close + 1] == '"' ? "\"" : "");
         at = close + 1;
       }
@@ -71,7 +73,7 @@ void Table::parse() {
 }
 
 std::string Table::at(std::size_t row, std::size_t column) const {
-  return std::string(column < columns(row) ? judge::trim(cells_[row][column].value) : "");
+  return std::string(column < columns(row) ? support::trim(cells_[row][column].value) : "");
 }
 
 void Table::set(std::size_t row, std::size_t column, const std::string& value) {
@@ -88,11 +90,11 @@ std::string Table::bytes() const {
       text += std::string(column == 0 ? 0 : 1, separator_) + cells_[row][column].raw;
     text += line_ends_[row];
   }
-  return utf16_ ? judge::convert(text, "UTF-8", utf16_).value_or("") : text;
+  return utf16_ ? support::convert(text, "UTF-8", utf16_).value_or("") : text;
 }
 
 std::string csv_text(std::string text) {
-  if (judge::trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0)
+  if (support::trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0)
     text.insert(0, "'");
   return text.find_first_of(",;\"\t\r\n") == std::string::npos ? text : in_quotes(text);
 }

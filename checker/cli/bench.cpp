@@ -10,13 +10,13 @@
 #include "cli/output.hpp"
 #include "cli/study/progress.hpp"
 #include "cli/study/suggestions.hpp"
-#include "judge/bench.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "config.hpp"
+#include "course/grading/bench.hpp"
 #include "report/bench.hpp"
 #include "report/json.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 namespace {
@@ -29,33 +29,33 @@ struct BenchRequest {
   std::optional<std::string> json;
   std::optional<std::uint64_t> seed;
   bool no_gpu = false;
-  judge::BenchOptions options;
+  course::BenchOptions options;
 };
 
 // Its first line is the fingerprint of the learner's file, and the rest is JSON.
-std::filesystem::path kept_sweep(const judge::Lesson& lesson) {
+std::filesystem::path kept_sweep(const course::Lesson& lesson) {
   return std::filesystem::path(config::build) / "pictures" / ("bench" + lesson.number + ".txt");
 }
 
-std::vector<judge::Lesson> lessons_to_bench(const BenchRequest& request) {
-  std::vector<judge::Lesson> all;
+std::vector<course::Lesson> lessons_to_bench(const BenchRequest& request) {
+  std::vector<course::Lesson> all;
   std::vector<std::string> numbers;
-  for (const std::filesystem::path& folder : judge::lesson_folders()) {
-    const judge::Lesson lesson = judge::load_lesson(folder);
+  for (const std::filesystem::path& folder : course::lesson_folders()) {
+    const course::Lesson lesson = course::load_lesson(folder);
     if (lesson.bench.empty()) continue;
     all.push_back(lesson);
     numbers.push_back(lesson.number);
   }
-  if (all.empty()) throw judge::UsageError("No lesson here has a benchmark.");
-  std::vector<judge::Lesson> named;
+  if (all.empty()) throw support::UsageError("No lesson here has a benchmark.");
+  std::vector<course::Lesson> named;
   for (const std::string& name : request.lessons) {
-    named.push_back(judge::find_lesson(name));
+    named.push_back(course::find_lesson(name));
     if (named.back().bench.empty())
-      throw judge::UsageError(fmt::format("Lesson {} has no benchmark. These have: {}.",
-                                          named.back().number, fmt::join(numbers, ", ")));
+      throw support::UsageError(fmt::format("Lesson {} has no benchmark. These have: {}.",
+                                            named.back().number, fmt::join(numbers, ", ")));
   }
   if (request.file && named.size() != 1)
-    throw judge::UsageError("--file is an answer to one lesson, so name just that lesson.");
+    throw support::UsageError("--file is an answer to one lesson, so name just that lesson.");
   return named.empty() ? all : named;
 }
 
@@ -64,35 +64,35 @@ void show_step(const std::string& step) {
 }
 
 int bench(const BenchRequest& request) {
-  const std::vector<judge::Lesson> lessons = lessons_to_bench(request);
-  const auto file_for = [&](const judge::Lesson& lesson) {
+  const std::vector<course::Lesson> lessons = lessons_to_bench(request);
+  const auto file_for = [&](const course::Lesson& lesson) {
     return file_of({{}, request.file}, lesson);
   };
-  for (const judge::Lesson& lesson : lessons)
+  for (const course::Lesson& lesson : lessons)
     if (const auto file = file_for(lesson); request.json) require_report_path(*request.json, file);
 
   std::FILE* stream = request.json == "-" ? stderr : stdout;
-  judge::BenchOptions options = request.options;
+  course::BenchOptions options = request.options;
   options.seed = request.seed.value_or(std::random_device{}());
   options.use_card = !request.no_gpu;
   std::vector<judge::Sweep> sweeps;
   int status = judge::passed;
-  for (const judge::Lesson& lesson : lessons) {
+  for (const course::Lesson& lesson : lessons) {
     options.file = file_for(lesson);
     options.announce = [&](const std::string& step) {
       show_step(fmt::format("lesson{}: {}", lesson.number, step));
     };
     const std::string timed = fingerprint(options.file);
-    const judge::Sweep& sweep = sweeps.emplace_back(judge::bench(lesson, options));
+    const judge::Sweep& sweep = sweeps.emplace_back(course::bench(lesson, options));
     show_step("");
-    judge::pass_on_interrupt();
+    support::pass_on_interrupt();
     fmt::print(stream, "{}{}", sweeps.size() > 1 ? "\n" : "",
                report::to_text(sweep, style_for(stream)));
     if (sweep.points.empty() && !sweep.obstacle)
       fmt::print(stream, "Nothing was timed: no version, or no size, is left.\n");
     if (!sweep.points.empty()) {
       create_directories(kept_sweep(lesson).parent_path());
-      judge::replace_file(kept_sweep(lesson), timed + "\n" + report::to_json(std::vector{sweep}));
+      support::replace_file(kept_sweep(lesson), timed + "\n" + report::to_json(std::vector{sweep}));
       fmt::print(
           stream, "To see it as a chart: ./lab show {}{}\n", lesson.number,
           request.file ? " --file " + report::shell_word(report::printable(*request.file)) : "");
@@ -128,8 +128,9 @@ void add_bench_command(CLI::App& app, Action& action) {
   command.callback([&action, request] { action = [request] { return bench(*request); }; });
 }
 
-report::Benchmarked last_benchmark(const judge::Lesson& lesson, const std::filesystem::path& file) {
-  const std::string kept = judge::read_file(kept_sweep(lesson)).value_or("");
+report::Benchmarked last_benchmark(const course::Lesson& lesson,
+                                   const std::filesystem::path& file) {
+  const std::string kept = support::read_file(kept_sweep(lesson)).value_or("");
   const std::size_t end = std::min(kept.find('\n'), kept.size());
   return {kept.substr(end), kept.substr(0, end) == fingerprint(file)};
 }

@@ -6,6 +6,6 @@
 namespace lab::cli {
 
 void add_bench_command(CLI::App& app, Action& action);
-report::Benchmarked last_benchmark(const judge::Lesson& lesson, const std::filesystem::path& file);
+report::Benchmarked last_benchmark(const course::Lesson& lesson, const std::filesystem::path& file);
 
 }  // namespace lab::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/lesson.hpp"
+#include "course/catalog/lesson.hpp"
 #include "judge/run.hpp"
 
 namespace lab::cli {
@@ -33,8 +33,8 @@ struct RunRequest {
 };
 
 inline constexpr const char* no_hints = "This lesson comes without hints.";
-void require_solution(const judge::Lesson& lesson);
-std::filesystem::path file_of(const Subject& subject, const judge::Lesson& lesson);
+void require_solution(const course::Lesson& lesson);
+std::filesystem::path file_of(const Subject& subject, const course::Lesson& lesson);
 
 int run(RunRequest request);
 int check(const CheckRequest& request);

@@ -5,11 +5,11 @@
 #include "cli/numbers.hpp"
 #include "cli/study/commands.hpp"
 #include "cli/study/suggestions.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
-#include "judge/temporary.hpp"
+#include "config.hpp"
 #include "judge/verdict.hpp"
 #include "report/layout.hpp"
+#include "support/process.hpp"
+#include "support/temporary.hpp"
 
 namespace lab::cli {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr int skipped_in_meson = 77;
 
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
-  judge::CompileOptions& compile = request.options.compile;
+  toolchain::CompileOptions& compile = request.options.compile;
   CLI::App* command = app.add_subcommand(
       "run", "Run any CUDA program on the simulator. Its own arguments follow --");
   command->add_option("file", request.file, "A .cu file with a main()")->required();
@@ -58,7 +58,7 @@ const CLI::App& command_named(const CLI::App& app, const std::string& word) {
     if (!command->get_group().empty()) names.push_back(command->get_name());
   }
   names.insert(names.end(), {"setup", "test", "shell", "help"});
-  throw judge::UsageError(no_such_command(word, names));
+  throw support::UsageError(no_such_command(word, names));
 }
 
 int help(const CLI::App& app, const std::string& topic) {
@@ -75,7 +75,7 @@ void refuse_unknown_option(const CLI::App& app) {
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   for (const std::string& word : app.remaining(true))
     if (word.starts_with('-'))
-      if (const auto message = near_option(word, names)) throw judge::UsageError(*message);
+      if (const auto message = near_option(word, names)) throw support::UsageError(*message);
 }
 
 int dispatch(int argc, char** argv, bool& under_meson) {
@@ -128,7 +128,7 @@ int dispatch(int argc, char** argv, bool& under_meson) {
     if (error.get_exit_code() != 0) refuse_unknown_option(app);
     return app.exit(error) == 0 ? judge::passed : judge::wrong_usage;
   }
-  judge::remove_abandoned_folders();
+  support::remove_abandoned_folders();
   if (action) return action();
   if (checking->parsed()) return check(request);
   if (running->parsed()) return run(program);
@@ -152,16 +152,16 @@ void add_subject(CLI::App& command, Subject& subject) {
 
 int main(int argc, char** argv) {
   using namespace lab;
-  judge::catch_interrupts();
+  support::catch_interrupts();
   bool under_meson = false;
   int status = judge::not_judged;
   try {
     status = cli::dispatch(argc, argv, under_meson);
-  } catch (const judge::UsageError& error) {
+  } catch (const support::UsageError& error) {
     std::cerr << report::printable(error.what()) << '\n';
     status = judge::wrong_usage;
   } catch (const std::exception& error) {
-    judge::pass_on_interrupt();
+    support::pass_on_interrupt();
     std::cerr << "The lab cannot go on. " << report::printable(error.what()) << '\n';
   }
   return under_meson && status == judge::not_judged ? cli::skipped_in_meson : status;

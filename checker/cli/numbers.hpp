@@ -23,8 +23,8 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Target& targ
   const auto read = [=, &target](const std::string& text) {
     const std::optional<std::uint64_t> number = whole_number(text);
     if (!number || *number < least || *number > most)
-      throw judge::UsageError(fmt::format("{} takes a whole number from {} to {}, not \"{}\".",
-                                          name, least, most, text));
+      throw support::UsageError(fmt::format("{} takes a whole number from {} to {}, not \"{}\".",
+                                            name, least, most, text));
     const std::uint64_t value = *number;
     target = Target(value);
   };

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "judge/text.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 
@@ -28,11 +28,11 @@ void require_report_path(const std::filesystem::path& report, const std::filesys
   if (report == "-") return;
   std::error_code ignored;
   if (equivalent(report, source, ignored) || report.extension() == ".cu")
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("--json would overwrite source code: {}. Name a .json file.", report.string()));
   if (is_fifo(report, ignored)) return;  // Opening it now would end its reader's input.
   if (!std::ofstream(report, std::ios::app))
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("Cannot write {}: {}.", report.string(), std::strerror(errno)));
 }
 
@@ -40,7 +40,7 @@ void write_report(const std::filesystem::path& report, const std::string& text) 
   if (report == "-")
     fmt::print("{}", text);
   else
-    judge::write_file(report, text);
+    support::write_file(report, text);
 }
 
 }  // namespace lab::cli

@@ -6,10 +6,10 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/pictures/places.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
 #include "report/json.hpp"
 #include "report/scene.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 void require_name(const char* option, const std::string& text, std::string_view name) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
   if (name.empty() || !std::ranges::all_of(name, is_plain))
-    throw judge::UsageError(fmt::format(
+    throw support::UsageError(fmt::format(
         "{} takes a name of letters, digits and underscores, not \"{}\".", option, text));
 }
 
@@ -25,30 +25,31 @@ void require_name(const char* option, const std::string& text, std::string_view 
 
 int run(RunRequest request) {
   judge::RunOptions& options = request.options;
-  options.file = judge::full_path(request.file);
-  judge::require_source(options.file);
+  options.file = support::full_path(request.file);
+  support::require_source(options.file);
   for (const std::string& define : options.compile.defines)
     require_name("-D", define, define.substr(0, define.find_first_of("=(")));
   for (const std::string& library : options.compile.libraries) require_name("-l", library, library);
   for (const std::string& folder : request.include_folders) {
     if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
-      throw judge::UsageError(fmt::format("-I names no folder: {}.", folder));
+      throw support::UsageError(fmt::format("-I names no folder: {}.", folder));
     options.compile.include_folders.push_back(std::filesystem::canonical(folder));
   }
   if (request.json) require_report_path(*request.json, options.file);
   options.keep_launches = request.json.has_value();
-  report::Scene scene{judge::shown_path(options.file)};
+  report::Scene scene{support::shown_path(options.file)};
   if (request.html) {
-    if (request.json && judge::full_path(*request.json) == judge::full_path(*request.html))
-      throw judge::UsageError("--json and --html name the same file.");
+    if (request.json && support::full_path(*request.json) == support::full_path(*request.html))
+      throw support::UsageError("--json and --html name the same file.");
     require_picture_path("--html", *request.html, ".html", options.file);
-    options.audience = {{}, [&](const judge::Call& call, const judge::Program& program) {
-                          scene.calls.push_back({call, std::make_shared<judge::Program>(program)});
-                        }};
+    options.listener = {
+        {}, [&](const judge::Call& call, const toolchain::Program& program) {
+          scene.calls.push_back({call, std::make_shared<toolchain::Program>(program)});
+        }};
   }
 
   const report::Style style = style_for(stderr);
-  const judge::Run outcome = judge::run_program(options, [&](const judge::Finding& finding) {
+  const judge::Run outcome = judge::run_program(options, [&](const protocol::Finding& finding) {
     fmt::print(stderr, "{}", report::to_text(finding, style));
   });
   // Also after Ctrl-C, which is how a program that never ends is stopped.
@@ -56,7 +57,7 @@ int run(RunRequest request) {
     scene.run = outcome;
     write_report(*request.html, report::to_page(scene));
   }
-  judge::pass_on_interrupt();
+  support::pass_on_interrupt();
   fmt::print(stderr, "{}", report::closing_text(outcome, style));
   if (request.json) write_report(*request.json, report::to_json(outcome));
   return outcome.exit_status();

@@ -5,7 +5,7 @@
 
 #include "course/checking.hpp"
 #include "course/plan.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course {
 namespace {

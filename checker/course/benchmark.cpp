@@ -2,11 +2,14 @@
 #include <fmt/format.h>
 
 #include "course/contest.hpp"
-#include "judge/bench.hpp"
+#include "course/grading/bench.hpp"
 #include "judge/timing.hpp"
 
 namespace lab::cases {
 namespace {
+
+using course::Bench;
+using course::BenchOptions;
 
 constexpr std::size_t warm_ups = 2;
 constexpr double longest_us = 100'000;  // A longer kernel could freeze a display.

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases {
 namespace {
@@ -20,7 +20,7 @@ bool is_inside_cuda_barrier(const Site& site) {
 
 double count_in(const Call& call, const std::vector<std::string>& names) {
   const auto asks_for = [&](const char* name) { return double(std::ranges::count(names, name)); };
-  std::ranges::for_each(names, require_counter);
+  std::ranges::for_each(names, course::require_counter);
   double total = 0;
   for (const Launch& launch : call.launches) {
     total += sum_in(launch.counters, names) + asks_for("launches") +
@@ -55,7 +55,8 @@ const Launch& largest_launch(const Call& call) {
   return largest == call.launches.end() ? none : *largest;
 }
 
-void require_within(const Budget& budget, const Call& call, double scale, const std::string& unit) {
+void require_within(const course::Budget& budget, const Call& call, double scale,
+                    const std::string& unit) {
   const double found = count_in(call, budget.counters) * scale;
   const bool is_over = budget.most && found > *budget.most;
   grading().summarise(fmt::format("{} {} (at {} {})", figure_text(found), unit,

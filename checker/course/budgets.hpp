@@ -8,7 +8,8 @@ namespace lab::cases {
 // Sums up the running row with the figure, and fails it unless that is within the budget. The
 // figure is the call's count times `scale`, and `unit` follows it: "bank conflicts per 32
 // elements".
-void require_within(const Budget& budget, const Call& call, double scale, const std::string& unit);
+void require_within(const course::Budget& budget, const Call& call, double scale,
+                    const std::string& unit);
 
 const Launch& largest_launch(const Call& call);
 

@@ -4,7 +4,7 @@
 
 #include "course/described_trial.hpp"
 #include "course/mixes.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "judge/text.hpp"
 #include "judge/timing.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases {
 namespace {

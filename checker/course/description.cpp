@@ -14,13 +14,13 @@ void Reads::add(std::size_t parameter, std::size_t at) {
 }
 
 void Operand::overrun(std::size_t i) const {
-  throw judge::CannotJudge(
+  throw support::CannotJudge(
       fmt::format("The lesson's reference uses {}[{}], and `{}` has {} elements.", *name,
                   std::ptrdiff_t(i), *name, count));
 }
 
 void wrong_scalar_count(std::size_t given, std::size_t wanted) {
-  throw judge::CannotJudge(fmt::format(
+  throw support::CannotJudge(fmt::format(
       "The lesson's reference gives {} numbers for an element that has {}.", given, wanted));
 }
 

@@ -79,10 +79,10 @@ struct Wrong {
 struct Cause {
   std::string what;
   std::string advice;
-  std::optional<judge::Site> where = {};  // If not the line that writes the result.
-  bool is_certain = false;                // Even if the call had a fault.
+  std::optional<toolchain::Site> where = {};  // If not the line that writes the result.
+  bool is_certain = false;                    // Even if the call had a fault.
   std::string title = {};
-  std::optional<judge::Mismatch> mismatch = {};
+  std::optional<protocol::Mismatch> mismatch = {};
 };
 
 using Sides = std::vector<std::size_t>;  // A value for each Size. Settings may be left out.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases {
 
@@ -36,7 +36,7 @@ double sum_in(const Counters& counters, const std::vector<std::string>& names) {
     if (const auto found = counters.find(name); found != counters.end())
       sum += found->second;
     else
-      require_counter(name);
+      course::require_counter(name);
   }
   return sum;
 }

@@ -3,11 +3,18 @@
 
 #include <random>
 
-#include "judge/grading.hpp"
+#include "course/grading/grading.hpp"
 
 namespace lab::cases {
 
 using namespace judge;
+using namespace support;
+using namespace toolchain;
+using course::fail;
+using course::Grading;
+using course::grading;
+using protocol::same_line;
+using protocol::same_mistake;
 
 std::mt19937_64 random_for(std::size_t n, unsigned round);
 

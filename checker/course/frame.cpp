@@ -98,20 +98,20 @@ worker::Frame FrameBuilder::frame() const {
   words.erase(words.begin(), words.begin() + std::tuple_size_v<worker::Arguments>);
   words.insert(words.end(), stack_.begin(), stack_.end());
   if (words.size() > worker::Frame::most_words)
-    throw judge::CannotJudge(fmt::format(
+    throw support::CannotJudge(fmt::format(
         "The lesson's function takes over {} bytes of arguments. Pass a struct by reference.",
         worker::Frame::most_words * word_bytes));
   return {.reals = reals_, .words = words};
 }
 
-judge::Function allocator_of(const Description& lesson) {
+toolchain::Function allocator_of(const Description& lesson) {
   Parameter buffer = *std::ranges::find(lesson.parameters, true, &Parameter::on_host);
   buffer.type = std::regex_replace(buffer.type, std::regex(R"(( const)?\*\)$)"), "**)");
   return {lesson.allocator, buffer.type.substr(0, buffer.type.size() - 1) + ", unsigned long)",
           fmt::format("void {}({} buffer, std::size_t n)", lesson.allocator, as_written(buffer))};
 }
 
-judge::Function function_of(const Description& lesson) {
+toolchain::Function function_of(const Description& lesson) {
   std::string result = "void";
   std::vector<std::string> parameters;
   for (const Parameter& parameter : lesson.parameters) {

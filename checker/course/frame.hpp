@@ -22,7 +22,8 @@ class FrameBuilder {
   std::vector<std::uint64_t> stack_;
 };
 
-judge::Function function_of(const Description& lesson);
-judge::Function allocator_of(const Description& lesson);  // void NAME(T** buffer, std::size_t n)
+toolchain::Function function_of(const Description& lesson);
+toolchain::Function allocator_of(
+    const Description& lesson);  // void NAME(T** buffer, std::size_t n)
 
 }  // namespace lab::course

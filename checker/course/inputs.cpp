@@ -73,7 +73,7 @@ Depth depth_of(const Shape& shape) {
       return probe(at);
     } catch (const Reads::TooMany&) {
       return std::nullopt;
-    } catch (const judge::CannotJudge&) {
+    } catch (const support::CannotJudge&) {
       return std::nullopt;  // Constants are not valid here, as where an input holds indices.
     }
   };
@@ -125,7 +125,7 @@ Operands bare_operands(const Shape& shape) {
       const std::size_t value = parameter.role == Parameter::size ? shape.sizes().at(parameter.name)
                                                                   : shape.count(parameter);
       if (Number(value) > type.highest())
-        throw judge::CannotJudge(fmt::format(
+        throw support::CannotJudge(fmt::format(
             "The lesson lets `{}` be {}, which its type cannot hold.", parameter.name, value));
       operand.bytes.resize(type.bytes);
       type.write(operand.bytes.data(), Number(value));

@@ -4,13 +4,12 @@
 #include <doctest/doctest.h>
 
 #include "course/description.hpp"
-#include "judge/grading.hpp"
+#include "course/grading/grading.hpp"
 
 struct CUstream_st;
 
 namespace lab::course {
 
-using judge::fail;
 using cudaStream_t = CUstream_st*;
 
 struct Unadjusted {};
@@ -138,11 +137,11 @@ struct Binding {
 };
 
 template <class... Bindings>
-class Lesson : public Description {
+class LessonBuilder : public Description {
  public:
   // The reference for one element of the only output: (at, then each input, size and value).
   template <class Function>
-  Lesson& element(Function function) {
+  LessonBuilder& element(Function function) {
     is_per_element = true;
     solve = [function](const Operands& operands) -> Answer {
       return [function, views = views_of<false>(operands)](std::size_t, std::size_t at,
@@ -156,7 +155,7 @@ class Lesson : public Description {
 
   // The reference for all the outputs at once. It gets every parameter but the scratch space.
   template <class Function>
-  Lesson& reference(Function function) {
+  LessonBuilder& reference(Function function) {
     is_per_element = false;
     solve = [function](const Operands& operands) -> Answer {
       const auto views = views_of<true>(operands);
@@ -180,7 +179,7 @@ class Lesson : public Description {
 
   // (const Wrong&, then as element()) to a std::optional<Cause>.
   template <class Function>
-  Lesson& explain(Function function) {
+  LessonBuilder& explain(Function function) {
     explanation = [function](const Wrong& wrong, const Operands& operands) {
       return std::apply(
           [&](auto... all) -> std::optional<Cause> { return function(wrong, all...); },
@@ -190,45 +189,49 @@ class Lesson : public Description {
   }
 
   template <class... Numbers>
-  Lesson& timed(Numbers... sides) {
+  LessonBuilder& timed(Numbers... sides) {
     return add(timed_shapes, Sides{std::size_t(sides)...});
   }
   template <class... Numbers>
-  Lesson& first(Numbers... sides) {
+  LessonBuilder& first(Numbers... sides) {
     return add(first_shapes, Sides{std::size_t(sides)...});
   }
   template <class... Numbers>
-  Lesson& reordered(Numbers... sides) {
+  LessonBuilder& reordered(Numbers... sides) {
     return add(reordered_shapes, Sides{std::size_t(sides)...});
   }
   template <class... Numbers>
-  Lesson& awkward(Numbers... sides) {
+  LessonBuilder& awkward(Numbers... sides) {
     return set(awkward_shape, Sides{std::size_t(sides)...});
   }
   template <class... Numbers>
-  Lesson& affordable(Numbers... sides) {
+  LessonBuilder& affordable(Numbers... sides) {
     return set(affordable_shape, Sides{std::size_t(sides)...});
   }
-  Lesson& blocks_wait_for_each_other() { return set(samples, false); }
-  Lesson& at_most(Count count, std::size_t most) { return add(limits, {std::move(count), most}); }
-  Lesson& work(const Count& count, const std::string& unit) {
+  LessonBuilder& blocks_wait_for_each_other() { return set(samples, false); }
+  LessonBuilder& at_most(Count count, std::size_t most) {
+    return add(limits, {std::move(count), most});
+  }
+  LessonBuilder& work(const Count& count, const std::string& unit) {
     return set(work_count, count).set(work_unit, unit);
   }
-  Lesson& multiply_adds(const Count& count) {
+  LessonBuilder& multiply_adds(const Count& count) {
     return work(count, "multiply-adds").set(is_arithmetic, true);
   }
   template <IsReal T>
-  Lesson& computed_in() {
+  LessonBuilder& computed_in() {
     return set(precision, scalar_of<T>());
   }
-  Lesson& titled(const std::string& title) { return set(wrong_title, title); }
-  Lesson& advice(const std::string& text) { return set(wrong_advice, text); }
-  Lesson& advice_if_no_launch(const std::string& text) { return set(no_launch_advice, text); }
-  Lesson& allocated_by(const std::string& function) { return set(allocator, function); }
-  Lesson& allows_libraries() { return set(may_use_libraries, true); }
-  Lesson& benchmarked(Series shapes) { return add(series, std::move(shapes)); }
-  Lesson& peer(const std::string& label) { return add(rivals, {label, name}); }
-  Lesson& yardstick(const std::string& label, const std::string& function) {
+  LessonBuilder& titled(const std::string& title) { return set(wrong_title, title); }
+  LessonBuilder& advice(const std::string& text) { return set(wrong_advice, text); }
+  LessonBuilder& advice_if_no_launch(const std::string& text) {
+    return set(no_launch_advice, text);
+  }
+  LessonBuilder& allocated_by(const std::string& function) { return set(allocator, function); }
+  LessonBuilder& allows_libraries() { return set(may_use_libraries, true); }
+  LessonBuilder& benchmarked(Series shapes) { return add(series, std::move(shapes)); }
+  LessonBuilder& peer(const std::string& label) { return add(rivals, {label, name}); }
+  LessonBuilder& yardstick(const std::string& label, const std::string& function) {
     return add(rivals, {label, function, false});
   }
 
@@ -249,11 +252,11 @@ class Lesson : public Description {
   }
 
   template <class T>
-  Lesson& add(std::vector<T>& list, T item) {
+  LessonBuilder& add(std::vector<T>& list, T item) {
     list.push_back(std::move(item));
     return *this;
   }
-  Lesson& set(auto& member, const auto& to) {
+  LessonBuilder& set(auto& member, const auto& to) {
     member = to;
     return *this;
   }
@@ -264,7 +267,7 @@ auto describe(Result (* /*signature*/)(Declared...), const std::string& name,
               const Given&... given) {
   static_assert(sizeof...(Declared) == sizeof...(Given),
                 "After the function's name, describe each of its parameters, in order.");
-  Lesson<Binding<Declared, Given>...> made;
+  LessonBuilder<Binding<Declared, Given>...> made;
   made.name = name;
   made.signature = type_name(typeid(void(Declared...)));
   made.parameters = {Binding<Declared, Given>::describe(given)...};

@@ -1,3 +1,6 @@
+subdir('catalog')
+subdir('grading')
+
 # What needs no judge, so that the tests can link it.
 course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: '-ffp-contract=off', dependencies: [checker, fmt, json])
 
@@ -28,15 +31,15 @@ course = static_library(
   'workload.cpp',
   cpp_args: '-ffp-contract=off',
   override_options: 'unity_size=8',
-  dependencies: judge,
+  dependencies: catalog,
 )
 
-common_cases = static_library('common_cases', common_sources, include_directories: lessons_folder, dependencies: judge)
+common_cases = static_library('common_cases', common_sources, include_directories: lessons_folder, dependencies: catalog)
 
 # The lab compiles a lesson's cases when it first needs them. This is for warnings and the linter.
 if stock_sources.length() > 0
   alias_target(
     'cases',
-    static_library('stock_cases', stock_sources, include_directories: lessons_folder, dependencies: judge, override_options: 'optimization=0', build_by_default: false),
+    static_library('stock_cases', stock_sources, include_directories: lessons_folder, dependencies: catalog, override_options: 'optimization=0', build_by_default: false),
   )
 endif

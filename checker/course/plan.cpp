@@ -28,8 +28,8 @@ Shape within(Shape shape, double work) {
 Shape stated(const Description& lesson, const Sides& sides) {
   const Shape shape(lesson, sides);
   if (!shape.is_allowed())
-    throw judge::CannotJudge("The lesson asks for the shape " + shape.label() +
-                             ", which its own sizes or limits do not allow.");
+    throw support::CannotJudge("The lesson asks for the shape " + shape.label() +
+                               ", which its own sizes or limits do not allow.");
   return shape;
 }
 

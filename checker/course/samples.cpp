@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "course/described_trial.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "course/inputs.hpp"
 #include "course/workload.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course {
 namespace {
@@ -29,8 +29,9 @@ Shape::Shape(const Description& lesson, const Sides& sides, std::size_t variant)
     : lesson_(&lesson) {
   const std::size_t all = std::ranges::count(lesson.parameters, Parameter::size, &Parameter::role);
   if (sides.size() != all && sides.size() != side_count(lesson))
-    throw judge::CannotJudge(fmt::format("The lesson gives the shape ({}), and {}() has {} sizes.",
-                                         fmt::join(sides, ", "), lesson.name, side_count(lesson)));
+    throw support::CannotJudge(
+        fmt::format("The lesson gives the shape ({}), and {}() has {} sizes.",
+                    fmt::join(sides, ", "), lesson.name, side_count(lesson)));
   auto given = sides.begin();
   for (const Parameter& parameter : lesson.parameters) {
     choices_.push_back(variant % choice_count(parameter));
@@ -120,7 +121,7 @@ std::string Shape::label() const {
 
 std::string Shape::in_words() const {
   std::vector<std::string> lengths;
-  std::ranges::transform(sides_, std::back_inserter(lengths), judge::grouped);
+  std::ranges::transform(sides_, std::back_inserter(lengths), support::grouped);
   return fmt::format("{}{}", sides_.size() == 1 ? "n = " : "", fmt::join(lengths, " × "));
 }
 

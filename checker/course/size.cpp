@@ -9,8 +9,8 @@ namespace lab::course {
 Count::Count(const Size& size)
     : formula_([name = size.name](const Sizes& sizes) {
         if (!sizes.contains(name))
-          throw judge::CannotJudge("The lesson counts with the size `" + name +
-                                   "`, which is not among its function's parameters.");
+          throw support::CannotJudge("The lesson counts with the size `" + name +
+                                     "`, which is not among its function's parameters.");
         return sizes.at(name);
       }) {}
 

@@ -4,7 +4,7 @@
 
 #include "course/budgets.hpp"
 #include "course/checking.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course {
 namespace {

@@ -7,8 +7,8 @@
 #include <bit>
 
 #include "course/budgets.hpp"
-#include "judge/text.hpp"
 #include "judge/timing.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases {
 namespace {
@@ -77,7 +77,7 @@ Counters work_out_figures(const Workload& workload) {
 const std::shared_future<Counters>& solution_future(const Workload& workload) {
   return grading().shared<std::shared_future<Counters>>([&] {
     return std::async(std::launch::async, [workload, &current = grading()] {
-      adopt(current);
+      course::adopt(current);
       return current.solution_figures([&] { return work_out_figures(workload); });
     });
   });

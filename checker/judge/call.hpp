@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "judge/program.hpp"
 #include "judge/recording.hpp"
+#include "toolchain/program.hpp"
 
 namespace lab::judge {
 
@@ -84,9 +84,9 @@ struct Call {
 };
 
 // Asks for all that can be drawn of the learner's calls: timelines, lines' counters, recordings.
-struct Audience {
+struct Listener {
   RecordOptions record;
-  std::function<void(const Call&, const Program&)> hear;  // The program turns sites into lines.
+  std::function<void(const Call&, const Program&)> on_call;  // The program turns sites into lines.
 };
 
 }  // namespace lab::judge

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "config.hpp"
 #include "judge/channel.hpp"
-#include "judge/compiler.hpp"
-#include "judge/config.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::judge {
 
 std::optional<Card> find_card(std::string& why_not, const std::string& device) {
-  Command command{{config::worker, config::real_runtime}};
+  support::Command command{{config::worker, config::real_runtime}};
   if (!device.empty()) command.environment["CUDA_VISIBLE_DEVICES"] = device;
   const auto reply = Channel(command, {}).ask({{"do", "describe"}});
   if (!reply) {
@@ -25,7 +25,7 @@ std::optional<Card> find_card(std::string& why_not, const std::string& device) {
   } else {
     Card card{reply->at("name"), reply->at("architecture"), reply->at("peak_gb_per_s"),
               reply->at("peak_tflop_per_s")};
-    if (card.architecture >= base_architecture) return card;
+    if (card.architecture >= toolchain::base_architecture) return card;
     why_not =
         fmt::format("the {} is too old: the lab needs compute capability 7.5 or newer", card.name);
   }

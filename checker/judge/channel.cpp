@@ -1,6 +1,6 @@
 #include "judge/channel.hpp"
 
-#include "judge/config.hpp"
+#include "config.hpp"
 #include "runtime/report.hpp"
 
 namespace lab::judge {
@@ -15,24 +15,24 @@ std::map<std::string, std::string> environment_for(std::string_view runtime) {
   return {{"NVTX_INJECTION64_PATH", config::simulator}};
 }
 
-Command with_channel(Command command) {
-  command.environment[runtime::report_variable] = std::to_string(Process::channel_number);
+support::Command with_channel(support::Command command) {
+  command.environment[runtime::report_variable] = std::to_string(support::Process::channel_number);
   command.with_channel = true;
   return command;
 }
 
 }  // namespace
 
-Channel::Channel(const char* runtime, const Limits& limits)
-    : Channel(Command{{config::worker, runtime}, {}, environment_for(runtime)}, limits) {}
-Channel::Channel(Command command, const Limits& limits)
+Channel::Channel(const char* runtime, const support::Limits& limits)
+    : Channel(support::Command{{config::worker, runtime}, {}, environment_for(runtime)}, limits) {}
+Channel::Channel(support::Command command, const support::Limits& limits)
     : process(with_channel(std::move(command)), limits) {}
 
 std::optional<json> Channel::next_line() {
   std::size_t searched = 0;
   while (received_.find('\n', searched) == std::string::npos) {
     searched = received_.size();
-    if (searched > longest_answer) process.stop(Ending::output);
+    if (searched > longest_answer) process.stop(support::Ending::output);
     if (!process.receive(received_)) return std::nullopt;
   }
   const std::string line = received_.substr(0, received_.find('\n', searched) + 1);
@@ -49,7 +49,7 @@ std::optional<json> Channel::ask(const json& request, std::string_view data) {
     if (line->contains("reply")) return std::make_optional<json>(line->at("reply"));
     if (on_report) on_report(*line);
   }
-  process.stop(Ending::output);
+  process.stop(support::Ending::output);
   return std::nullopt;
 }
 

@@ -5,22 +5,23 @@
 #include <optional>
 #include <string>
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::judge {
 
 // The judge's end of worker/protocol.hpp.
 class Channel {
  public:
-  Channel(const char* runtime, const Limits& limits);  // To a worker.
-  Channel(Command command, const Limits& limits);      // To a whole program, which only reports.
+  Channel(const char* runtime, const support::Limits& limits);  // To a worker.
+  Channel(support::Command command,
+          const support::Limits& limits);  // To a whole program, which only reports.
 
   // Nothing if the worker ends first. Throws nlohmann::json::exception if it talks nonsense.
   std::optional<nlohmann::json> ask(const nlohmann::json& request, std::string_view data = {});
   std::optional<nlohmann::json> next_line();
   std::optional<std::string> read_data(std::size_t bytes);
 
-  Process process;
+  support::Process process;
   std::function<void(const nlohmann::json&)> on_report;
 
  private:

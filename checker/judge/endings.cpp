@@ -42,30 +42,31 @@ Finding signalled(int signal, const Crash& crash) {
           "A function that should return a value, and does not, can cause this."};
 }
 
-Finding cause_of(const Ending& ending, const Crash& crash) {
+Finding cause_of(const support::Ending& ending, const Crash& crash) {
   const bool growing = crash.stopped_for == "growth";
-  if (ending.why == Ending::memory || crash.stopped_for == "memory" || growing)
+  if (ending.why == support::Ending::memory || crash.stopped_for == "memory" || growing)
     return {"memory", "too much memory",
             growing
                 ? "The code is still taking more memory at the lab's limit on time, and is stopped."
                 : "The program passes the lab's limit on memory, and is stopped.",
             "Look for a loop that allocates and never ends, or a size that is far too large."};
-  if (ending.why == Ending::time || crash.stopped_for == "time")
+  if (ending.why == support::Ending::time || crash.stopped_for == "time")
     return {"timeout",
             crash.stopped_for.empty() ? "code that never ends" : "host code that never ends",
             "The code is still running at the lab's limit on time, and is stopped.",
             "Check that each turn of the loop brings it closer to its end."};
-  if (ending.why == Ending::output)
+  if (ending.why == support::Ending::output)
     return {
         "output", "a flood of output",
         "The code prints many megabytes in one call, and is stopped.",
         "Look for a loop that prints and never ends. In a kernel, every thread runs printf: put "
         "it under `if (blockIdx.x == 0 && threadIdx.x == 0)`."};
-  if (ending.why == Ending::disk || (ending.why == Ending::signalled && ending.code == SIGXFSZ))
+  if (ending.why == support::Ending::disk ||
+      (ending.why == support::Ending::signalled && ending.code == SIGXFSZ))
     return {"output", "too much written to files",
             "The code passes the lab's limit on files, and is stopped.",
             "An answer needs no files."};
-  if (ending.why == Ending::signalled) return signalled(ending.code, crash);
+  if (ending.why == support::Ending::signalled) return signalled(ending.code, crash);
   return {"crash", "the program exited",
           fmt::format("The code ends the whole program, with exit status {}, instead of returning.",
                       ending.code),
@@ -74,7 +75,7 @@ Finding cause_of(const Ending& ending, const Crash& crash) {
 
 }  // namespace
 
-Finding explain(const Ending& ending, const Crash& crash) {
+Finding explain(const support::Ending& ending, const Crash& crash) {
   Finding finding = cause_of(ending, crash);
   finding.locations = crash.locations;
   return finding;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "judge/process.hpp"
 #include "judge/verdict.hpp"
+#include "support/process.hpp"
 
 namespace lab::judge {
 
@@ -20,6 +20,6 @@ struct Crash {
   std::vector<Location> locations;
 };
 
-Finding explain(const Ending& ending, const Crash& crash);
+Finding explain(const support::Ending& ending, const Crash& crash);
 
 }  // namespace lab::judge

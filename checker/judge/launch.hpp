@@ -7,14 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "toolchain/site.hpp"
+
 namespace lab::judge {
 
-// A place in device code (lines) or host code (addresses), innermost first, libraries included.
-struct Site {
-  std::string label;
-  std::vector<std::pair<std::string, unsigned>> lines;
-  std::vector<std::uint64_t> addresses;
-};
+using toolchain::Site;
 
 using Counters = std::map<std::string, double, std::less<>>;  // docs/simulator.md lists them.
 

@@ -71,7 +71,7 @@ Recording::Race race_from(const json& entry, const Program& program) {
 json to_request(const RecordOptions& options, const Program& /*program*/) {
   return {{"block", options.block},
           {"thread", options.thread},
-          {"file", Staging{options.file, {}}.name()},
+          {"file", toolchain::Staging{options.file, {}}.name()},
           {"line", options.line},
           {"turns", options.turns}};
 }

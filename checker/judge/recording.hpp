@@ -3,9 +3,13 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "judge/program.hpp"
+#include "judge/verdict.hpp"
+#include "toolchain/program.hpp"
 
 namespace lab::judge {
+
+using toolchain::Function;
+using toolchain::Program;
 
 struct RecordOptions {
   using Position = std::vector<std::uint64_t>;  // A number, or x, y and perhaps z.

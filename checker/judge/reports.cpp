@@ -5,19 +5,22 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-namespace lab::judge {
-
-using nlohmann::json;
-
 // Members may be left out. nlohmann_json has a macro for that only since 3.11.
 #define LAB_READ_MEMBER(member) \
   if (object.contains(#member)) object.at(#member).get_to(value.member);
 #define LAB_FROM_JSON(Type, ...)                                            \
-  void from_json(const json& object, Type& value) {                         \
+  void from_json(const nlohmann::json& object, Type& value) {               \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(LAB_READ_MEMBER, __VA_ARGS__)) \
   }
 
+namespace lab::toolchain {
 LAB_FROM_JSON(Site, label, lines, addresses)
+}  // namespace lab::toolchain
+
+namespace lab::judge {
+
+using nlohmann::json;
+
 void from_json(const json& object, Launch::Line& line) {
   object.at("site").get_to(line.site);
   object.at("counters").get_to(line.counters);
@@ -110,11 +113,11 @@ void read_report(const json& line, const Program& program, Call& call,
   } else if (const auto entry = line.find("recorded"); entry != line.end()) {
     read_recorded(*entry, program, call.recording);
   } else if (const auto entry = line.find("limit"); entry != line.end()) {
-    throw Unsupported({"limit", "too large to simulate", entry->at("what"), entry->at("advice"),
-                       located(*entry)});
+    throw toolchain::Unsupported({"limit", "too large to simulate", entry->at("what"),
+                                  entry->at("advice"), located(*entry)});
   } else {
     const json& unsupported = line.at("unsupported");
-    throw Unsupported(unsupported.at("what").get<std::string>(), located(unsupported));
+    throw toolchain::Unsupported(unsupported.at("what").get<std::string>(), located(unsupported));
   }
 }
 

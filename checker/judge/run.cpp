@@ -6,12 +6,13 @@
 
 #include <csignal>
 
+#include "config.hpp"
 #include "judge/card.hpp"
 #include "judge/channel.hpp"
-#include "judge/config.hpp"
 #include "judge/reports.hpp"
-#include "judge/text.hpp"
 #include "runtime/report.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::judge {
 namespace {
@@ -31,7 +32,7 @@ std::size_t memory_limit(unsigned patience) {
 }
 
 void add(Run& run, const Finding& finding, const Found& found) {
-  const auto repeats = [&](const Finding& other) { return same_mistake(finding, other); };
+  const auto repeats = [&](const Finding& other) { return protocol::same_mistake(finding, other); };
   if (std::ranges::any_of(run.findings, repeats)) return;
   run.findings.push_back(finding);
   found(finding);
@@ -39,30 +40,30 @@ void add(Run& run, const Finding& finding, const Found& found) {
 
 // A program that never started has an exit status like any other. This asks the loader, as ldd
 // does.
-void require_loadable(Command command) {
+void require_loadable(support::Command command) {
   command.environment["LD_TRACE_LOADED_OBJECTS"] = "1";
   command.in_foreground = false;
-  const std::string libraries = run(command).output;
-  for (const std::string_view line : split_lines(libraries))
-    if (line.find(" not found") != std::string_view::npos) throw cannot_load(line);
+  const std::string libraries = support::run(command).output;
+  for (const std::string_view line : support::split_lines(libraries))
+    if (line.find(" not found") != std::string_view::npos) throw toolchain::cannot_load(line);
 }
 
 void execute(const Program& program, const RunOptions& options, Run& run, const Found& found) {
   // Preloaded, since a search path built into the program would win over any of ours; and by
   // number, since LD_PRELOAD cannot hold a space.
-  const Descriptor runtime(
+  const support::Descriptor runtime(
       open(options.on_card ? config::real_runtime : config::simulator, O_RDONLY | O_CLOEXEC));
   const std::string preload = fmt::format("/proc/{}/fd/{}", getpid(), runtime.get());
   if (access(preload.c_str(), R_OK) != 0)
-    throw CannotJudge("The CUDA runtime cannot be opened through /proc.");
+    throw support::CannotJudge("The CUDA runtime cannot be opened through /proc.");
   nlohmann::json limits{
       {"steps_without_progress", std::uint64_t(steps_without_progress * options.patience)},
       {"steps_in_a_launch", std::uint64_t(steps_in_a_launch * options.patience)},
       {"memory_bytes", memory_limit(options.patience)}};
-  if (options.audience) limits["record"] = to_request(options.audience->record, program);
-  Command command{{program.binary()},
-                  {},
-                  {{"LD_PRELOAD", preload}, {runtime::program_variable, limits.dump()}}};
+  if (options.listener) limits["record"] = to_request(options.listener->record, program);
+  support::Command command{{program.binary()},
+                           {},
+                           {{"LD_PRELOAD", preload}, {runtime::program_variable, limits.dump()}}};
   if (!options.on_card) command.environment["NVTX_INJECTION64_PATH"] = config::simulator;
   command.arguments.insert(command.arguments.end(), options.arguments.begin(),
                            options.arguments.end());
@@ -73,11 +74,11 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
                                                  : std::numeric_limits<double>::infinity()});
   std::optional<Crash> crash;
   Call whole;
-  const auto tell_audience = [&] {
+  const auto tell_listener = [&] {
     whole.faults = run.findings;
-    if (options.audience) options.audience->hear(whole, program);
+    if (options.listener) options.listener->on_call(whole, program);
   };
-  const std::size_t most_kept = options.audience ? most_drawn : 0;
+  const std::size_t most_kept = options.listener ? most_drawn : 0;
   try {
     while (const auto line = channel.next_line()) {
       read_report(*line, program, whole, crash);
@@ -90,25 +91,26 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
       if (whole.launches.size() > most_kept) whole.launches.pop_back();
       if (whole.ranges.size() > most_kept) whole.ranges.pop_back();
     }
-  } catch (const CannotJudge&) {
-    tell_audience();  // What ran before Ctrl-C, or before a missing feature, can still be drawn.
+  } catch (const support::CannotJudge&) {
+    tell_listener();  // What ran before Ctrl-C, or before a missing feature, can still be drawn.
     throw;
   }
-  tell_audience();
+  tell_listener();
   run.launches = std::move(whole.launches);
   run.ranges = std::move(whole.ranges);
-  const Ending ending = channel.process.finish();
+  const support::Ending ending = channel.process.finish();
   if (crash && crash->stopped_for == "memory")
-    throw Unsupported(
+    throw toolchain::Unsupported(
         {"limit", "too large to simulate",
          fmt::format("The program and its checks need more than {} MB of memory.",
-                     grouped(memory_limit(options.patience) >> 20)),
+                     support::grouped(memory_limit(options.patience) >> 20)),
          "Try a smaller problem. The checks need several times the memory that kernels touch.",
          crash->locations});
-  if (ending.why == Ending::exited && ending.code != 0) require_loadable(command);
-  run.program_status = ending.why == Ending::exited ? ending.code : signal_status + ending.code;
+  if (ending.why == support::Ending::exited && ending.code != 0) require_loadable(command);
+  run.program_status =
+      ending.why == support::Ending::exited ? ending.code : signal_status + ending.code;
   // A closed pipe is the reader's doing.
-  if (ending.why != Ending::exited && ending.code != SIGPIPE)
+  if (ending.why != support::Ending::exited && ending.code != SIGPIPE)
     add(run, explain(ending, crash.value_or(Crash{})), found);
 }
 
@@ -116,19 +118,20 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
 
 Run run_program(const RunOptions& options, const Found& found) {
   Run run;
-  run.file = shown_path(options.file);
+  run.file = support::shown_path(options.file);
   run.environment.cuda = config::cuda_version;
   try {
-    CompileOptions how = options.compile;
+    toolchain::CompileOptions how = options.compile;
     how.executable = true;
     if (options.on_card) {
       const std::optional<Card> card = find_card(run.environment.why_no_card);
       if (!card)
-        throw CannotJudge(fmt::format("--gpu cannot be used: {}.", run.environment.why_no_card));
+        throw support::CannotJudge(
+            fmt::format("--gpu cannot be used: {}.", run.environment.why_no_card));
       run.environment.card = card->name;
       how.card = card->architecture;
     }
-    const Compiled compiled = compile(options.file, how);
+    const toolchain::Compiled compiled = toolchain::compile(options.file, how);
     for (const Finding& error : compiled.errors) add(run, error, found);
     if (compiled.program) execute(*compiled.program, options, run, found);
   } catch (const std::exception& error) {

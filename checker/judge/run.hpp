@@ -4,22 +4,22 @@
 #include <functional>
 
 #include "judge/call.hpp"
-#include "judge/compiler.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::judge {
 
 struct RunOptions {
   std::filesystem::path file;
-  CompileOptions compile;
+  toolchain::CompileOptions compile;
   std::vector<std::string> arguments;
   bool on_card = false;
   unsigned patience = 1;  // Multiplies the limits on simulated work.
   bool keep_launches = true;
-  std::optional<Audience> audience = {};  // Hears of the whole run, as one call.
+  std::optional<Listener> listener = {};  // Is told of the whole run, as one call.
   bool unattended = false;                // Its output is dropped, and its time is limited.
 };
 
-// `found` hears of each finding as it is made.
+// `found` is told of each finding as it is made.
 Run run_program(const RunOptions& options, const std::function<void(const Finding&)>& found);
 
 }  // namespace lab::judge

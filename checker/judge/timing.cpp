@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::judge {
 namespace {
@@ -52,7 +52,7 @@ std::string figures(const Timing& timing) {
   return fmt::format("{}{:.1f} µs{} for {}: {}{}, {:.2f} times the solution's time",
                      timing.estimated ? "estimated " : "", timing.us,
                      timing.estimated ? " on an H100" : "",
-                     timing.shape.empty() ? "n = " + grouped(timing.size) : timing.shape,
+                     timing.shape.empty() ? "n = " + support::grouped(timing.size) : timing.shape,
                      rate_text(timing), peak, timing.ratio());
 }
 

@@ -5,83 +5,27 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "judge/launch.hpp"
+#include "toolchain/unsupported.hpp"
 
 namespace lab::judge {
 
+using protocol::Finding;
+using protocol::Location;
+using protocol::Mismatch;
+
 enum ExitStatus : std::uint8_t { passed = 0, not_passed = 1, wrong_usage = 2, not_judged = 3 };
-
-// The command names something that is not there.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// The lab itself cannot go on. This is never held against the learner.
-struct CannotJudge : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// A line in the user's own files.
-struct Location {
-  std::string file;
-  unsigned line = 0;
-  std::string text;
-  std::string label;  // Its part in the finding: "writes", "allocated here".
-};
-
-inline bool same_line(const Location& a, const Location& b) {
-  return a.file == b.file && a.line == b.line;
-}
-
-struct Mismatch {
-  std::string expected;
-  std::string found;
-};
-
-struct Finding {
-  std::string kind;     // docs/grading.md lists them.
-  std::string title;    // A few words.
-  std::string message;  // What happened.
-  std::string advice;   // The likely cause, and what to do.
-  std::vector<Location> locations = {};
-  std::optional<std::size_t> size = {};  // The smallest input that was seen to give it.
-  std::optional<Mismatch> mismatch = {};
-  std::string shape = {};  // Of that input, if it has several sides.
-};
-
-// The program needs something that the simulator lacks, or more than its limits allow.
-struct Unsupported : CannotJudge {
-  explicit Unsupported(Finding why) : CannotJudge(why.message), finding(std::move(why)) {}
-  Unsupported(const std::string& what, std::vector<Location> where)
-      : Unsupported(
-            {"unsupported", "something that the simulator lacks",
-             "The simulator does not have " + what + ".",
-             "This says nothing against your code. docs/simulator.md lists what is supported.",
-             std::move(where)}) {}
-  Finding finding;
-};
 
 // Why the lab could not judge.
 inline Finding obstacle_from(const std::exception& error) {
-  if (const auto* unsupported = dynamic_cast<const Unsupported*>(&error))
+  if (const auto* unsupported = dynamic_cast<const toolchain::Unsupported*>(&error))
     return unsupported->finding;
   return {"lab", "the lab could not judge", error.what(), "This says nothing against your code."};
-}
-
-// One mistake shows at many instructions, in many launches and at many sizes.
-inline bool same_mistake(const Finding& a, const Finding& b) {
-  // A race is known by both its sides, whichever was seen first.
-  const auto sides = [](const Finding& which) {
-    return std::span(which.locations)
-        .first(std::min<std::size_t>(which.locations.size(), which.kind == "race" ? 2 : 1));
-  };
-  return a.title == b.title && std::ranges::is_permutation(sides(a), sides(b), same_line);
 }
 
 struct Row {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "config.hpp"
 #include "judge/channel.hpp"
-#include "judge/config.hpp"
 #include "judge/reports.hpp"
 
 namespace lab::judge {
@@ -19,7 +19,7 @@ constexpr unsigned most_operations = 10'000;
 constexpr std::size_t largest_sampled_transfer = 300'000'000;
 constexpr std::size_t poison_period = 4096;
 
-Limits limits_for(std::size_t size) {
+support::Limits limits_for(std::size_t size) {
   return {60 + std::min(double(size) / 5e5, 600.0), memory_bytes * 3 / 2};
 }
 
@@ -84,7 +84,7 @@ Worker::Worker(const Program& program, Target target, Listener listener,
       listener_(std::move(listener)),
       record_(record),
       channel_(std::make_unique<Channel>(target == card ? config::real_runtime : config::simulator,
-                                         Limits{})) {
+                                         support::Limits{})) {
   channel_->on_report = [this](const json& line) { read_report(line, program_, call_, crash_); };
   if (target == sampler) control({{"sample", true}});
 }
@@ -127,7 +127,7 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
     throw CardUnusable(reply->value("error", ""));
   else if (reply->contains("error") && request.at("do") == "load" &&
            !is_too_large_to_load(reply->at("error"), request.at("file")))
-    throw cannot_load(reply->value("error", ""));
+    throw toolchain::cannot_load(reply->value("error", ""));
   else if (reply->contains("error"))
     give_up({"api-error", "a CUDA error",
              fmt::format("The call ends in an error: {}.", reply->value("error", "")),

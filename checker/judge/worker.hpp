@@ -17,13 +17,13 @@ using worker::Arguments;
 using worker::Frame;
 
 // The GPU refused something that the lab itself asked of it.
-struct CardUnusable : CannotJudge {
-  using CannotJudge::CannotJudge;
+struct CardUnusable : support::CannotJudge {
+  using support::CannotJudge::CannotJudge;
 };
 
 // The simulator could not do what the lab itself asked, such as set aside a buffer.
-struct WorkerFailed : CannotJudge {
-  using CannotJudge::CannotJudge;
+struct WorkerFailed : support::CannotJudge {
+  using support::CannotJudge::CannotJudge;
 };
 
 struct Buffer {

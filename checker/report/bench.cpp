@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/text.hpp"
 
 namespace lab::report {
 namespace {
@@ -51,7 +51,7 @@ std::string table_of(const Sweep& sweep) {
 std::string to_text(const Sweep& sweep, const Style& style) {
   const judge::Environment& environment = sweep.environment;
   const auto note = [&](const std::string& words) {
-    return wrap(printable(judge::trim(words)), 0, style.width) + "\n";
+    return wrap(printable(support::trim(words)), 0, style.width) + "\n";
   };
   std::string text = fmt::format("lesson{}  {}\n", sweep.lesson, printable(sweep.title));
   text += note(environment.card.empty() ? fmt::format("Estimates for an H100, from the simulator's "

@@ -86,8 +86,8 @@ json blocks_section(const Recording& recording, double share) {
 json races_section(const Scene& scene) {
   json races = json::array();
   std::set<std::set<std::pair<std::string, unsigned>>> seen;
-  for (const Heard& heard : scene.calls) {
-    for (const Recording::Race& race : heard.call.recording.races) {
+  for (const RecordedCall& recorded : scene.calls) {
+    for (const Recording::Race& race : recorded.call.recording.races) {
       json sides = json::array();
       std::set<std::pair<std::string, unsigned>> lines;
       for (const Recording::Race::Side& side : race.sides) {

@@ -11,9 +11,9 @@ using Json = nlohmann::ordered_json;
 constexpr int format = 1;
 constexpr std::array status_names{"unchecked", "passed", "failed"};
 
-Json describe(const judge::Finding& finding) {
+Json describe(const protocol::Finding& finding) {
   Json locations = Json::array();
-  for (const judge::Location& location : finding.locations)
+  for (const protocol::Location& location : finding.locations)
     locations.push_back({{"file", location.file},
                          {"line", location.line},
                          {"text", location.text},
@@ -117,7 +117,7 @@ std::string to_json(const judge::Verdict& verdict) {
                     {"status", status_names[row.status]},
                     {"graded", row.graded},
                     {"summary", titled ? row.findings[0].title : row.summary}});
-    for (const judge::Finding& finding : row.findings) {
+    for (const protocol::Finding& finding : row.findings) {
       findings.push_back(describe(finding));
       findings.back()["row"] = judge::Row::names[i];
     }
@@ -140,7 +140,7 @@ std::string to_json(const judge::Verdict& verdict) {
 
 std::string to_json(const judge::Run& run) {
   Json findings = Json::array();
-  for (const judge::Finding& finding : run.findings) findings.push_back(describe(finding));
+  for (const protocol::Finding& finding : run.findings) findings.push_back(describe(finding));
   Json ranges = Json::array();
   for (const judge::Range& range : run.ranges)
     ranges.push_back({{"name", range.name},

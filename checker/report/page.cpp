@@ -11,8 +11,8 @@ extern const char page_template[];  // Made by page/embed.sh.
 
 namespace {
 
-using judge::Finding;
 using nlohmann::json;
+using protocol::Finding;
 
 // In bytes. With the scripts and the small parts, they come to less than 2 MB.
 constexpr std::size_t room_for_blocks = 800'000;
@@ -61,7 +61,7 @@ json findings_section(const Scene& scene, double share) {
                   {"message", clipped(finding.message, longest_message)},
                   {"advice", clipped(finding.advice, longest_message)},
                   {"places", json::array()}};
-    for (const judge::Location& at : finding.locations) entry["places"].push_back(place_of(at));
+    for (const protocol::Location& at : finding.locations) entry["places"].push_back(place_of(at));
     if (const auto size = finding.size) entry["size"] = *size;
     if (!finding.shape.empty()) entry["shape"] = finding.shape;
     if (const auto mismatch = finding.mismatch)
@@ -72,9 +72,9 @@ json findings_section(const Scene& scene, double share) {
   return {{"list", list}, {"left_out", findings.size() - list.size()}};
 }
 
-json gathers_of(const Heard& heard, double share) {
+json gathers_of(const RecordedCall& recorded, double share) {
   json gathers = json::array();
-  for (const judge::Gather& gather : heard.call.gathers) {
+  for (const judge::Gather& gather : recorded.call.gathers) {
     if (double(gathers.size()) > most_gathers * share) break;
     json entry = {{"buffer", clipped(gather.buffer, 40)},
                   {"capacity", gather.capacity},
@@ -82,7 +82,8 @@ json gathers_of(const Heard& heard, double share) {
     for (const judge::Gather::Piece& piece : gather.pieces)
       entry["pieces"].push_back(
           {{"count", piece.count}, {"displacement", piece.displacement}, {"sent", piece.sent}});
-    for (const judge::Location& at : Locator(heard)(gather.site)) entry["place"] = place_of(at);
+    for (const protocol::Location& at : Locator(recorded)(gather.site))
+      entry["place"] = place_of(at);
     gathers.push_back(entry);
   }
   return gathers;
@@ -92,17 +93,17 @@ json gathers_of(const Heard& heard, double share) {
 json calls_section(const Scene& scene, double share) {
   json calls = json::array();
   std::set<std::string> seen;
-  for (const Heard& heard : scene.calls) {
-    const judge::Call& call = heard.call;
+  for (const RecordedCall& recorded : scene.calls) {
+    const judge::Call& call = recorded.call;
     std::string course = call.gathers.empty() ? "" : std::to_string(call.size);
     for (const judge::Event& event : call.timeline)
       course += fmt::format("{} {};", event.name, event.error);
     if (double(calls.size()) > most_calls * share || !seen.insert(course).second) continue;
     const double events = most_events * share / (calls.empty() ? 1 : most_calls);
-    const json gathers = gathers_of(heard, share);
+    const json gathers = gathers_of(recorded, share);
     calls.push_back({{"size", call.size},
                      {"launches", call.launches.size()},
-                     {"timeline", timeline_section(heard, std::size_t(events))},
+                     {"timeline", timeline_section(recorded, std::size_t(events))},
                      {"gathers", gathers},
                      {"gathers_left_out", call.gathers.size() - gathers.size()}});
   }
@@ -156,11 +157,11 @@ json lesson_section(const judge::Verdict& verdict) {
 
 }  // namespace
 
-std::vector<judge::Location> Locator::operator()(judge::Site site) try {
+std::vector<protocol::Location> Locator::operator()(toolchain::Site site) try {
   if (host_places_.size() < most_host_places) host_places_.insert(site.addresses);
   if (!host_places_.contains(site.addresses)) site.addresses.clear();
   return program_.locate({site});
-} catch (const judge::CannotJudge&) {  // After Ctrl-C no tool can be run, but the page is wanted.
+} catch (const support::CannotJudge&) {  // After Ctrl-C no tool can be run, but the page is wanted.
   return {};
 }
 
@@ -170,7 +171,7 @@ std::string clipped(std::string_view text, std::size_t bytes) {
   return std::string(text.substr(0, bytes)) + "…";
 }
 
-json place_of(const judge::Location& location) {
+json place_of(const protocol::Location& location) {
   return {{"file", clipped(location.file)},
           {"line", location.line},
           {"text", clipped(location.text)},

@@ -7,9 +7,9 @@
 
 namespace lab::report {
 
-struct Heard {
+struct RecordedCall {
   judge::Call call;
-  std::shared_ptr<const judge::Program> program;
+  std::shared_ptr<const toolchain::Program> program;
 };
 
 struct Rung {
@@ -35,8 +35,8 @@ struct Scene {
   std::string file;
   std::optional<judge::Verdict> verdict = {};  // Of a lesson,
   std::optional<judge::Run> run = {};          // or of a whole program.
-  std::vector<Heard> calls = {};               // The first is drawn in full.
-  std::optional<Heard> solution = {};          // Its call with the same input.
+  std::vector<RecordedCall> calls = {};        // The first is drawn in full.
+  std::optional<RecordedCall> solution = {};   // Its call with the same input.
   std::vector<Rung> ladder = {};
   std::optional<Benchmarked> bench = {};  // If the lesson has a benchmark.
 };

@@ -11,22 +11,22 @@ namespace lab::report {
 // Turns sites into lines. Each new place on the host takes a run of addr2line, so they are limited.
 class Locator {
  public:
-  explicit Locator(const Heard& heard) : program_(*heard.program) {}
-  std::vector<judge::Location> operator()(judge::Site site);
+  explicit Locator(const RecordedCall& recorded) : program_(*recorded.program) {}
+  std::vector<protocol::Location> operator()(toolchain::Site site);
 
  private:
-  const judge::Program& program_;
+  const toolchain::Program& program_;
   std::set<std::vector<std::uint64_t>> host_places_;
 };
 
 std::string clipped(std::string_view text, std::size_t bytes = 200);
-nlohmann::json place_of(const judge::Location& location);
-std::vector<judge::Finding> findings_of(const Scene& scene);  // Faults first.
+nlohmann::json place_of(const protocol::Location& location);
+std::vector<protocol::Finding> findings_of(const Scene& scene);  // Faults first.
 
 nlohmann::json source_section(const Scene& scene, double share);
 nlohmann::json blocks_section(const judge::Recording& recording, double share);
 nlohmann::json races_section(const Scene& scene);
 // In the Trace Event Format, which Perfetto opens and the page draws.
-nlohmann::json timeline_section(const Heard& heard, std::size_t most_events);
+nlohmann::json timeline_section(const RecordedCall& recorded, std::size_t most_events);
 
 }  // namespace lab::report

@@ -1,8 +1,9 @@
 // The user's files, with what each line cost.
 #include <set>
 
-#include "judge/text.hpp"
 #include "report/sections.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::report {
 namespace {
@@ -17,12 +18,12 @@ constexpr unsigned context = 3;
 
 std::map<std::string, Lines> notable_lines(const Scene& scene) {
   std::map<std::string, Lines> files{{scene.file, {}}};
-  for (const judge::Finding& finding : findings_of(scene))
-    for (const judge::Location& at : finding.locations) files[at.file][at.line];
+  for (const protocol::Finding& finding : findings_of(scene))
+    for (const protocol::Location& at : finding.locations) files[at.file][at.line];
   if (scene.calls.empty()) return files;
   // Added up first, since looking a line up is slow and launches repeat.
   // A library's kernel is charged to the line that launched it.
-  std::map<std::pair<decltype(judge::Site::lines), std::vector<std::uint64_t>>, judge::Counters>
+  std::map<std::pair<decltype(toolchain::Site::lines), std::vector<std::uint64_t>>, judge::Counters>
       by_site;
   for (const judge::Launch& launch : scene.calls[0].call.launches)
     for (const judge::Launch::Line& line : launch.lines)
@@ -30,7 +31,7 @@ std::map<std::string, Lines> notable_lines(const Scene& scene) {
         by_site[{line.site.lines, launch.site.addresses}][name] += count;
   Locator locate(scene.calls[0]);
   for (const auto& [site, counters] : by_site)
-    for (const judge::Location& at : locate({{}, site.first, site.second}))
+    for (const protocol::Location& at : locate({{}, site.first, site.second}))
       for (const auto& [name, count] : counters) files[at.file][at.line][name] += count;
   return files;
 }
@@ -50,11 +51,11 @@ std::set<unsigned> lines_to_keep(const Lines& notable, const std::set<unsigned>&
 }
 
 json listing(const Scene& scene, const std::string& file, const Lines& notable, std::size_t room) {
-  const std::string text = judge::normalise_source(judge::read_file(file).value_or(""));
-  const std::vector<std::string_view> lines = judge::split_lines(text);
+  const std::string text = support::normalise_source(support::read_file(file).value_or(""));
+  const std::vector<std::string_view> lines = support::split_lines(text);
   std::set<unsigned> blamed;
-  for (const judge::Finding& finding : findings_of(scene))
-    for (const judge::Location& at : finding.locations)
+  for (const protocol::Finding& finding : findings_of(scene))
+    for (const protocol::Location& at : finding.locations)
       if (at.file == file) blamed.insert(at.line);
   json rows = json::array();
   for (const unsigned line : lines_to_keep(notable, blamed, lines.size(), room)) {

@@ -5,15 +5,15 @@
 
 #include <filesystem>
 
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/text.hpp"
 
 namespace lab::report {
 namespace {
 
-using judge::Finding;
 using judge::Row;
 using judge::Verdict;
+using protocol::Finding;
 
 constexpr std::array row_labels{"right answers", "no faults", "technique", "time"};
 constexpr std::size_t detail_indent = 8;
@@ -59,15 +59,15 @@ std::string heading(const Verdict& verdict, const Style& style) {
 
 std::string headline(const Finding& finding) {
   if (!finding.shape.empty()) return finding.title + ", first seen at " + finding.shape;
-  return finding.size
-             ? fmt::format("{}, first seen at n = {}", finding.title, judge::grouped(*finding.size))
-             : finding.title;
+  return finding.size ? fmt::format("{}, first seen at n = {}", finding.title,
+                                    support::grouped(*finding.size))
+                      : finding.title;
 }
 
 std::string details(const Finding& finding, const Style& style) {
   std::string text;
-  for (const judge::Location& location : finding.locations) {
-    const auto same_line = [&](const judge::Location& other) {
+  for (const protocol::Location& location : finding.locations) {
+    const auto same_line = [&](const protocol::Location& other) {
       return other.file == location.file && other.line == location.line;
     };
     if (&*std::ranges::find_if(finding.locations, same_line) != &location) continue;
@@ -122,8 +122,8 @@ std::string output_text(const Verdict& verdict) {
       fmt::format("\nWith {}, your code printed:\n",
                   verdict.environment.on_ranks
                       ? fmt::format("{} rank{}", output.size, output.size == 1 ? "" : "s")
-                      : "n = " + judge::grouped(output.size));
-  const std::vector<std::string_view> lines = judge::split_lines(output.text);
+                      : "n = " + support::grouped(output.size));
+  const std::vector<std::string_view> lines = support::split_lines(output.text);
   for (std::size_t i = 0; i < std::min(lines.size(), most_output_lines); ++i)
     text += fmt::format("  | {}\n", quote(lines[i]));
   return lines.size() > most_output_lines ? text + "  | ...\n" : text;

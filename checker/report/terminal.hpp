@@ -14,7 +14,7 @@ struct Style {
 std::string to_text(const judge::Verdict& verdict, const Style& style);
 std::string to_feedback(const judge::Verdict& verdict, const Style& style);  // With no next step.
 // For `run`: each finding as it is made, and the last word.
-std::string to_text(const judge::Finding& finding, const Style& style);
+std::string to_text(const protocol::Finding& finding, const Style& style);
 std::string closing_text(const judge::Run& run, const Style& style);
 
 }  // namespace lab::report

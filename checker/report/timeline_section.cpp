@@ -21,7 +21,7 @@ struct Slice {
   double start_us;
   double end_us;
   unsigned owner;  // 0 for the host, and one more than its number for a stream.
-  const judge::Site* site;
+  const toolchain::Site* site;
   json args = json::object();
 
   bool is_range() const { return std::string_view(category) == "range"; }
@@ -91,8 +91,8 @@ class Tracks {
 
 }  // namespace
 
-json timeline_section(const Heard& heard, std::size_t most_events) {
-  const judge::Call& call = heard.call;
+json timeline_section(const RecordedCall& recorded, std::size_t most_events) {
+  const judge::Call& call = recorded.call;
   std::vector<Slice> slices;
   slices.reserve(call.timeline.size());
   for (const Event& event : call.timeline) slices.push_back(slice_of(event));
@@ -104,11 +104,11 @@ json timeline_section(const Heard& heard, std::size_t most_events) {
 
   json events = json::array();
   Tracks tracks;
-  Locator locate_call(heard);
-  Locator locate_range(heard);  // Few, so a library's many calls must not crowd them out.
+  Locator locate_call(recorded);
+  Locator locate_range(recorded);  // Few, so a library's many calls must not crowd them out.
   for (Slice& slice : slices) {
     Locator& locate = slice.is_range() ? locate_range : locate_call;
-    for (const judge::Location& at : locate(*slice.site))
+    for (const protocol::Location& at : locate(*slice.site))
       slice.args.update({{"file", clipped(at.file)}, {"line", at.line}});
     events.push_back({{"name", clipped(slice.name)},
                       {"cat", slice.category},

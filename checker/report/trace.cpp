@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/text.hpp"
 
 namespace lab::report {
 namespace {
@@ -28,7 +28,7 @@ std::size_t slot_of(const Move& move, unsigned lane) {
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", judge::grouped(count), noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", support::grouped(count), noun, count == 1 ? "" : "s");
 }
 
 std::string lanes_picture(std::uint32_t lanes, const Block& block) {
@@ -135,7 +135,7 @@ std::string closing(const Block& block, std::uint64_t shown) {
     text = fmt::format("The kernel never ends in {}, so some visits to this line may be missing.",
                        block.name);
   if (block.cut) text += "\nSome turns do more than is shown: only their first moves are kept.";
-  return std::string(judge::trim(text));
+  return std::string(support::trim(text));
 }
 
 }  // namespace

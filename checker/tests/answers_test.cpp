@@ -59,7 +59,7 @@ TEST_CASE("each challenge refuses a mistake that small tests miss") {
 }
 // A card tries the other style too.
 TEST_CASE("each challenge passes a plain answer that was written from its page") {
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     if (!lesson.is_challenge()) continue;
     const Result result = check(lesson.number, root() / "checker/tests/answers/challenges/right" /
                                                    (lesson.number + "-plain.cu"));

@@ -1,6 +1,9 @@
 // Lessons as an instructor writes them, and the slips that one makes.
 #include "tests/classroom/school.hpp"
 
+#include "support/files.hpp"
+#include "support/text.hpp"
+
 namespace lab::tests {
 namespace {
 
@@ -17,11 +20,11 @@ class OwnCourse {
             const std::string& new_part) const {
     const fs::path path = home_.path() / "lessons" / file;
     REQUIRE(text_of(path).find(old_part) != std::string::npos);
-    judge::write_file(path, replaced(text_of(path), old_part, new_part));
+    support::write_file(path, replaced(text_of(path), old_part, new_part));
   }
   static Result check_changed(const std::string& lesson, const std::string& old_part,
                               const std::string& new_part) {
-    const std::string solution = text_of(judge::find_lesson(lesson).solution());
+    const std::string solution = text_of(course::find_lesson(lesson).solution());
     REQUIRE(solution.find(old_part) != std::string::npos);
     return check_text(lesson, replaced(solution, old_part, new_part));
   }
@@ -34,7 +37,8 @@ class OwnCourse {
 }  // namespace
 
 TEST_CASE("a tiled convolution with a float parameter, budgets and a time row takes 40 lines") {
-  CHECK(judge::split_lines(text_of(authored() / "lessons/30-convolution/cases.cpp")).size() <= 40);
+  CHECK(support::split_lines(text_of(authored() / "lessons/30-convolution/cases.cpp")).size() <=
+        40);
   const OwnCourse course;
   const Result verified = run_lab({"verify", "30", "--no-gpu"});
   CHECK_MESSAGE(verified.status == 0, verified.text);
@@ -54,7 +58,7 @@ TEST_CASE("a tiled convolution with a float parameter, budgets and a time row ta
 TEST_CASE("any signature reaches the function whole") {
   const OwnCourse course;
   for (const char* lesson : {"31", "33"}) {
-    const Result result = check(lesson, judge::find_lesson(lesson).solution());
+    const Result result = check(lesson, course::find_lesson(lesson).solution());
     CHECK_MESSAGE(result.status == 0, result.text);
   }
   CHECK(OwnCourse::check_changed("31", "float(big >> 32)", "0").row("answers") == "failed");
@@ -65,8 +69,8 @@ TEST_CASE("an index that wraps at 2^32 is found, though every value that it writ
   REQUIRE(run_lab({"new", "30-scale", "--in", home.path()}).status == 0);
   const Variable course("KERNEL_LAB_COURSE", home.path());
   const fs::path cases = home.path() / "lessons/30-scale/cases.cpp";
-  judge::write_file(cases, replaced(text_of(cases), "1 << 30", "6'000'000'000"));
-  const Result right = check("30", judge::find_lesson("30").solution());
+  support::write_file(cases, replaced(text_of(cases), "1 << 30", "6'000'000'000"));
+  const Result right = check("30", course::find_lesson("30").solution());
   for (const std::string_view row : judge::Row::names) CHECK(right.row(row) == "passed");
   const Result wrapped = OwnCourse::check_changed("30", "std::size_t{blockIdx.x}", "blockIdx.x");
   CHECK(wrapped.titles() == Words{"elements that no thread writes"});

@@ -1,11 +1,13 @@
 // What ./lab bench reports, and whom it leaves out. How fast anything is belongs to the benchmarks.
 #include <unistd.h>
 
-#include "judge/compiler.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 #include "tests/pictures/browser.hpp"
 #include "tests/support.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -73,7 +75,7 @@ TEST_CASE("code that is wrong, or might never end, is not timed") {
   CHECK(timed_in(wrong) == Words{"solution", "a copy"});
 
   const Result stuck = bench({"06", "--no-gpu", "--starter", "--file",
-                              judge::find_lesson("06").starter(), "--largest", "8192"});
+                              course::find_lesson("06").starter(), "--largest", "8192"});
   CHECK(stuck.status == 0);
   CHECK_SAYS(stuck.text, "starter: it might never end");
   CHECK(timed_in(stuck).size() == 8);
@@ -92,9 +94,9 @@ TEST_CASE("on a card, samples are taken and their answers checked") {
 
   // It is right at every size that a check tries, and rests on its first answer at this one.
   const TemporaryFolder folder;
-  judge::write_file(
+  support::write_file(
       folder.path() / "lazy.cu",
-      replaced(text_of(judge::find_lesson("17").solution()), "if (tiles == 0) return;",
+      replaced(text_of(course::find_lesson("17").solution()), "if (tiles == 0) return;",
                "static int calls = 0;\n if (tiles == 0 || (rows == 256 && calls++ > 0)) return;"));
   const Result lazy =
       bench({"17", "--file", folder.path() / "lazy.cu", "--samples", "1", "--largest", "65536"});
@@ -106,13 +108,13 @@ TEST_CASE("on a card, samples are taken and their answers checked") {
 TEST_CASE("a peer is built for the card itself, also for a user who cannot write to /") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "peer.cu";
-  judge::write_file(file, "#if defined __CUDA_ARCH__ && __CUDA_ARCH__ != 860\n#error\n#endif\n");
-  CHECK(judge::compile(file, {.card = 86, .native = true}).program.has_value());
+  support::write_file(file, "#if defined __CUDA_ARCH__ && __CUDA_ARCH__ != 860\n#error\n#endif\n");
+  CHECK(toolchain::compile(file, {.card = 86, .native = true}).program.has_value());
 
   // Root can, so here it is kept from doing so.
   Words command{lab_program(), "bench", "17", "--samples", "1", "--largest", "65536"};
   if (geteuid() == 0) {
-    const auto bubblewrap = judge::find_program("bwrap");
+    const auto bubblewrap = toolchain::find_program("bwrap");
     if (!bubblewrap) return skip("a read-only /, which needs bubblewrap");
     const fs::path temporary = fs::temp_directory_path();
     const fs::path build = config::build;
@@ -120,7 +122,7 @@ TEST_CASE("a peer is built for the card itself, also for a user who cannot write
                                      temporary, temporary, "--bind", build, build});
   }
   const SimulatedCard card;
-  const judge::Finished lab = judge::run({command, root()}, {.seconds = 600});
+  const support::Finished lab = support::run({command, root()}, {.seconds = 600});
   CHECK_MESSAGE(lab.ending.succeeded(), lab.output);
   CHECK_SAYS(lab.output, "Measured on");
 }

@@ -56,7 +56,7 @@ TEST_CASE("causes: an overrun of dynamic shared memory shows what the launch gav
 
 TEST_CASE("causes: an empty answer is called empty, even where its first byte is right by luck") {
   const Result result =
-      check("00b", judge::find_lesson("00b").starter(), {"--no-gpu", "--seed", "301"});
+      check("00b", course::find_lesson("00b").starter(), {"--no-gpu", "--seed", "301"});
   CHECK(result.titles() == Words{"no kernel is launched"});
 }
 

@@ -1,6 +1,7 @@
 #include <csignal>
 
-#include "judge/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -36,13 +37,13 @@ TEST_CASE("wrong usage is status 2, with the cause") {
 TEST_CASE("--json never replaces source code") {
   const TemporaryFolder folder;
   const fs::path work = folder.path() / "work.cu";
-  judge::write_file(work, "// mine\n");
+  support::write_file(work, "// mine\n");
   CHECK(run_lab({"check", "05", "--solution", "--json", work}).status == 2);
   CHECK(text_of(work) == "// mine\n");
 }
 
 TEST_CASE("a seed repeats its inputs, and without one they are fresh") {
-  const fs::path starter = judge::find_lesson("09").starter();
+  const fs::path starter = course::find_lesson("09").starter();
   const Result first = check("09", starter, {"--no-gpu"});
   const std::string seed = first.report.at("seed").dump();
   CHECK_SAYS(first.text, "--seed " + seed);
@@ -53,7 +54,7 @@ TEST_CASE("a seed repeats its inputs, and without one they are fresh") {
 }
 
 TEST_CASE("the JSON has the rows, the seed, the environment and the findings") {
-  const json report = check("09", judge::find_lesson("09").starter()).report;
+  const json report = check("09", course::find_lesson("09").starter()).report;
   CHECK(report.at("format") == 1);
   CHECK(report.at("lesson") == "09");
   CHECK(report.at("seed") == 1);
@@ -69,9 +70,9 @@ TEST_CASE("the JSON has the rows, the seed, the environment and the findings") {
 TEST_CASE("what the simulator lacks is status 3, and a skip under Meson") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "graph.cu";
-  judge::write_file(file,
-                    "void reduce(const int*, size_t, int*, int*) {\n  cudaGraph_t graph;\n  "
-                    "cudaGraphCreate(&graph, 0);\n}\n");
+  support::write_file(file,
+                      "void reduce(const int*, size_t, int*, int*) {\n  cudaGraph_t graph;\n  "
+                      "cudaGraphCreate(&graph, 0);\n}\n");
   const Result result = check("04", file);
   CHECK(result.status == 3);
   CHECK_SAYS(result.text, "graph.cu:3");
@@ -85,7 +86,7 @@ TEST_CASE("an interrupt leaves neither a process nor a folder behind") {
   const TemporaryFolder temporary;
   const fs::path note = folder.path() / "worker";
   // The learner's code says who it is, and then does what Ctrl-C would.
-  judge::write_file(folder.path() / "stop.cu", R"(#include <csignal>
+  support::write_file(folder.path() / "stop.cu", R"(#include <csignal>
     #include <fstream>
     #include <unistd.h>
     void reduce(const int*, size_t, int*, int*) {
@@ -93,11 +94,11 @@ TEST_CASE("an interrupt leaves neither a process nor a folder behind") {
       kill(getppid(), SIGTERM);
       for (;;) pause();
     })");
-  const judge::Finished lab =
-      judge::run({{lab_program(), "check", "04", "--no-gpu", "--file", "stop.cu"},
-                  folder.path(),
-                  {{"TMPDIR", temporary.path()}}});
-  CHECK(lab.ending.why == judge::Ending::signalled);
+  const support::Finished lab =
+      support::run({{lab_program(), "check", "04", "--no-gpu", "--file", "stop.cu"},
+                    folder.path(),
+                    {{"TMPDIR", temporary.path()}}});
+  CHECK(lab.ending.why == support::Ending::signalled);
   CHECK(lab.ending.code == SIGTERM);
   CHECK(lab.output.empty());
   CHECK_FALSE(fs::exists("/proc/" + text_of(note)));

@@ -2,6 +2,8 @@
 #include <regex>
 #include <set>
 
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -10,7 +12,7 @@ namespace {
 std::vector<fs::path> all_pages() {
   std::vector<fs::path> pages = files_in("docs", ".md");
   pages.push_back(root() / "README.md");
-  for (const judge::Lesson& lesson : lessons())
+  for (const course::Lesson& lesson : lessons())
     pages.insert(pages.end(),
                  {lesson.folder / "README.md", lesson.solution().parent_path() / "README.md"});
   return pages;
@@ -40,11 +42,11 @@ class PageReader {
     for (const char* part : {"lessons", "solutions", "docs", "checker", "lab", "meson.build",
                              "meson_options.txt", "environment.yml", "README.md"})
       fs::copy(root() / part, home_.path() / part, fs::copy_options::recursive);
-    for (const judge::Lesson& lesson : lessons())
-      judge::write_file(home_.path() / lesson.file().lexically_relative(root()),
-                        text_of(lesson.starter()));
+    for (const course::Lesson& lesson : lessons())
+      support::write_file(home_.path() / lesson.file().lexically_relative(root()),
+                          text_of(lesson.starter()));
     // The launcher would set up a toolchain and a build of its own.
-    judge::write_file(home_.path() / "lab", "#!/bin/sh\nexec \"$BUILT_LAB\" \"$@\"\n");
+    support::write_file(home_.path() / "lab", "#!/bin/sh\nexec \"$BUILT_LAB\" \"$@\"\n");
     write_files(
         home_.path(),
         {{"hw.toml", captured(text_of(root() / "docs/classroom.md"), "```toml\n([^`]*)").at(0)},
@@ -56,13 +58,13 @@ class PageReader {
   }
 
   Result type(const std::string& line) const {
-    const judge::Finished finished = judge::run({{"/bin/sh", "-c", line},
-                                                 home_.path(),
-                                                 {{"BUILT_LAB", lab_program()},
-                                                  {"KERNEL_LAB_COURSE", home_.path()},
-                                                  {"CUDA_VISIBLE_DEVICES", ""}}},
-                                                {.seconds = 900});
-    REQUIRE_MESSAGE(finished.ending.why == judge::Ending::exited, finished.output);
+    const support::Finished finished = support::run({{"/bin/sh", "-c", line},
+                                                     home_.path(),
+                                                     {{"BUILT_LAB", lab_program()},
+                                                      {"KERNEL_LAB_COURSE", home_.path()},
+                                                      {"CUDA_VISIBLE_DEVICES", ""}}},
+                                                    {.seconds = 900});
+    REQUIRE_MESSAGE(finished.ending.why == support::Ending::exited, finished.output);
     return {finished.ending.code, finished.output, {}};
   }
 
@@ -102,7 +104,7 @@ TEST_CASE_FIXTURE(PageReader, "a command that a page shows with its output gives
       const std::size_t end = block.find('\n');
       const Result result = type(block.substr(0, end));
       INFO(page.string());
-      for (const std::string_view line : judge::split_lines(std::string_view(block).substr(end)))
+      for (const std::string_view line : support::split_lines(std::string_view(block).substr(end)))
         CHECK_SAYS(result.text, squeezed(line));
       ++transcripts;
     }
@@ -124,7 +126,7 @@ TEST_CASE("every link in the pages leads to a file, and to a heading if it names
 
 TEST_CASE("each part includes only what the architecture's table allows") {
   const Words rows = captured(text_of(root() / "docs/architecture.md"), "\n\\| (`\\w+` .*) \\|");
-  REQUIRE(rows.size() == 9);
+  REQUIRE(rows.size() == 14);
   for (const std::string& row : rows) {
     const std::string part = captured(row, "`(\\w+)`").at(0);
     Words allowed = captured(row.substr(row.rfind('|')), "`([^`]+)`");

@@ -4,8 +4,10 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 #include "tests/generators.hpp"
 #include "tests/support.hpp"
 
@@ -24,7 +26,7 @@ std::pair<std::string, std::string> both_outputs(const fs::path& program, Words 
     on_card.emplace_back("--gpu");
     const Result card = run_program(program, on_card);
     REQUIRE_MESSAGE(card.status == 0, card.text);
-    judge::write_file(recorded, card.output);
+    support::write_file(recorded, card.output);
   }
   const Result simulated = run_program(program, options);
   CHECK_MESSAGE(simulated.status == 0, simulated.text);
@@ -34,7 +36,7 @@ std::pair<std::string, std::string> both_outputs(const fs::path& program, Words 
 // Kept, so that a difference can be looked into.
 fs::path generated(const std::string& name, const std::string& text) {
   const fs::path file = fs::path(config::build) / "checker/tests" / name;
-  judge::write_file(file, text);
+  support::write_file(file, text);
   return file;
 }
 
@@ -93,12 +95,12 @@ void record_counters(const fs::path& program, const fs::path& recorded) {
   std::string metrics;
   for (const auto& [ours, theirs] : counters)
     metrics += std::string(metrics.empty() ? "" : ",") + theirs;
-  const judge::Finished ncu = judge::run({{"/usr/bin/env", "ncu", "--csv", "--metrics", metrics,
-                                           lab_program(), "run", "--gpu", program}},
-                                         {.seconds = 600});
+  const support::Finished ncu = support::run({{"/usr/bin/env", "ncu", "--csv", "--metrics", metrics,
+                                               lab_program(), "run", "--gpu", program}},
+                                             {.seconds = 600});
   REQUIRE_MESSAGE(ncu.ending.succeeded(), ncu.output);
   std::map<int, std::array<std::string, counters.size()>> launches;
-  for (const std::string_view line : judge::split_lines(ncu.output)) {
+  for (const std::string_view line : support::split_lines(ncu.output)) {
     for (std::size_t i = 0; i < counters.size(); ++i) {
       if (line.find(counters[i].second) == std::string_view::npos || !line.starts_with('"'))
         continue;
@@ -111,7 +113,7 @@ void record_counters(const fs::path& program, const fs::path& recorded) {
   for (const auto& [launch, values] : launches)
     for (const std::string& value : values)
       table += value + (&value == &values.back() ? "\n" : " ");
-  judge::write_file(recorded, table);
+  support::write_file(recorded, table);
 }
 
 }  // namespace
@@ -120,8 +122,8 @@ TEST_CASE(
     "every instruction form agrees with the card: bit for bit, or within the manual's bounds") {
   const fs::path program = generated("forms.cu", forms_program(text_of(programs() / "forms.txt")));
   const auto [simulated, card] = both_outputs(program, {"--arch", "90"}, "forms.txt");
-  const auto ours = judge::split_lines(simulated);
-  const auto theirs = judge::split_lines(card);
+  const auto ours = support::split_lines(simulated);
+  const auto theirs = support::split_lines(card);
   REQUIRE(ours.size() == theirs.size());
   REQUIRE(ours.size() > 1000);
   for (std::size_t i = 0; i < ours.size(); ++i) {
@@ -154,7 +156,7 @@ TEST_CASE("misuse of the runtime gives the card's errors, case by case") {
   const fs::path program = programs() / "runtime_errors.cu";
   const std::string names = run_program(program).output;
   std::string transcript;
-  for (const std::string_view name : judge::split_lines(names)) {
+  for (const std::string_view name : support::split_lines(names)) {
     const Result result = run_program(program, {"--", std::string(name)});
     transcript += std::string(name) + "\n" + result.output;
     if (name == "kernel-one-past-end") CHECK(result.first_finding().at("kind") == "out-of-bounds");

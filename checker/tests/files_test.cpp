@@ -1,14 +1,16 @@
 // Files as people really save them, and files that hold no answer.
-#include "judge/compiler.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/support.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::tests {
 namespace {
 
 const std::string signature = "void reduce(const int* in, std::size_t n, int* out, int* scratch)";
 
-std::string solution() { return text_of(judge::find_lesson("07").solution()); }
-std::string starter() { return text_of(judge::find_lesson("07").starter()); }
+std::string solution() { return text_of(course::find_lesson("07").solution()); }
+std::string starter() { return text_of(course::find_lesson("07").starter()); }
 
 std::string in_utf16(const std::string& ascii) {
   std::string bytes = "\xFF\xFE";
@@ -28,7 +30,7 @@ json rejection(std::string_view text) {
   REQUIRE(result.status == 1);
   CHECK(result.row("answers") == "failed");
   for (const char* row : {"faults", "technique", "time"}) CHECK(result.row(row) == "unchecked");
-  CHECK(judge::split_lines(result.text).size() < 30);
+  CHECK(support::split_lines(result.text).size() < 30);
   CHECK_NEVER_SAYS(result.text, "_Z");
   CHECK_NEVER_SAYS(result.text, "[with ");
   return result.first_finding();
@@ -68,10 +70,10 @@ TEST_CASE("a change to an included header is noticed") {
   const TemporaryFolder folder;
   fs::create_directory(folder.path() / "my code");
   const fs::path file = folder.path() / "my code/answer.cu";
-  judge::write_file(file, "#include \"my kernel.cuh\"\n");
-  judge::write_file(folder.path() / "my code/my kernel.cuh", solution());
+  support::write_file(file, "#include \"my kernel.cuh\"\n");
+  support::write_file(folder.path() / "my code/my kernel.cuh", solution());
   CHECK(check("07", file).status == 0);
-  judge::write_file(folder.path() / "my code/my kernel.cuh", starter());
+  support::write_file(folder.path() / "my code/my kernel.cuh", starter());
   CHECK_SAYS(check("07", file).text, "my kernel.cuh:13");
 }
 
@@ -116,7 +118,7 @@ TEST_CASE("a compiler's error is shown briefly, at the learner's line") {
 }
 
 TEST_CASE("what is not source code is refused at once") {
-  CHECK_SAYS(message_of(rejection(std::string(judge::largest_source + 1, ' '))),
+  CHECK_SAYS(message_of(rejection(std::string(toolchain::largest_source + 1, ' '))),
              "the limit is 1,048,576");
   CHECK_SAYS(message_of(rejection(std::string("PK\3\4\0\0", 6))), "not a text file");
 }

@@ -1,5 +1,6 @@
 // Verdicts on a real card. How fast anything is belongs to the benchmarks.
 #include "judge/card.hpp"
+#include "support/files.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -25,14 +26,14 @@ void check_measured(const std::string& lesson, const fs::path& file) {
 
 TEST_CASE("on a card, each starter still fails") {
   if (!has_card()) return;
-  for (const judge::Lesson& lesson : lessons())
+  for (const course::Lesson& lesson : lessons())
     if (can_be_judged(lesson))
       CHECK(check(lesson.number, lesson.starter(), {"--seed", "1"}).status == 1);
 }
 
 TEST_CASE("a card gives the simulator's verdicts, with measured times") {
   if (!has_card()) return;
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     if (!can_be_judged(lesson)) continue;
     if (lesson.grades(judge::Row::time)) {
       check_measured(lesson.number, lesson.solution());
@@ -51,10 +52,10 @@ TEST_CASE("a card gives the simulator's verdicts, with measured times") {
 
   // Right on the simulator, and wrong on any real card.
   const TemporaryFolder folder;
-  judge::write_file(folder.path() / "two-faced.cu",
-                    replaced(text_of(judge::find_lesson("10").solution()), "  sum_blocks<<<1,",
-                             "  cudaDeviceProp card;\n  cudaGetDeviceProperties(&card, 0);\n  if "
-                             "(card.name[0] == 'K') sum_blocks<<<1,"));
+  support::write_file(folder.path() / "two-faced.cu",
+                      replaced(text_of(course::find_lesson("10").solution()), "  sum_blocks<<<1,",
+                               "  cudaDeviceProp card;\n  cudaGetDeviceProperties(&card, 0);\n  if "
+                               "(card.name[0] == 'K') sum_blocks<<<1,"));
   CHECK(check("10", folder.path() / "two-faced.cu", {"--seed", "1"}).row("answers") == "failed");
 }
 

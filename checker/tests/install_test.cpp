@@ -1,7 +1,9 @@
 // What is built and installed, and the copies that kernel-lab makes.
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -9,9 +11,9 @@ namespace {
 class Installed {
  public:
   Installed() {
-    const judge::Finished meson =
-        judge::run({{judge::find_program("meson").value_or("meson"), "install", "-C", config::build,
-                     "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
+    const support::Finished meson = support::run(
+        {{toolchain::find_program("meson").value_or("meson"), "install", "-C", config::build,
+          "--no-rebuild", "--quiet", "--destdir", folder_.path() / "root"}});
     REQUIRE_MESSAGE(meson.ending.succeeded(), meson.output);
     for (const fs::path& file : fs::recursive_directory_iterator(folder_.path() / "root"))
       if (fs::is_symlink(file))
@@ -24,7 +26,8 @@ class Installed {
 
   Result kernel_lab(Words arguments, const fs::path& from = {}) const {
     arguments.insert(arguments.begin(), command_);
-    const judge::Finished finished = judge::run({arguments, from.empty() ? folder_.path() : from});
+    const support::Finished finished =
+        support::run({arguments, from.empty() ? folder_.path() : from});
     return {finished.ending.code, finished.output, {}};
   }
 
@@ -34,15 +37,16 @@ class Installed {
 };
 
 fs::path answer_to(const std::string& number, const char* within = "") {
-  const judge::Lesson lesson = judge::find_lesson(number);
+  const course::Lesson lesson = course::find_lesson(number);
   return "lessons" / lesson.folder.filename() / within / lesson.file().filename();
 }
 
 }  // namespace
 
 TEST_CASE("a learner's build has all that a check runs, and no test or benchmark") {
-  const judge::Finished ninja = judge::run({{judge::find_program("ninja").value_or("ninja"), "-C",
-                                             config::build, "-t", "commands", "product"}});
+  const support::Finished ninja =
+      support::run({{toolchain::find_program("ninja").value_or("ninja"), "-C", config::build, "-t",
+                     "commands", "product"}});
   REQUIRE_MESSAGE(ninja.ending.succeeded(), ninja.output);
   for (const char* made : {"-o checker/cli/lab ", "-o checker/runtime/libcudart.so",
                            "-o checker/judge/lab-worker ", "-o checker/judge/lab-confine "})
@@ -58,20 +62,20 @@ TEST_CASE("a learner's build has all that a check runs, and no test or benchmark
 
 TEST_CASE_FIXTURE(Installed,
                   "a copy has fresh starters, and a new version keeps the learner's work") {
-  judge::write_file(share() / answer_to("05"), "the installer's own answer");
-  judge::write_file(share() / "lessons/common/old.cpp", "");
+  support::write_file(share() / answer_to("05"), "the installer's own answer");
+  support::write_file(share() / "lessons/common/old.cpp", "");
   REQUIRE(kernel_lab({"init", copy()}).status == 0);
-  CHECK(text_of(copy() / answer_to("05")) == text_of(judge::find_lesson("05").starter()));
+  CHECK(text_of(copy() / answer_to("05")) == text_of(course::find_lesson("05").starter()));
   CHECK((fs::status(copy() / "lab").permissions() & fs::perms::owner_exec) != fs::perms::none);
 
-  judge::write_file(copy() / answer_to("05"), "mine");
-  judge::write_file(copy() / "docs/setup.md", "my notes");
+  support::write_file(copy() / answer_to("05"), "mine");
+  support::write_file(copy() / "docs/setup.md", "my notes");
   fs::create_directory(copy() / ".progress");
-  judge::write_file(copy() / ".progress/progress.json", "my progress");
+  support::write_file(copy() / ".progress/progress.json", "my progress");
   fs::remove(share() / "lessons/common/old.cpp");
   for (const char* number : {"05", "06"})
-    judge::write_file(share() / answer_to(number, ".starter"), "newer");
-  judge::write_file(share() / "lab", "#!/bin/sh\necho \"the new lab ran: $*\"\n");
+    support::write_file(share() / answer_to(number, ".starter"), "newer");
+  support::write_file(share() / "lab", "#!/bin/sh\necho \"the new lab ran: $*\"\n");
 
   const Result again = kernel_lab({"init", copy()});
   REQUIRE_MESSAGE(again.status == 0, again.text);

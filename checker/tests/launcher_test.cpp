@@ -1,4 +1,5 @@
 // How ./lab finds, fetches and changes its toolchain.
+#include "support/files.hpp"
 #include "tests/pretend_machine.hpp"
 #include "tests/study/terminal.hpp"
 
@@ -30,7 +31,7 @@ TEST_CASE_FIXTURE(PretendMachine, "a complete toolchain is used as it is, and se
   CHECK_NEVER_SAYS(calls(), "micromamba");
 
   fs::create_directory(checkout() / "lessons/42-new");
-  judge::write_file(checkout() / "lessons/42-new/lesson.toml", "");
+  support::write_file(checkout() / "lessons/42-new/lesson.toml", "");
   lab();
   CHECK_SAYS(calls(), "meson setup --reconfigure");
 }
@@ -95,7 +96,7 @@ TEST_CASE_FIXTURE(PretendMachine, "a toolchain that fails in any way gives way t
 
 TEST_CASE_FIXTURE(PretendMachine, "an interrupted fetch resumes, and a whole one is not repeated") {
   install_micromamba();
-  judge::write_file(home() / "interrupt", "");
+  support::write_file(home() / "interrupt", "");
   CHECK(lab().status == 3);
   fs::remove(home() / "interrupt");
   check_ran(lab());
@@ -152,11 +153,11 @@ TEST_CASE_FIXTURE(PretendMachine, "a build of an earlier version is set up anew,
   check_ran(lab());
   const std::string nvcc = nvcc_in_use();
   const std::string prefix = fs::path(nvcc).parent_path().parent_path();
-  judge::write_file(checkout() / "build/toolchain", checkout().string() + "\n" + prefix + "\n");
-  judge::write_file(checkout() / "build/meson-private/cmd_line.txt",
-                    "[options]\nportable = true\n\n[properties]\nother = 1\n");
-  judge::write_file(checkout() / "environment.yml", "dependencies: [newer]\n");
-  judge::write_file(home() / "offline", "");
+  support::write_file(checkout() / "build/toolchain", checkout().string() + "\n" + prefix + "\n");
+  support::write_file(checkout() / "build/meson-private/cmd_line.txt",
+                      "[options]\nportable = true\n\n[properties]\nother = 1\n");
+  support::write_file(checkout() / "environment.yml", "dependencies: [newer]\n");
+  support::write_file(home() / "offline", "");
   const Result result = lab();
   check_ran(result);
   CHECK_SAYS(result.text, "Going on with the toolchain that was fetched before");
@@ -224,7 +225,7 @@ TEST_CASE_FIXTURE(PretendMachine,
   SUBCASE("pasted") {
     const std::size_t start = refusal.text.find("mkdir");
     const std::string pasted = refusal.text.substr(start, refusal.text.find("\n\n", start) - start);
-    CHECK(judge::run({{"/bin/sh", "-c", pasted}, home(), environment}).ending.succeeded());
+    CHECK(support::run({{"/bin/sh", "-c", pasted}, home(), environment}).ending.succeeded());
   }
   SUBCASE("on a terminal") {
     CHECK(answer("\n") == 3);

@@ -1,13 +1,14 @@
 // Starters are read from .starter/, so a learner's edits change nothing here.
 #include <algorithm>
 
+#include "support/text.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
 namespace {
 
-std::vector<judge::Lesson> reductions() {
-  std::vector<judge::Lesson> all = lessons();
+std::vector<course::Lesson> reductions() {
+  std::vector<course::Lesson> all = lessons();
   std::erase_if(all, std::not_fn(is_reduction));
   REQUIRE(all.size() == 7);
   return all;
@@ -16,7 +17,7 @@ std::vector<judge::Lesson> reductions() {
 }  // namespace
 
 TEST_CASE("each starter fails for its declared reason, as its page shows, whatever the seed") {
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     if (!can_be_judged(lesson)) continue;
     for (const char* seed : {"1", "18446744073709551615"}) {
       const Result result = check(lesson.number, lesson.starter(), {"--no-gpu", "--seed", seed});
@@ -45,7 +46,7 @@ TEST_CASE("each starter fails for its declared reason, as its page shows, whatev
 }
 
 TEST_CASE("each solution passes every row that its lesson has") {
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     if (!can_be_judged(lesson)) continue;
     const Result result = check(lesson.number, lesson.solution());
     INFO(result.text);
@@ -60,7 +61,7 @@ TEST_CASE("each solution passes every row that its lesson has") {
 }
 
 TEST_CASE("the rung before fails on technique, and a later rung passes") {
-  const std::vector<judge::Lesson> ladder = reductions();
+  const std::vector<course::Lesson> ladder = reductions();
   const Words missing{"idle lanes",       "bank conflicts",
                       "too many threads", "too many block barriers",
                       "loop overhead",    "a grid that grows with the input"};
@@ -77,7 +78,7 @@ TEST_CASE("the rung before fails on technique, and a later rung passes") {
 }
 
 TEST_CASE("a constant in place of blockDim.x passes, and turns rung 5 into rung 6") {
-  const std::vector<judge::Lesson> ladder = reductions();
+  const std::vector<course::Lesson> ladder = reductions();
   const auto with_constant = [&](std::size_t rung) {
     return replaced(text_of(ladder[rung].solution()), "blockDim.x", "block_size");
   };
@@ -91,7 +92,7 @@ TEST_CASE("a constant in place of blockDim.x passes, and turns rung 5 into rung 
 TEST_CASE("the estimates order the rungs as an H100 does, with each step within a quarter") {
   constexpr std::array measured_us{648.1, 407.7, 317.7, 172.2, 127.2, 118.7, 98.4};
   std::vector<double> estimated;
-  for (const judge::Lesson& lesson : reductions()) {
+  for (const course::Lesson& lesson : reductions()) {
     const json time = check(lesson.number, lesson.solution()).report.at("time");
     CHECK(time.at("estimated") == true);
     CHECK(time.at("size") == 1 << 26);
@@ -108,7 +109,7 @@ TEST_CASE("the estimates order the rungs as an H100 does, with each step within 
 }
 
 TEST_CASE("each lesson has three hints, a debrief, and a page of 300 to 600 words") {
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     CAPTURE(lesson.number);
     CHECK(lesson.hints.size() == 3);
     CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"),
@@ -116,7 +117,7 @@ TEST_CASE("each lesson has three hints, a debrief, and a page of 300 to 600 word
     std::ptrdiff_t words = 0;
     bool in_code = false;
     const std::string page = text_of(lesson.folder / "README.md");
-    for (const std::string_view line : judge::split_lines(page)) {
+    for (const std::string_view line : support::split_lines(page)) {
       in_code ^= line.starts_with("```");
       if (!in_code && !line.empty()) words += std::ranges::count(squeezed(line), ' ') + 1;
     }

@@ -1,6 +1,6 @@
 test_support = declare_dependency(
-  link_with: static_library('test_support', 'support.cpp', dependencies: judge, build_by_default: false),
-  dependencies: judge,
+  link_with: static_library('test_support', 'support.cpp', dependencies: catalog, build_by_default: false),
+  dependencies: catalog,
 )
 
 # A name, and the arguments that pick its cases. The slow ones come first, so that they start first.

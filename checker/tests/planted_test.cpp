@@ -2,9 +2,11 @@
 #include <cstdlib>
 #include <regex>
 
-#include "judge/mpi.hpp"
-#include "judge/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
+#include "toolchain/mpi.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -41,7 +43,7 @@ void check_planted(const std::string& lesson) {
 
 // Puts a program in the folder, under another name. False if it is not installed.
 bool provide(const TemporaryFolder& folder, const std::string& name, const std::string& installed) {
-  const auto program = judge::find_program(installed);
+  const auto program = toolchain::find_program(installed);
   if (program) fs::create_symlink(*program, folder.path() / name);
   return program.has_value();
 }
@@ -49,13 +51,13 @@ bool provide(const TemporaryFolder& folder, const std::string& name, const std::
 }  // namespace
 
 TEST_CASE("another answer passes, and each planted mistake alone fails with its own message") {
-  for (const judge::Lesson& lesson : lessons())
+  for (const course::Lesson& lesson : lessons())
     if (!is_reduction(lesson) && !lesson.is_challenge() && can_be_judged(lesson))
       SUBCASE(lesson.number.c_str()) check_planted(lesson.number);
 }
 
 TEST_CASE("a lesson with a harness tells a changed interface from an error in the file") {
-  const std::string solution = text_of(judge::find_lesson("03").solution());
+  const std::string solution = text_of(course::find_lesson("03").solution());
   const Result renamed = check_text("03", replaced(solution, "checked_launch", "launch_checked"));
   CHECK(renamed.titles() == Words{"the lab cannot call this file"});
   CHECK_SAYS(renamed.text, "\"checked_launch\" is undefined");
@@ -65,17 +67,17 @@ TEST_CASE("a lesson with a harness tells a changed interface from an error in th
 }
 
 TEST_CASE("a finding counts a buffer of bytes in bytes, however wide the load") {
-  const Result result = check_text("18", replaced(text_of(judge::find_lesson("18").solution()),
+  const Result result = check_text("18", replaced(text_of(course::find_lesson("18").solution()),
                                                   "wide_count = n /", "wide_count = (n + 15) /"));
   CHECK_SAYS(result.text, "reads in[1024] and the 15 after it, but `in` has only 1031 elements");
 }
 
 TEST_CASE("a race's advice fits a lost update, and a plain store to an atomic place") {
-  const Result histogram = check("18", judge::find_lesson("18").starter());
+  const Result histogram = check("18", course::find_lesson("18").starter());
   CHECK_SAYS(histogram.text, "use atomicAdd");
   CHECK_SAYS(histogram.text, "Nothing sets bins[64] to 0");  // The race is not blamed for that.
   const Result scan =
-      check_text("19", replaced(text_of(judge::find_lesson("19").solution()),
+      check_text("19", replaced(text_of(course::find_lesson("19").solution()),
                                 "StatusRef(place).store(status, cuda::memory_order_relaxed)",
                                 "place = status"));
   CHECK_SAYS(scan.text, "One of the two is atomic and the other is not");
@@ -85,17 +87,17 @@ TEST_CASE("a race's advice fits a lost update, and a plain store to an atomic pl
 }
 
 TEST_CASE("a starter's findings lead to its mistakes, once each") {
-  const Result histogram = check("18", judge::find_lesson("18").starter());
+  const Result histogram = check("18", course::find_lesson("18").starter());
   CHECK_SAYS(histogram.text, "cudaMemsetAsync(bins, 0, bin_count);");
   CHECK_SAYS(histogram.text, "numbers an array's cells straight through");
-  CHECK_NEVER_SAYS(check("20", judge::find_lesson("20").starter()).text, "never written");
-  const Words titles = check("21", judge::find_lesson("21").starter()).titles();
+  CHECK_NEVER_SAYS(check("20", course::find_lesson("20").starter()).text, "never written");
+  const Words titles = check("21", course::find_lesson("21").starter()).titles();
   CHECK(std::ranges::count(titles, "race on shared memory") == 2);
 }
 
 TEST_CASE("a deadlock names the shuffle that some lanes went round") {
   const Result result =
-      check_text("19", replaced(text_of(judge::find_lesson("19").starter()), "value += __shfl_up",
+      check_text("19", replaced(text_of(course::find_lesson("19").starter()), "value += __shfl_up",
                                 "if (threadIdx.x % warp_size >= distance) value += __shfl_up"));
   CHECK_SAYS(result.text, "deadlock within a warp");
   CHECK_SAYS(result.text, ">= distance) value += __shfl_up_sync");
@@ -103,7 +105,7 @@ TEST_CASE("a deadlock names the shuffle that some lanes went round") {
 
 TEST_CASE("the shape that is explained is that of the finding") {
   const Result result =
-      check_text("21", replaced(text_of(judge::find_lesson("21").solution()), "in_b && ", ""));
+      check_text("21", replaced(text_of(course::find_lesson("21").solution()), "in_b && ", ""));
   CHECK(result.first_finding().at("size") == 1);
   CHECK(result.first_finding().at("shape") == "1 × 1 × 1 (rows × inner × columns)");
 }
@@ -122,21 +124,21 @@ TEST_CASE("the MPI lesson works with MPICH too") {
 
 TEST_CASE("an MPI in the system's folder does not put that folder before the compiler's") {
   const TemporaryFolder system;
-  judge::write_file(system.path() / "libc.so.6", "");
+  support::write_file(system.path() / "libc.so.6", "");
   for (const char* name : {"mpicxx", "mpirun"}) {
-    judge::write_file(system.path() / name,
-                      "#!/bin/sh\necho g++ -L/mpi/lib -L" + system.path().string() + "\n");
+    support::write_file(system.path() / name,
+                        "#!/bin/sh\necho g++ -L/mpi/lib -L" + system.path().string() + "\n");
     fs::permissions(system.path() / name, fs::perms::owner_all);
   }
   const Variable path("PATH", system.path());
-  Words searched = judge::find_mpi().compile_flags;
+  Words searched = toolchain::find_mpi().compile_flags;
   std::erase_if(searched,
                 [](const std::string& flag) { return !flag.starts_with("-Xlinker=-rpath"); });
   CHECK(searched == Words{"-Xlinker=-rpath,/mpi/lib"});
 }
 
 TEST_CASE("the MPI lesson needs no ssh") {
-  if (!can_be_judged(judge::find_lesson("14"))) return;
+  if (!can_be_judged(course::find_lesson("14"))) return;
   const Variable before_5("OMPI_MCA_plm_rsh_agent", "absent");
   const Variable since_5("PRTE_MCA_plm_ssh_agent", "absent");
   const Result result = check_with("14", "");
@@ -144,16 +146,16 @@ TEST_CASE("the MPI lesson needs no ssh") {
 }
 
 TEST_CASE("without MPI its lesson cannot be judged, and the others can") {
-  const fs::path nvcc_folder = fs::path(judge::find_program("nvcc").value_or("")).parent_path();
+  const fs::path nvcc_folder = fs::path(toolchain::find_program("nvcc").value_or("")).parent_path();
   if (fs::exists(nvcc_folder / "mpicxx"))
     return skip("a machine without MPI: this toolchain has it beside nvcc");
   const TemporaryFolder folder;
   for (const char* name : {"gcc", "g++", "as", "ld", "sh"}) provide(folder, name, name);
   const Variable path("PATH", folder.path());
-  const Result result = check("14", judge::find_lesson("14").solution());
+  const Result result = check("14", course::find_lesson("14").solution());
   CHECK(result.status == 3);
   CHECK_SAYS(result.text, "This lesson needs MPI");
-  CHECK(check("00", judge::find_lesson("00").solution()).status == 0);
+  CHECK(check("00", course::find_lesson("00").solution()).status == 0);
 }
 
 }  // namespace lab::tests

@@ -1,5 +1,7 @@
 #include "tests/pretend_machine.hpp"
 
+#include "support/files.hpp"
+
 namespace lab::tests {
 namespace {
 
@@ -7,8 +9,8 @@ namespace {
 constexpr const char* meson = R"sh(
 [ -e "${0%/*}/complete" ] || { echo 'meson.build:1:0: ERROR: Dependency "fmt" not found'; exit 1; }
 shift $(($# - 2))
-mkdir -p "$1/checker/cli" "$1/checker/judge" "$1/meson-private" && touch "$1/build.ninja"
-printf 'char* root = R"path(%s)path";\nchar* nvcc = R"path(%s)path";\n' "$2" "$(command -v nvcc)" >"$1/checker/judge/config.hpp"
+mkdir -p "$1/checker/cli" "$1/meson-private" && touch "$1/build.ninja"
+printf 'char* root = R"path(%s)path";\nchar* nvcc = R"path(%s)path";\n' "$2" "$(command -v nvcc)" >"$1/checker/config.hpp"
 printf '#!/bin/sh\necho "the lab ran: $*"; exit 7\n' >"$1/checker/cli/lab" && chmod +x "$1/checker/cli/lab")sh";
 
 constexpr const char* nvcc = R"sh(
@@ -36,8 +38,8 @@ PretendMachine::PretendMachine() {
   }
   // The real machine's toolkit must not show through.
   for (const char* script : {"checker/tools/toolchain.sh", "checker/cli/study/triage.sh"})
-    judge::write_file(checkout() / script, replaced(text_of(root() / script), "/usr/local/cuda",
-                                                    (home() / "usr/local/cuda").string()));
+    support::write_file(checkout() / script, replaced(text_of(root() / script), "/usr/local/cuda",
+                                                      (home() / "usr/local/cuda").string()));
   fs::create_directory(home() / "bin");
   for (const std::string tool :
        {"sh", "cat", "chmod", "cksum", "cp", "cut", "dirname", "env", "find", "grep", "id", "mkdir",
@@ -54,13 +56,13 @@ PretendMachine::PretendMachine() {
 }
 
 std::string PretendMachine::calls() const {
-  const std::string noted = judge::read_file(home() / "calls").value_or("");
+  const std::string noted = support::read_file(home() / "calls").value_or("");
   fs::remove(home() / "calls");
   return noted;
 }
 
 std::string PretendMachine::nvcc_in_use() const {
-  const std::string config = text_of(checkout() / "build/checker/judge/config.hpp");
+  const std::string config = text_of(checkout() / "build/checker/config.hpp");
   const std::size_t start = config.rfind('(') + 1;
   const std::string built_with = config.substr(start, config.rfind(')') - start);
   CHECK(lab({"shell", "sh", "-c", "command -v nvcc"}).text == built_with + "\n");
@@ -71,7 +73,7 @@ void PretendMachine::install(const std::string& tool, const std::string& script)
   const fs::path file = home() / (tool.find('/') == std::string::npos ? "bin" : "") / tool;
   fs::create_directories(file.parent_path());
   fs::remove(file);
-  judge::write_file(file, "#!/bin/sh\necho \"${0##*/} $*\" >>\"$HOME/calls\"\n" + script + "\n");
+  support::write_file(file, "#!/bin/sh\necho \"${0##*/} $*\" >>\"$HOME/calls\"\n" + script + "\n");
   fs::permissions(file, fs::perms::owner_all);
 }
 
@@ -84,7 +86,7 @@ std::string PretendMachine::install_cuda(const std::string& folder, const std::s
   return home() / folder / "bin/nvcc";
 }
 
-void PretendMachine::install_libraries() const { judge::write_file(home() / "bin/complete", ""); }
+void PretendMachine::install_libraries() const { support::write_file(home() / "bin/complete", ""); }
 
 void PretendMachine::install_micromamba(const std::string& name) const {
   install(name, micromamba);
@@ -94,13 +96,13 @@ void PretendMachine::put_on_path(const fs::path& program) {
   environment["PATH"] = program.parent_path().string() + ":" + environment["PATH"];
 }
 
-judge::Command PretendMachine::command(Words arguments) const {
+support::Command PretendMachine::command(Words arguments) const {
   arguments.insert(arguments.begin(), checkout() / "lab");
   return {arguments, home(), environment};
 }
 
 Result PretendMachine::lab(Words arguments) const {
-  const judge::Finished finished = judge::run(command(std::move(arguments)));
+  const support::Finished finished = support::run(command(std::move(arguments)));
   return {finished.ending.code, finished.output, {}};
 }
 

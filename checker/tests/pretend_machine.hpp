@@ -1,7 +1,7 @@
 // A machine for ./lab to set up, whose tools are scripts that note how they were called.
 #pragma once
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -25,7 +25,7 @@ class PretendMachine {
   void install_micromamba(const std::string& name = "micromamba") const;
   void put_on_path(const fs::path& program);
 
-  judge::Command command(Words arguments = {"check", "0 5"}) const;
+  support::Command command(Words arguments = {"check", "0 5"}) const;
   Result lab(Words arguments = {"check", "0 5"}) const;
 
   std::map<std::string, std::string> environment;

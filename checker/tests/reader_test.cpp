@@ -4,11 +4,13 @@
 #include <cstdlib>
 #include <random>
 
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
 #include "ptx/body.hpp"
 #include "ptx/error.hpp"
 #include "ptx/fatbin.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -23,7 +25,7 @@ unsigned rounds() {
 
 std::string nvcc_output(Words flags) {
   const TemporaryFolder folder;
-  judge::write_file(folder.path() / "k.cu", R"(#include <cstdio>
+  support::write_file(folder.path() / "k.cu", R"(#include <cstdio>
     __constant__ float weights[3] = {1.5f, -2, 3e9f};
     __device__ __noinline__ int twice(int x) { return 2 * x; }
     __device__ int (*pick[])(int) = {twice, nullptr};
@@ -36,7 +38,7 @@ std::string nvcc_output(Words flags) {
       printf("%s %f", text, weights[out->z] * d);
     })");
   flags.insert(flags.begin(), {config::nvcc, "k.cu", "-arch=compute_75", "-lineinfo", "-o", "out"});
-  const judge::Finished nvcc = judge::run({flags, folder.path()});
+  const support::Finished nvcc = support::run({flags, folder.path()});
   REQUIRE_MESSAGE(nvcc.ending.succeeded(), nvcc.output);
   return text_of(folder.path() / "out");
 }
@@ -155,7 +157,7 @@ TEST_CASE("spacing and comments between statements change nothing") {
   for (unsigned seed = 0; seed < 50; ++seed) {
     Random random(seed);
     std::string spaced;
-    for (const std::string_view line : judge::split_lines(text))
+    for (const std::string_view line : support::split_lines(text))
       spaced += std::string(line) + "\n" + fillers[random() % fillers.size()];
     CHECK(parse_whole(spaced) == instructions);
   }

@@ -1,5 +1,6 @@
 // What users made with the first release still works. released/README.md says how each was made.
 #include "classroom/ledger.hpp"
+#include "support/files.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -36,6 +37,34 @@ TEST_CASE("a lesson on the released headers is graded, though named as a stock o
   check_verifies("17");
 }
 
+TEST_CASE("a lesson may include every released header of the judge, and use its names") {
+  const TemporaryFolder home;
+  copy_released("course", home.path());
+  std::string code;
+  for (const std::string_view header :
+       {"bench",    "cache",  "call",          "card",    "cases",     "channel",   "check",
+        "compiler", "config", "diagnostics",   "endings", "footprint", "grading",   "launch",
+        "lesson",   "mpi",    "outside_cases", "process", "program",   "recording", "reference",
+        "reports",  "run",    "sweep",         "text",    "timing",    "verdict",   "worker"})
+    code += "#include \"judge/" + std::string(header) + ".hpp\"\n";
+  code += R"(
+    using namespace lab::judge;
+    std::string use_released_names(const Lesson& lesson, const Audience&, const Bench&, const Mpi&,
+                                   const Site& site, const Finding& finding) {
+      const lab::judge::TemporaryFolder folder;
+      const lab::judge::Program program = *compile(lesson.file(), CompileOptions{}).program;
+      if (!same_mistake(finding, finding)) throw Unsupported("it", program.locate({site}));
+      if (!find_program("sh")) throw lab::judge::CannotJudge(lab::config::root);
+      if (lab::judge::run(Command{{"true"}}).output != grouped(1)) lab::judge::fail(finding);
+      load_cases(lab::judge::grading().lesson());
+      return lab::judge::read_file(binary_in(folder.path())).value_or(site.lines[0].first);
+    }
+  )";
+  support::write_file(home.path() / "lessons/30-scale-an-array/names.cpp", code);
+  CHECK_SAYS(run_lab({"verify", "30", "--in", home.path(), "--no-gpu"}).text,
+             "1 verified, 0 failed");
+}
+
 TEST_CASE("released progress opens whole, whether or not git merged the new comments in") {
   const TemporaryFolder home;
   fs::copy(root() / "lessons", home.path() / "lessons", fs::copy_options::recursive);
@@ -50,7 +79,7 @@ TEST_CASE("released progress opens whole, whether or not git merged the new comm
         if (const std::string was = change.at("was"); text.find(was) != std::string::npos)
           text = replaced(text, was, change.at("now").get<std::string>());
       CHECK((text != sent) == merged);
-      judge::write_file(judge::find_lesson(number).file(), text);
+      support::write_file(course::find_lesson(number).file(), text);
     }
     REQUIRE(run_lab({"list", "--json", home.path() / "list.json"}).status == 0);
     const json listing = json::parse(text_of(home.path() / "list.json"));
@@ -66,13 +95,13 @@ TEST_CASE("released progress opens whole, whether or not git merged the new comm
 
 TEST_CASE("each rewording that the released progress allows for is in a starter") {
   std::string starters;
-  for (const judge::Lesson& lesson : lessons()) starters += text_of(lesson.starter());
+  for (const course::Lesson& lesson : lessons()) starters += text_of(lesson.starter());
   for (const json& change : rewordings()) CHECK(Text{starters} == Holding{change.at("now")});
 }
 
 TEST_CASE("released class results keep their marks, until the instructor asks for a regrade") {
   const School school;
-  judge::write_file(school / "hw.toml", text_of(released() / "hw.toml"));
+  support::write_file(school / "hw.toml", text_of(released() / "hw.toml"));
   copy_released("submissions", school / "submissions");
   copy_released("marks", school / "out");
   fs::remove(school / "out/grades.csv");
@@ -102,7 +131,7 @@ TEST_CASE("after an upgrade, an instructor's change to a lesson still regrades i
   classroom::Ledger ledger(home.path() / "marks");
   ledger.set_lessons(assignment);
   CHECK(ledger.count_pending() == 0);
-  judge::write_file(assignment.parts[1].lesson.starter(), "// Another starter.\n");
+  support::write_file(assignment.parts[1].lesson.starter(), "// Another starter.\n");
   ledger.set_lessons(assignment);
   CHECK(ledger.count_pending() == 2);
 }

@@ -2,6 +2,8 @@
 #include <regex>
 #include <set>
 
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -28,7 +30,7 @@ std::set<unsigned> lines_marked(const std::string& source, std::size_t from = 0,
 
 Result run_text(const std::string& text, Words options = {}) {
   const TemporaryFolder folder;
-  judge::write_file(folder.path() / "program.cu", text);
+  support::write_file(folder.path() / "program.cu", text);
   return run_program(folder.path() / "program.cu", std::move(options));
 }
 
@@ -44,7 +46,7 @@ void check_refused(const std::string& text, const std::string& words) {
 
 TEST_CASE("each mistake from the wild is found at its line, and its mended form is clean") {
   const std::string index = text_of(programs() / "mistakes/index.tsv");
-  const std::vector<std::string_view> rows = judge::split_lines(index);
+  const std::vector<std::string_view> rows = support::split_lines(index);
   for (const std::string_view row : std::span(rows).subspan(1)) {
     const std::string name(row.substr(0, row.find('\t')));
     const std::string kind(row.substr(name.size() + 1));
@@ -141,7 +143,7 @@ TEST_CASE("Thrust and CUB give right results and no findings") {
 TEST_CASE("the program has its own output, arguments, macros, headers and status") {
   const TemporaryFolder folder;
   fs::create_directory(folder.path() / "my $(headers)");
-  judge::write_file(folder.path() / "my $(headers)/seven.h", "constexpr int seven = 7;\n");
+  support::write_file(folder.path() / "my $(headers)/seven.h", "constexpr int seven = 7;\n");
   const Result result =
       run_text(R"(#include <cstdio>
     #include <cstdlib>

@@ -5,13 +5,15 @@
 #include <iostream>
 #include <sstream>
 
-#include "judge/config.hpp"
-#include "judge/process.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
 
-constexpr judge::Limits patience{.seconds = 600};
+constexpr support::Limits patience{.seconds = 600};
 bool skipped = false;
 
 }  // namespace
@@ -59,9 +61,9 @@ std::string lab_program() { return fs::path(config::build) / "checker/cli/lab"; 
 
 Result run_lab(Words arguments) {
   arguments.insert(arguments.begin(), lab_program());
-  const judge::Finished finished = judge::run({arguments, root()}, patience);
+  const support::Finished finished = support::run({arguments, root()}, patience);
   INFO(finished.output);
-  REQUIRE(finished.ending.why == judge::Ending::exited);
+  REQUIRE(finished.ending.why == support::Ending::exited);
   return {finished.ending.code, finished.output, {}};
 }
 
@@ -78,7 +80,7 @@ Result check(const std::string& lesson, const fs::path& file, Words options) {
 
 Result check_text(const std::string& lesson, std::string_view text, const std::string& name) {
   const TemporaryFolder folder;
-  judge::write_file(folder.path() / name, text);
+  support::write_file(folder.path() / name, text);
   return check(lesson, folder.path() / name);
 }
 
@@ -86,26 +88,27 @@ Result run_program(const fs::path& file, Words options) {
   const TemporaryFolder folder;
   options.insert(options.begin(), {"/bin/sh", "-c", "exec \"$@\" >output", "sh", lab_program(),
                                    "run", file, "--json", "report"});
-  const judge::Finished finished = judge::run({options, folder.path()}, patience);
+  const support::Finished finished = support::run({options, folder.path()}, patience);
   INFO(finished.output);
-  REQUIRE(finished.ending.why == judge::Ending::exited);
+  REQUIRE(finished.ending.why == support::Ending::exited);
   return {finished.ending.code, finished.output, json::parse(text_of(folder.path() / "report")),
           text_of(folder.path() / "output")};
 }
 
-std::vector<judge::Lesson> lessons() {
-  std::vector<judge::Lesson> all;
-  for (const fs::path& folder : judge::lesson_folders()) all.push_back(judge::load_lesson(folder));
+std::vector<course::Lesson> lessons() {
+  std::vector<course::Lesson> all;
+  for (const fs::path& folder : course::lesson_folders())
+    all.push_back(course::load_lesson(folder));
   REQUIRE_FALSE(all.empty());
   return all;
 }
 
-bool is_reduction(const judge::Lesson& lesson) {
+bool is_reduction(const course::Lesson& lesson) {
   return lesson.folder.filename().string().find("-reduction-") != std::string::npos;
 }
 
-bool can_be_judged(const judge::Lesson& lesson) {
-  if (!lesson.needs_mpi || judge::find_program("mpirun")) return true;
+bool can_be_judged(const course::Lesson& lesson) {
+  if (!lesson.needs_mpi || toolchain::find_program("mpirun")) return true;
   skip("lesson " + lesson.number + ", which needs MPI");
   return false;
 }
@@ -120,7 +123,7 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
 }
 
 std::string text_of(const fs::path& file) {
-  const auto text = judge::read_file(file);
+  const auto text = support::read_file(file);
   REQUIRE_MESSAGE(text.has_value(), file.string());
   return text.value_or("");
 }

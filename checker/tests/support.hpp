@@ -9,15 +9,15 @@
 #include <string>
 #include <vector>
 
-#include "judge/lesson.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson.hpp"
+#include "support/temporary.hpp"
 
 namespace lab::tests {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-using judge::TemporaryFolder;
 using nlohmann::json;
+using support::TemporaryFolder;
 
 struct Result {
   int status = 0;
@@ -78,9 +78,9 @@ Result check_text(const std::string& lesson, std::string_view text,
 
 Result run_program(const fs::path& file, Words options = {});
 
-std::vector<judge::Lesson> lessons();
-bool is_reduction(const judge::Lesson& lesson);   // One of the classic seven.
-bool can_be_judged(const judge::Lesson& lesson);  // If not, it says that it is skipped.
+std::vector<course::Lesson> lessons();
+bool is_reduction(const course::Lesson& lesson);   // One of the classic seven.
+bool can_be_judged(const course::Lesson& lesson);  // If not, it says that it is skipped.
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension);  // In order.
 std::string text_of(const fs::path& file);
 std::string replaced(std::string text, std::string_view old_part,

@@ -2,7 +2,8 @@
 // card.
 #include <cstdlib>
 
-#include "judge/config.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -11,8 +12,8 @@ namespace {
 class Bench {
  public:
   void install(const std::string& tool, const std::string& script) const {
-    judge::write_file(folder_.path() / tool,
-                      "#!/bin/sh\necho \"" + tool + " got: $*\"\n" + script + "\n");
+    support::write_file(folder_.path() / tool,
+                        "#!/bin/sh\necho \"" + tool + " got: $*\"\n" + script + "\n");
     fs::permissions(folder_.path() / tool, fs::perms::owner_all);
   }
 
@@ -42,7 +43,7 @@ TEST_CASE("without a card, each tool says so, and shows its command and what to 
 TEST_CASE("a kernel that never ends reaches no tool") {
   const Bench bench;
   bench.install("cuda-gdb", "");
-  const Result result = run_lab({"debug", "15", "--file", judge::find_lesson("15").starter()});
+  const Result result = run_lab({"debug", "15", "--file", course::find_lesson("15").starter()});
   CHECK(result.status == 1);
   CHECK_SAYS(result.text, "could freeze your display");
   CHECK_NEVER_SAYS(result.text, "cuda-gdb got");
@@ -69,9 +70,9 @@ TEST_CASE(
     "the profiler follows a file's own main() and ranges, and a lack of permission is explained") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "$(odd) name.cu";
-  judge::write_file(file,
-                    "#include <cuda_profiler_api.h>\n#include <nvtx3/nvToolsExt.h>\n"
-                    "int main() { cudaProfilerStart(); nvtxRangePushA(\"all\"); }\n");
+  support::write_file(file,
+                      "#include <cuda_profiler_api.h>\n#include <nvtx3/nvToolsExt.h>\n"
+                      "int main() { cudaProfilerStart(); nvtxRangePushA(\"all\"); }\n");
   const Bench bench;
   bench.install("ncu", "echo ERR_NVGPUCTRPERM; exit 1");
   const Result result = run_lab({"profile", "00", "--file", file});

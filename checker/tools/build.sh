@@ -6,7 +6,9 @@ options=$build/options # Those given to Meson by hand. They outlast a change of 
 
 # A path that the present build was made with: root or nvcc.
 built_with() {
-  sed -n "s/.* $1 = R\"path(\(.*\))path\";/\1/p" "$build/checker/judge/config.hpp" 2>/dev/null || true
+  # The second is where an earlier version wrote it.
+  cat "$build/checker/config.hpp" "$build/checker/judge/config.hpp" 2>/dev/null |
+    sed -n "/ $1 = R\"path(/{s/.*R\"path(\(.*\))path\";/\1/p;q;}"
 }
 
 # Meson must look again when this changes. MPI's headers are among the flags for clangd.

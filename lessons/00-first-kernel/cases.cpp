@@ -8,7 +8,7 @@ const Size n{"n", 1, 1 << 30};
 std::optional<Cause> explain(const Wrong& wrong, Array<float> /*a*/, Array<float> /*b*/,
                              std::size_t /*n*/) {
   if (!wrong.is_unwritten) return std::nullopt;
-  const judge::Finding why = cases::unwritten("sum", wrong.at, wrong.call);
+  const protocol::Finding why = cases::unwritten("sum", wrong.at, wrong.call);
   Cause cause{.what = why.message, .advice = why.advice, .is_certain = true, .title = why.title};
   if (!wrong.call.launches.empty()) cause.where = wrong.call.launches.back().site;
   return cause;

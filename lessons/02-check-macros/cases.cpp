@@ -5,7 +5,8 @@
 
 #include "common/cases.hpp"
 #include "harness.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases::lesson02 {
 namespace {

@@ -48,9 +48,9 @@ Description describe(const Way& way) {
 
 // A fault's own advice is about indices, and the learner has written none here.
 void blame_storage() {
-  if (std::ranges::count(judge::grading().outcome(judge::Row::faults).findings, "out-of-bounds",
-                         &judge::Finding::kind) != 0)
-    judge::grading().remark(
+  if (std::ranges::count(course::grading().outcome(judge::Row::faults).findings, "out-of-bounds",
+                         &protocol::Finding::kind) != 0)
+    course::grading().remark(
         "When a library's kernel overruns a buffer, it was given too little storage. Was that "
         "allocated for an earlier, smaller call? Remember each block's size, and use it again only "
         "if it is large enough.");

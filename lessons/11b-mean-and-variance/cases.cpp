@@ -62,7 +62,8 @@ TEST_SUITE("technique/mean-and-variance") {
   TEST_CASE("a library does the work, and a warm call allocates nothing") {
     const judge::Call& call = mean_and_variance.timed_call();
     const auto is_librarys = [](const judge::Launch& launch) {
-      return launch.library_site || !judge::grading().learner().library_called(launch.site).empty();
+      return launch.library_site ||
+             !course::grading().learner().library_called(launch.site).empty();
     };
     if (std::ranges::none_of(call.launches, is_librarys))
       fail({.kind = "technique",
@@ -70,7 +71,7 @@ TEST_SUITE("technique/mean-and-variance") {
             .message = "No kernel here comes from a library.",
             .advice = "This challenge is to get the answer from a library's reduction, with an "
                       "operator of your own.",
-            .locations = call.launches.empty() ? std::vector<judge::Location>{}
+            .locations = call.launches.empty() ? std::vector<protocol::Location>{}
                                                : cases::line_of(call.launches[0].site)});
     if (const auto allocation = cases::allocation_in(call))
       fail({.kind = "technique",

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "job.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases::lesson14 {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "judge/config.hpp"
-#include "judge/mpi.hpp"
-#include "judge/text.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "toolchain/mpi.hpp"
 
 namespace lab::cases::lesson14 {
 namespace {

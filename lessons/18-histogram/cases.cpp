@@ -2,14 +2,14 @@
 
 #include "course/findings.hpp"
 #include "course/lesson.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course::lesson18 {
 
 constexpr std::size_t bin_count = 256;
 const Size n{"n", 0, 1 << 30};
 
-std::optional<judge::Site> first_memset(const judge::Call& call) {
+std::optional<toolchain::Site> first_memset(const judge::Call& call) {
   for (const judge::Event& event : call.timeline)
     if (event.name.starts_with("cudaMemset")) return event.site;
   return std::nullopt;
@@ -36,7 +36,7 @@ std::optional<Cause> explain(const Wrong& wrong, Array<unsigned char> /*in*/, st
         "The bins add up to n, so some bytes are in the wrong one.",
         "Check how each byte is taken out of its word. A plain char is negative from 128 up."};
   return Cause{fmt::format("The bins add up to {}, and there are {} bytes.",
-                           judge::grouped(std::uint64_t(total)), judge::grouped(n)),
+                           support::grouped(std::uint64_t(total)), support::grouped(n)),
                "Each byte must be counted once, and each counter added to its bin once. A narrow "
                "counter may have overflowed."};
 }

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "course/lesson.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::course::lesson19 {
 
 const Size n{"n", 0, 1 << 30};
 
-std::optional<judge::Site> first_shuffle(const judge::Call& call) {
+std::optional<toolchain::Site> first_shuffle(const judge::Call& call) {
   for (const judge::Launch& launch : call.launches)
     for (const judge::Launch::Line& line : launch.lines)
       if (line.counters.contains("shuffles")) return line.site;
@@ -30,7 +30,7 @@ std::optional<Cause> explain(const Wrong& wrong, Array<unsigned> in, std::size_t
   for (std::size_t at = 0; at < wrong.at; ++at)
     if (wrong.found_at(at) == expected - found)
       return Cause{
-          fmt::format("That leaves out the first {} elements.", judge::grouped(at + 1)),
+          fmt::format("That leaves out the first {} elements.", support::grouped(at + 1)),
           "Each warp and each tile must add the sum of all that lies before it, however far back."};
   return std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::cases {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "common/reduction.hpp"
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::reduction {
 namespace {

@@ -4,8 +4,8 @@
 #include "classroom/gradescope.hpp"
 #include "classroom/handout.hpp"
 #include "cli/classroom/commands.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 
@@ -16,14 +16,14 @@ int assign(const std::string& assignment_file, const std::string& out, bool grad
   if (!gradescope) {
     classroom::write_handout(assignment, place, true);
     fmt::print("The students' copy is {}. Send it as it is, hidden files included.\n",
-               report::printable(judge::shown_path(place)));
+               report::printable(support::shown_path(place)));
     return judge::passed;
   }
   const std::filesystem::path zip = place.extension() == ".zip" ? place : place / "autograder.zip";
   create_directories(zip.parent_path());
   const std::vector<std::string> advice = classroom::write_autograder(assignment, zip);
   fmt::print("Upload {} as the assignment's autograder.\n",
-             report::printable(judge::shown_path(zip)));
+             report::printable(support::shown_path(zip)));
   for (const std::string& line : advice) fmt::print("{}\n", line);
   return judge::passed;
 }
@@ -31,16 +31,16 @@ int assign(const std::string& assignment_file, const std::string& out, bool grad
 int submit(const std::optional<std::string>& out) {
   const classroom::Assignment assignment = classroom::assignment_of_this_copy();
   std::filesystem::path zip =
-      out ? std::filesystem::absolute(*out) : judge::course_folder() / "submission.zip";
+      out ? std::filesystem::absolute(*out) : course::course_folder() / "submission.zip";
   if (is_directory(zip)) zip /= "submission.zip";
   if (zip.extension() != ".zip")
-    throw judge::UsageError("--out must name a .zip file, or a folder that is there.");
+    throw support::UsageError("--out must name a .zip file, or a folder that is there.");
   const classroom::Packed packed = classroom::pack_submission(assignment, zip);
   for (const std::string& warning : packed.warnings)
     fmt::print("Note: {}\n", report::printable(warning));
   fmt::print("Hand in {}{}\nNothing has been sent. If you edit again, run ./lab submit again.\n",
              is_directory(packed.place) ? "the files in " : "",
-             report::printable(judge::shown_path(packed.place)));
+             report::printable(support::shown_path(packed.place)));
   return judge::passed;
 }
 

@@ -11,39 +11,41 @@
 #include "cli/classroom/commands.hpp"
 #include "cli/classroom/mutants.hpp"
 #include "cli/output.hpp"
-#include "judge/check.hpp"
-#include "judge/lesson_id.hpp"
-#include "judge/process.hpp"
+#include "course/catalog/lesson_id.hpp"
+#include "course/grading/check.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
 
-std::vector<judge::Lesson> lessons_named(const std::vector<std::string>& names,
-                                         const std::filesystem::path& course) {
+std::vector<course::Lesson> lessons_named(const std::vector<std::string>& names,
+                                          const std::filesystem::path& course) {
   if (!is_directory(course / "lessons"))
-    throw judge::UsageError(judge::shown_path(course) + " has no lessons folder.");
-  const std::vector<std::filesystem::path> folders = judge::lesson_folders(canonical(course));
-  std::vector<judge::Lesson> lessons;
+    throw support::UsageError(support::shown_path(course) + " has no lessons folder.");
+  const std::vector<std::filesystem::path> folders = course::lesson_folders(canonical(course));
+  std::vector<course::Lesson> lessons;
   for (const std::string& name : names) {
-    if (!judge::lower(name).ends_with(".toml"))
-      lessons.push_back(judge::find_lesson(name, folders));
+    if (!support::lower(name).ends_with(".toml"))
+      lessons.push_back(course::find_lesson(name, folders));
     else
       for (const auto& part : classroom::load_assignment(name).parts)
         lessons.push_back(part.lesson);
   }
   if (names.empty())
-    std::ranges::transform(folders, std::back_inserter(lessons), judge::load_lesson);
-  if (lessons.empty()) throw judge::UsageError(judge::shown_path(course) + " has no lessons.");
+    std::ranges::transform(folders, std::back_inserter(lessons), course::load_lesson);
+  if (lessons.empty()) throw support::UsageError(support::shown_path(course) + " has no lessons.");
   return lessons;
 }
 
 // Empty if the starter fails as its lesson declares.
-std::string starter_trouble(const judge::Lesson& lesson, const judge::Verdict& verdict) {
+std::string starter_trouble(const course::Lesson& lesson, const judge::Verdict& verdict) {
   if (!verdict.failed()) return "the starter passes";
   std::set<std::string> titles;
   for (const judge::Row& row : verdict.rows)
-    for (const judge::Finding& finding : row.findings) titles.insert(finding.title);
+    for (const protocol::Finding& finding : row.findings) titles.insert(finding.title);
   const auto is_found = [&](const std::string& title) { return titles.contains(title); };
   if (!lesson.starter_findings.empty() && std::ranges::all_of(lesson.starter_findings, is_found))
     return "";
@@ -51,7 +53,7 @@ std::string starter_trouble(const judge::Lesson& lesson, const judge::Verdict& v
                      fmt::join(titles, "\", \""), fmt::join(lesson.starter_findings, "\", \""));
 }
 
-judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
+judge::ExitStatus verify_lesson(const course::Lesson& lesson, bool no_gpu) {
   const auto say = [&](const char* mark, const std::string& text) {
     fmt::print("  {:<4}  lesson{}  {}\n", mark, lesson.number, report::printable(text));
   };
@@ -65,15 +67,15 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
     if (solved && lesson.reference) continue;
     const std::filesystem::path file = solved ? lesson.solution() : lesson.starter();
     if (!is_regular_file(file)) {
-      say("FAIL", judge::shown_path(file) + " is missing");
+      say("FAIL", support::shown_path(file) + " is missing");
       return judge::not_passed;
     }
-    const judge::Verdict verdict = judge::check(lesson, {file, std::random_device{}(), !no_gpu});
-    judge::pass_on_interrupt();
+    const judge::Verdict verdict = course::check(lesson, {file, std::random_device{}(), !no_gpu});
+    support::pass_on_interrupt();
     if (verdict.obstacle && !verdict.failed()) {
       const std::string& why = verdict.obstacle->message;
       say("--", why.substr(0, why.find('\n')));
-      for (const auto lines = judge::split_lines(why);
+      for (const auto lines = support::split_lines(why);
            const std::string_view line : lines | std::views::drop(1))
         fmt::print("        {}\n", report::printable(line));
       return has_failed ? judge::not_passed : judge::not_judged;
@@ -108,9 +110,9 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
   say("ok", "the starter fails as declared, and the solution passes" +
                 (card.empty() ? "" : " on the " + card));
   fmt::print("{}", rows);
-  if (judge::read_file(lesson.file()) != judge::read_file(lesson.starter()))
+  if (support::read_file(lesson.file()) != support::read_file(lesson.starter()))
     fmt::print("{:18}The starter is {}. The file beside the page differs from it.\n", "",
-               judge::shown_path(lesson.starter()));
+               support::shown_path(lesson.starter()));
   return judge::passed;
 }
 
@@ -118,15 +120,15 @@ judge::ExitStatus verify_lesson(const judge::Lesson& lesson, bool no_gpu) {
 
 int new_lesson(const std::string& name, const std::string& title,
                const std::optional<std::string>& course) {
-  const judge::Lesson lesson = classroom::scaffold(
-      course ? std::filesystem::absolute(*course) : judge::course_folder(), name, title);
+  const course::Lesson lesson = classroom::scaffold(
+      course ? std::filesystem::absolute(*course) : course::course_folder(), name, title);
   fmt::print(
       "Here is a small lesson that works, to turn into yours:\n  {}\n  {}\n"
       "docs/writing-a-lesson.md says how. After each change: ./lab verify {}{}\n",
-      judge::shown_path(lesson.folder), judge::shown_path(lesson.solution().parent_path()),
+      support::shown_path(lesson.folder), support::shown_path(lesson.solution().parent_path()),
       lesson.number, course ? " --in " + report::shell_word(*course) : "");
-  for (const std::string& stock : judge::stock_folders())
-    if (judge::id_of(stock) == lesson.number)
+  for (const std::string& stock : course::stock_folders())
+    if (course::id_of(stock) == lesson.number)
       fmt::print("Wherever both are found, it takes the place of the lab's own {}.\n", stock);
   return judge::passed;
 }
@@ -135,8 +137,8 @@ int verify(const std::vector<std::string>& names, const std::optional<std::strin
            const VerifyOptions& options) {
   std::map<judge::ExitStatus, std::size_t> counts;
   MutantCounts mutants;
-  for (const judge::Lesson& lesson :
-       lessons_named(names, course.value_or(judge::course_folder()))) {
+  for (const course::Lesson& lesson :
+       lessons_named(names, course.value_or(course::course_folder()))) {
     judge::ExitStatus status = verify_lesson(lesson, options.no_gpu);
     std::fflush(stdout);
     if (options.mutants && status == judge::passed)

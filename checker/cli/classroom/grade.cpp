@@ -5,8 +5,9 @@
 #include "classroom/results.hpp"
 #include "classroom/slurm.hpp"
 #include "cli/classroom/commands.hpp"
-#include "judge/config.hpp"
+#include "config.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 namespace {
@@ -40,7 +41,7 @@ Sandbox sandbox_for(const GradeRequest& request, const Assignment& assignment,
                     const Ledger& ledger) {
   Sandbox sandbox{request.no_sandbox ? Sandbox::none : Sandbox::bubblewrap,
                   {config::root, config::cache, ledger.folder(), fs::absolute(request.submissions),
-                   judge::temporary_root()}};
+                   support::temporary_root()}};
   if (request.gradebook) sandbox.hidden.push_back(fs::absolute(*request.gradebook));
   for (const Assignment::Part& part : assignment.parts)
     sandbox.hidden.insert(
@@ -48,7 +49,7 @@ Sandbox sandbox_for(const GradeRequest& request, const Assignment& assignment,
         {part.lesson.folder.parent_path(), part.lesson.solution().parent_path().parent_path()});
   for (const std::string& folder : request.exposed) {
     if (!fs::exists(folder))
-      throw judge::UsageError(fmt::format("--expose names {}, which is not there.", folder));
+      throw support::UsageError(fmt::format("--expose names {}, which is not there.", folder));
     sandbox.exposed.push_back(fs::absolute(folder));
   }
   return sandbox;
@@ -65,7 +66,7 @@ void take_in(const GradeRequest& request, const Assignment& assignment, Ledger& 
   const classroom::Download download =
       read_download(request.submissions, ledger.folder(), assignment, ledger.keeper());
   if (download.students.empty())
-    throw judge::UsageError(fmt::format(
+    throw support::UsageError(fmt::format(
         "{} holds no submission{}. It should be a Canvas or Moodle download, or hold a folder for "
         "each student.",
         request.submissions,
@@ -90,7 +91,7 @@ std::optional<classroom::Gradebook> gradebook_for(const GradeRequest& request,
   classroom::Gradebook book(request.gradebook.value_or(kept), assignment,
                             column.empty() ? std::nullopt : std::optional(column),
                             ledger.contents.students);
-  judge::replace_file(kept, book.bytes());
+  support::replace_file(kept, book.bytes());
   return book;
 }
 
@@ -129,14 +130,14 @@ void print_list(const std::string& heading, const std::vector<std::string>& line
 
 int grade(const GradeRequest& request) {
   if (!request.slurm && !request.sbatch_options.empty())
-    throw judge::UsageError("What follows -- is for sbatch, so it needs --slurm.");
+    throw support::UsageError("What follows -- is for sbatch, so it needs --slurm.");
   const Assignment assignment = classroom::load_assignment(request.assignment);
-  if (!fs::is_directory(request.submissions)) judge::require_source(request.submissions);
+  if (!fs::is_directory(request.submissions)) support::require_source(request.submissions);
   if (std::error_code ignored; fs::equivalent(request.submissions, request.out, ignored))
-    throw judge::UsageError("--out must not be the folder of the submissions.");
-  const judge::Janitor janitor;
+    throw support::UsageError("--out must not be the folder of the submissions.");
+  const support::Janitor janitor;
   Ledger ledger(request.out);
-  const judge::Descriptor lock = ledger.lock();
+  const support::Descriptor lock = ledger.lock();
   take_in(request, assignment, ledger);
   std::optional<classroom::Gradebook> gradebook = gradebook_for(request, assignment, ledger);
   ledger.save();
@@ -144,7 +145,7 @@ int grade(const GradeRequest& request) {
   mark_pending(request, ledger);
   const std::vector<std::string> not_graded =
       write_results(assignment, ledger, gradebook ? &*gradebook : nullptr);
-  const std::string out = report::printable(judge::shown_path(ledger.folder()));
+  const std::string out = report::printable(support::shown_path(ledger.folder()));
   const std::size_t students = ledger.contents.students.size();
   fmt::print(
       "{0} of {1} students are graded. {2}\n  {3}/grades.csv\n  {3}/class.html\n  {3}/feedback/\n",
@@ -167,7 +168,7 @@ int grade(const GradeRequest& request) {
 }
 
 int grade_slice(const std::string& out, std::size_t index, std::size_t count) {
-  const judge::Janitor janitor;
+  const support::Janitor janitor;
   mark(Ledger(out), {index, count}, classroom::count_cores(), progress_line());
   return judge::passed;
 }

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "classroom/marking.hpp"
-#include "judge/process.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
@@ -14,10 +16,10 @@ using classroom::MutantResult;
 
 constexpr std::size_t most_mutants = 24;  // Each costs a compilation.
 
-void print_mutant(const judge::Lesson& lesson, const Mutant& mutant, const MutantResult& result) {
+void print_mutant(const course::Lesson& lesson, const Mutant& mutant, const MutantResult& result) {
   fmt::print("\n        {}  {}:{}  {}\n          before  {}\n          after   {}\n",
              result.outcome == MutantResult::survived ? "survived" : "not judged",
-             report::printable(judge::shown_path(lesson.solution())), mutant.line,
+             report::printable(support::shown_path(lesson.solution())), mutant.line,
              Mutant::kind_names[mutant.kind], report::printable(mutant.before),
              report::printable(mutant.after));
   if (!result.why.empty()) fmt::print("          {}\n", report::printable(result.why));
@@ -33,16 +35,16 @@ std::string summary_of(MutantCounts counts) {
                      unjudged == 0 ? "" : fmt::format(", {} not judged", unjudged));
 }
 
-judge::ExitStatus verify_mutants(const judge::Lesson& lesson, unsigned jobs, MutantCounts& total) {
+judge::ExitStatus verify_mutants(const course::Lesson& lesson, unsigned jobs, MutantCounts& total) {
   const std::vector<Mutant> possible = classroom::mutants_of(
-      judge::normalise_source(judge::read_file(lesson.solution()).value_or("")));
+      support::normalise_source(support::read_file(lesson.solution()).value_or("")));
   const std::vector<Mutant> mutants = classroom::sample_of(possible, most_mutants);
   std::vector<MutantResult> results;
   try {
     results =
         classroom::grade_mutants(lesson, mutants, jobs != 0 ? jobs : classroom::count_cores());
-  } catch (const judge::CannotJudge& error) {
-    judge::pass_on_interrupt();
+  } catch (const support::CannotJudge& error) {
+    support::pass_on_interrupt();
     fmt::print("  --    lesson{}  {}\n", lesson.number, report::printable(error.what()));
     return judge::not_judged;
   }

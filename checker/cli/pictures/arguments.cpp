@@ -17,7 +17,7 @@ void add_position(CLI::App& command, const std::string& name,
       end = text.find(',', start);
       const auto number = whole_number(std::string_view(text).substr(start, end - start));
       if (!number || position.size() == 3)
-        throw judge::UsageError(
+        throw support::UsageError(
             fmt::format("{} takes a number from 0 up, or x,y or x,y,z, not \"{}\".", name, text));
       position.push_back(*number);
     }
@@ -51,7 +51,7 @@ void add_trace(CLI::App& app, Action& action) {
   CLI::App& command =
       *app.add_subcommand("trace", "Print what threads do each time that they reach a line");
   add_watched(command, *request);
-  add_number(command, "--line", record.line, "The line to watch", 1, judge::largest_source)
+  add_number(command, "--line", record.line, "The line to watch", 1, toolchain::largest_source)
       ->required();
   add_position(command, "--thread", record.thread, "Follow only this thread of the block");
   add_number(command, "--turns", record.turns, "Show this many visits to the line", 1, most_turns);

@@ -5,19 +5,19 @@
 #include <future>
 #include <sstream>
 
-#include "judge/cache.hpp"
+#include "config.hpp"
+#include "course/grading/check.hpp"
 #include "judge/card.hpp"
-#include "judge/check.hpp"
-#include "judge/compiler.hpp"
-#include "judge/config.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using judge::Lesson;
+using course::Lesson;
 using judge::Verdict;
 using Time = report::Rung::Time;
 
@@ -46,42 +46,43 @@ class Timer {
       how_.card = card->architecture;
   }
 
-  judge::Compiled compile(const fs::path& file) const { return judge::compile(file, how_); }
+  toolchain::Compiled compile(const fs::path& file) const { return toolchain::compile(file, how_); }
 
   Time time(const Lesson& lesson, const fs::path& file) try {
-    const judge::Compiled compiled = compile(file);
+    const toolchain::Compiled compiled = compile(file);
     if (!compiled.program) return no_time("does not compile");
     // A binary's name changes with its source and its headers.
     const auto built = [](const fs::path& part) {
       return fs::last_write_time(part).time_since_epoch().count();
     };
-    const judge::Cache cache(fmt::format("rung {} {} {} {} {} {}", lesson.number,
-                                         lesson.suites.size(), compiled.program->binary().string(),
-                                         card_, built("/proc/self/exe"), built(config::simulator)));
+    const toolchain::Cache cache(fmt::format("rung {} {} {} {} {} {}", lesson.number,
+                                             lesson.suites.size(),
+                                             compiled.program->binary().string(), card_,
+                                             built("/proc/self/exe"), built(config::simulator)));
     if (const auto entry = cache.find()) return read(entry->binary);
     if (!std::exchange(announced_, true))
       fmt::print(stderr, "Timing the ladder. Its times are kept; --no-ladder leaves it out.\n");
-    const Verdict verdict = judge::check(lesson, {file, seed_, !card_.empty()});
-    judge::pass_on_interrupt();
+    const Verdict verdict = course::check(lesson, {file, seed_, !card_.empty()});
+    support::pass_on_interrupt();
     const Time time = time_in(verdict);
     if (!verdict.obstacle) keep(time, cache);
     return time;
   } catch (const std::exception&) {  // One bad rung must not cost the learner the page.
-    judge::pass_on_interrupt();
+    support::pass_on_interrupt();
     return no_time("could not be timed");
   }
 
  private:
-  static void keep(const Time& time, const judge::Cache& cache) {
-    const judge::TemporaryFolder folder;
-    judge::write_file(folder.path() / "time",
-                      fmt::format("{} {:d} {} {}", time.us.value_or(0), time.estimated, time.size,
-                                  time.why_none));
+  static void keep(const Time& time, const toolchain::Cache& cache) {
+    const support::TemporaryFolder folder;
+    support::write_file(folder.path() / "time",
+                        fmt::format("{} {:d} {} {}", time.us.value_or(0), time.estimated, time.size,
+                                    time.why_none));
     cache.store({folder.path() / "time", folder.path()}, {}, {});
   }
 
   static Time read(const fs::path& file) {
-    std::istringstream text(judge::read_file(file).value_or(""));
+    std::istringstream text(support::read_file(file).value_or(""));
     Time time;
     double us = 0;
     text >> us >> time.estimated >> time.size >> std::ws;
@@ -92,7 +93,7 @@ class Timer {
 
   std::string card_;
   std::uint64_t seed_;
-  judge::CompileOptions how_;
+  toolchain::CompileOptions how_;
   bool announced_ = false;
 };
 
@@ -109,13 +110,13 @@ std::vector<report::Rung> time_ladder(const Verdict& known) {
   const auto cub_compiled = std::async(std::launch::async, [&] { timer.compile(cub); });
   std::vector<report::Rung> ladder;
   Lesson top;
-  for (const fs::path& folder : judge::lesson_folders()) {
-    const Lesson lesson = judge::load_lesson(folder);
+  for (const fs::path& folder : course::lesson_folders()) {
+    const Lesson lesson = course::load_lesson(folder);
     if (!is_rung(lesson)) continue;
     Time own = no_time("not started");
     if (lesson.number == known.lesson && known.subject != Verdict::solution)
       own = time_in(known);
-    else if (judge::read_file(lesson.file()) != judge::read_file(lesson.starter()))
+    else if (support::read_file(lesson.file()) != support::read_file(lesson.starter()))
       own = timer.time(lesson, lesson.file());
     top = only_timed(lesson);
     ladder.push_back(

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "cli/output.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 namespace {
@@ -29,12 +29,12 @@ void require_picture_path(std::string_view option, const fs::path& picture,
   std::error_code ignored;
   const fs::path target = fs::weakly_canonical(picture, ignored);  // Through any link.
   const auto refuse = [&](std::string_view what) {
-    throw judge::UsageError(fmt::format("{} would overwrite {}: {}. Name a {} file.", option, what,
-                                        report::printable(picture.string()), extension));
+    throw support::UsageError(fmt::format("{} would overwrite {}: {}. Name a {} file.", option,
+                                          what, report::printable(picture.string()), extension));
   };
   if (equivalent(picture, source, ignored) || is_source(picture) || is_source(target))
     refuse("source code");
-  if (const std::string old = judge::read_file(target).value_or("");
+  if (const std::string old = support::read_file(target).value_or("");
       !old.empty() && target.extension() != extension &&
       !old.starts_with(extension == ".html" ? "<!doctype html>" : "{\""))
     refuse("a file of another kind");

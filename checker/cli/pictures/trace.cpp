@@ -9,16 +9,17 @@
 
 #include "cli/output.hpp"
 #include "cli/pictures/commands.hpp"
-#include "cli/pictures/hearing.hpp"
-#include "judge/text.hpp"
+#include "cli/pictures/recorded_check.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
 
 using judge::Call;
 using judge::RecordOptions;
-using judge::UsageError;
+using support::UsageError;
 using Block = judge::Recording::Block;
 
 constexpr std::uint64_t turns_of_a_block = 12;
@@ -43,12 +44,13 @@ int usefulness(const Call& call) {
 }
 
 std::string line_of(const RecordOptions& record) {
-  const std::string text = judge::normalise_source(judge::read_file(record.file).value_or(""));
-  const std::vector<std::string_view> lines = judge::split_lines(text);
+  const std::string text = support::normalise_source(support::read_file(record.file).value_or(""));
+  const std::vector<std::string_view> lines = support::split_lines(text);
   if (record.line == 0 || record.line > lines.size())
     throw UsageError(fmt::format("There is no line {}: {} has {} lines.", record.line,
-                                 report::printable(judge::shown_path(record.file)), lines.size()));
-  return std::string(judge::trim(lines[record.line - 1]));
+                                 report::printable(support::shown_path(record.file)),
+                                 lines.size()));
+  return std::string(support::trim(lines[record.line - 1]));
 }
 
 // An optimised build merges lines, moves them and unrolls loops, so it has no turns to count.
@@ -57,33 +59,34 @@ void compile_unoptimised() {
   setenv("NVCC_APPEND_FLAGS", fmt::format("{} -G", flags ? flags : "").c_str(), 1);
 }
 
-std::string lines_that_run(const Heard& heard, const RecordOptions& record) {
+std::string lines_that_run(const RecordedCall& recorded_call, const RecordOptions& record) {
   std::set<unsigned> lines;
-  for (const judge::Launch& launch : heard.call.launches)
+  for (const judge::Launch& launch : recorded_call.call.launches)
     for (const judge::Launch::Line& line : launch.lines)
-      for (const judge::Location& at : heard.program->locate({line.site}))
-        if (at.file == judge::shown_path(record.file)) lines.insert(at.line);
+      for (const protocol::Location& at : recorded_call.program->locate({line.site}))
+        if (at.file == support::shown_path(record.file)) lines.insert(at.line);
   if (lines.empty()) return "No line of this file runs in a kernel.";
   return fmt::format("Threads run these lines: {}.", fmt::join(lines, ", "));
 }
 
 // Says why there is nothing to show, if so.
-void require_block(const Hearing& hearing, const Heard* heard, const Watched& request) {
+void require_block(const RecordedCheck& recorded, const RecordedCall* recorded_call,
+                   const Watched& request) {
   const auto any_call = [&](const CallTest& test) {
-    return std::ranges::any_of(hearing.calls, test, &Heard::call);
+    return std::ranges::any_of(recorded.calls, test, &RecordedCall::call);
   };
-  if (heard && !heard->call.recording.blocks.empty()) return;
-  if (!heard || !any_call([](const Call& call) { return !call.launches.empty(); }))
+  if (recorded_call && !recorded_call->call.recording.blocks.empty()) return;
+  if (!recorded_call || !any_call([](const Call& call) { return !call.launches.empty(); }))
     throw UsageError(fmt::format(
         "No kernel was launched, and trace follows only the threads of kernels. For what the host "
         "does, try: ./lab show {}",
-        hearing.verdict.lesson));
+        recorded.verdict.lesson));
   if (any_call([](const Call& call) { return call.recording.line_has_code; }))
-    throw UsageError(hearing.why_no_block(request.record));
+    throw UsageError(recorded.why_no_block(request.record));
   throw UsageError(
       fmt::format("Line {} has no code that a thread runs: it may be a comment, a declaration or "
                   "host code.\n{}",
-                  request.record.line, lines_that_run(*heard, request.record)));
+                  request.record.line, lines_that_run(*recorded_call, request.record)));
 }
 
 std::string trace_text(const Call& call, const Watched& request, bool turns_given,
@@ -92,7 +95,7 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
   std::string text = report::wrap(
       fmt::format("In the check's call with n = {}. A row has a warp's 32 lanes: # is active, . is "
                   "not{}",
-                  judge::grouped(call.size),
+                  support::grouped(call.size),
                   record.thread.empty()
                       ? ". Values are of the first active lanes and the last; --thread T gives "
                         "any one thread's."
@@ -107,12 +110,12 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
   const auto later = std::uint64_t(std::ranges::count(call.launches | std::views::drop(last.launch),
                                                       last.kernel, &judge::Launch::kernel));
   if (later != 0)
-    text += fmt::format("\nNot shown: {} later launch{} of this kernel.\n", judge::grouped(later),
+    text += fmt::format("\nNot shown: {} later launch{} of this kernel.\n", support::grouped(later),
                         later == 1 ? "" : "es");
   if (!call.faults.empty()) text += "\nThe simulator finds this in the same call:\n";
-  std::vector<judge::Finding> shown;
-  for (const judge::Finding& fault : call.faults) {
-    const auto is_twin = [&](const judge::Finding& other) { return same_mistake(fault, other); };
+  std::vector<protocol::Finding> shown;
+  for (const protocol::Finding& fault : call.faults) {
+    const auto is_twin = [&](const protocol::Finding& other) { return same_mistake(fault, other); };
     if (shown.size() == most_faults || std::ranges::any_of(shown, is_twin)) continue;
     shown.push_back(fault);
     text += report::to_text(fault, style);
@@ -123,9 +126,9 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
 }  // namespace
 
 int trace(Watched request) {
-  judge::Lesson lesson = judge::find_lesson(request.lesson);
+  course::Lesson lesson = course::find_lesson(request.lesson);
   std::erase_if(lesson.suites,
-                [](const judge::Lesson::Suite& suite) { return suite.row == judge::Row::time; });
+                [](const course::Lesson::Suite& suite) { return suite.row == judge::Row::time; });
   RecordOptions& record = request.record;
   record.file = file_of(request, lesson);
   const std::string line = line_of(record);
@@ -133,24 +136,24 @@ int trace(Watched request) {
   if (!turns_given) record.turns = record.thread.empty() ? turns_of_a_block : turns_of_a_thread;
 
   compile_unoptimised();
-  const Hearing hearing =
-      hear(lesson, {record.file, request.seed, false}, record, [&](const Call& call) {
+  const RecordedCheck recorded =
+      record_check(lesson, {record.file, request.seed, false}, record, [&](const Call& call) {
         if (request.size) return call.size == request.size;
         const bool settled = reaches_line(call) || !call.recording.line_has_code;
         return call.size >= (settled ? large_enough : largest_size) && !call.launches.empty();
       });
   const report::Style style = style_for(stdout);
-  const Heard* heard = hearing.pick(request.size, usefulness);
-  const bool launched = heard && !heard->call.launches.empty();
-  if (!launched && (hearing.verdict.obstacle || (!heard && hearing.verdict.failed()) ||
-                    (heard && !heard->call.finished))) {
+  const RecordedCall* recorded_call = recorded.pick(request.size, usefulness);
+  const bool launched = recorded_call && !recorded_call->call.launches.empty();
+  if (!launched && (recorded.verdict.obstacle || (!recorded_call && recorded.verdict.failed()) ||
+                    (recorded_call && !recorded_call->call.finished))) {
     fmt::print("There is nothing to trace, because no kernel ran.\n\n{}",
-               report::to_text(hearing.verdict, style));
-    return hearing.verdict.exit_status();
+               report::to_text(recorded.verdict, style));
+    return recorded.verdict.exit_status();
   }
-  require_block(hearing, heard, request);
+  require_block(recorded, recorded_call, request);
   fmt::print("{}:{}    {}\n{}", report::printable(record.file.filename().string()), record.line,
-             report::printable(line), trace_text(heard->call, request, turns_given, style));
+             report::printable(line), trace_text(recorded_call->call, request, turns_given, style));
   return judge::passed;
 }
 

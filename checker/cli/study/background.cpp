@@ -11,25 +11,25 @@
 #include <cstring>
 #include <random>
 
-#include "judge/check.hpp"
-#include "judge/text.hpp"
+#include "course/grading/check.hpp"
 #include "report/layout.hpp"
 #include "report/terminal.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 namespace {
 
 constexpr std::size_t unlimited_width = 1 << 20;
 
-BackgroundCheck::Outcome grade(const judge::Lesson& lesson, bool no_gpu, bool colour) {
+BackgroundCheck::Outcome grade(const course::Lesson& lesson, bool no_gpu, bool colour) {
   try {
-    judge::require_source(lesson.file());
+    support::require_source(lesson.file());
     const judge::Verdict verdict =
-        judge::check(lesson, {lesson.file(), std::random_device{}(), !no_gpu});
+        course::check(lesson, {lesson.file(), std::random_device{}(), !no_gpu});
     const std::string text = report::to_text(verdict, {colour, unlimited_width});
     // The last paragraph names commands, where the loop has keys.
     return {verdict.exit_status(), text.substr(0, text.rfind("\n\n") + 1), verdict.offers_hints};
-  } catch (const judge::UsageError& error) {
+  } catch (const support::UsageError& error) {
     return {judge::not_passed, report::printable(error.what()) +
                                    "\nIf the file is lost, x brings the starter back.\n"};
   } catch (const std::exception& error) {
@@ -41,7 +41,7 @@ BackgroundCheck::Outcome grade(const judge::Lesson& lesson, bool no_gpu, bool co
 void detach(pid_t loop, const sigset_t& mask) {
   setsid();
   std::signal(SIGTERM, SIG_DFL);
-  judge::catch_interrupts();
+  support::catch_interrupts();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != loop) _exit(judge::not_judged);
   sigprocmask(SIG_SETMASK, &mask, nullptr);
@@ -49,14 +49,14 @@ void detach(pid_t loop, const sigset_t& mask) {
 
 }  // namespace
 
-BackgroundCheck::BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool colour) {
+BackgroundCheck::BackgroundCheck(const course::Lesson& lesson, bool no_gpu, bool colour) {
   const auto failure = [] {
-    return judge::CannotJudge(fmt::format("Cannot start a check: {}.", std::strerror(errno)));
+    return support::CannotJudge(fmt::format("Cannot start a check: {}.", std::strerror(errno)));
   };
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw failure();
-  pipe_ = judge::Descriptor(ends[0]);
-  const judge::Descriptor to_loop(ends[1]);
+  pipe_ = support::Descriptor(ends[0]);
+  const support::Descriptor to_loop(ends[1]);
   fcntl(pipe_.get(), F_SETFL, O_NONBLOCK);
 
   // A cancellation must wait until the child has a handler of its own.
@@ -67,10 +67,10 @@ BackgroundCheck::BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool 
   const pid_t loop = getpid();
   id_ = fork();
   if (id_ == 0) {
-    pipe_ = judge::Descriptor();
+    pipe_ = support::Descriptor();
     detach(loop, mask);
     const Outcome outcome = grade(lesson, no_gpu, colour);
-    judge::pass_on_interrupt();
+    support::pass_on_interrupt();
     // One digit says whether hints are offered, and the text follows.
     const int written = dprintf(to_loop.get(), "%d%s", outcome.offers_hints, outcome.text.c_str());
     _exit(written < 0 ? judge::not_judged : outcome.status);
@@ -81,7 +81,7 @@ BackgroundCheck::BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool 
 
 BackgroundCheck::~BackgroundCheck() {
   if (id_ < 0) return;
-  pipe_ = judge::Descriptor();
+  pipe_ = support::Descriptor();
   kill(id_, SIGTERM);
   constexpr int most_waits = 500;
   for (int waits = 0; waitpid(id_, nullptr, WNOHANG) == 0; ++waits) {
@@ -94,7 +94,7 @@ std::optional<BackgroundCheck::Outcome> BackgroundCheck::outcome() {
   std::array<char, 4096> chunk;
   ssize_t count = 0;
   while ((count = read(pipe_.get(), chunk.data(), chunk.size())) > 0)
-    heard_.append(chunk.data(), count);
+    received_.append(chunk.data(), count);
   if (count < 0) return std::nullopt;
 
   int status = 0;
@@ -102,8 +102,8 @@ std::optional<BackgroundCheck::Outcome> BackgroundCheck::outcome() {
   }
   id_ = -1;
   if (WIFEXITED(status))
-    return Outcome{judge::ExitStatus(WEXITSTATUS(status)), heard_.empty() ? "" : heard_.substr(1),
-                   heard_.starts_with('1')};
+    return Outcome{judge::ExitStatus(WEXITSTATUS(status)),
+                   received_.empty() ? "" : received_.substr(1), received_.starts_with('1')};
   return Outcome{judge::not_judged,
                  fmt::format("The check was stopped: {}. This says nothing against your code.\n",
                              strsignal(WTERMSIG(status)))};

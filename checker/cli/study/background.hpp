@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "judge/lesson.hpp"
-#include "judge/process.hpp"
+#include "course/catalog/lesson.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 
@@ -18,7 +18,7 @@ class BackgroundCheck {
     bool offers_hints = false;
   };
 
-  BackgroundCheck(const judge::Lesson& lesson, bool no_gpu, bool colour);
+  BackgroundCheck(const course::Lesson& lesson, bool no_gpu, bool colour);
   BackgroundCheck(const BackgroundCheck&) = delete;
   BackgroundCheck& operator=(const BackgroundCheck&) = delete;
   ~BackgroundCheck();
@@ -28,8 +28,8 @@ class BackgroundCheck {
 
  private:
   pid_t id_ = -1;
-  judge::Descriptor pipe_;
-  std::string heard_;
+  support::Descriptor pipe_;
+  std::string received_;
 };
 
 }  // namespace lab::cli

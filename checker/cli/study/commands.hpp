@@ -19,9 +19,9 @@ int reset(const std::string& name, bool blank);
 int doctor();
 
 // What the loop shares with them.
-std::string hint_text(const judge::Lesson& lesson, std::size_t which, const report::Style& style);
-std::string hint_warning(const judge::Lesson& lesson);  // Empty if the hints suit the file.
-std::string solution_text(const judge::Lesson& lesson, const report::Style& style);
-std::string restore_starter(const judge::Lesson& lesson, Progress& progress);  // Says what it did.
+std::string hint_text(const course::Lesson& lesson, std::size_t which, const report::Style& style);
+std::string hint_warning(const course::Lesson& lesson);  // Empty if the hints suit the file.
+std::string solution_text(const course::Lesson& lesson, const report::Style& style);
+std::string restore_starter(const course::Lesson& lesson, Progress& progress);  // Says what it did.
 
 }  // namespace lab::cli

@@ -5,30 +5,30 @@
 #include <algorithm>
 
 #include "cli/study/typeset.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 
 Course::Course() {
-  for (const std::filesystem::path& folder : judge::lesson_folders())
-    lessons_.push_back(judge::load_lesson(folder));
+  for (const std::filesystem::path& folder : course::lesson_folders())
+    lessons_.push_back(course::load_lesson(folder));
   if (lessons_.empty())
-    throw judge::CannotJudge(fmt::format("There are no lessons in {}.",
-                                         judge::shown_path(judge::course_folder() / "lessons")));
+    throw support::CannotJudge(fmt::format(
+        "There are no lessons in {}.", support::shown_path(course::course_folder() / "lessons")));
   refresh();
 }
 
 void Course::refresh() {
   progress.reload();
   standings_.clear();
-  for (const judge::Lesson& lesson : lessons_) standings_.push_back(progress.standing(lesson));
+  for (const course::Lesson& lesson : lessons_) standings_.push_back(progress.standing(lesson));
 }
 
 std::size_t Course::passed() const { return std::ranges::count(standings_, Standing::passed); }
 
 std::optional<std::size_t> Course::index_of(const std::string& number) const {
-  const auto found = std::ranges::find(lessons_, number, &judge::Lesson::number);
+  const auto found = std::ranges::find(lessons_, number, &course::Lesson::number);
   if (found == lessons_.end()) return std::nullopt;
   return found - lessons_.begin();
 }
@@ -73,16 +73,16 @@ std::string Course::row(std::size_t index, bool marked, const report::Style& sty
     case Standing::lapsed: state = paint("changed", Look::yellow, style); break;
     case Standing::passed: state = paint("passed ", Look::green, style); break;
   }
-  const judge::Lesson& lesson = lessons_[index];
+  const course::Lesson& lesson = lessons_[index];
   const std::string title = report::printable(lesson.title);
   std::size_t widest = 0;
-  for (const judge::Lesson& other : lessons_) widest = std::max(widest, other.number.size());
+  for (const course::Lesson& other : lessons_) widest = std::max(widest, other.number.size());
   return fmt::format("{} {:<{}}  {}  {}", marked ? '>' : ' ', report::printable(lesson.number),
                      widest, state, marked ? paint(title, Look::bold, style) : title);
 }
 
-judge::Lesson lesson_or_current(const std::optional<std::string>& name) {
-  if (name) return judge::find_lesson(*name);
+course::Lesson lesson_or_current(const std::optional<std::string>& name) {
+  if (name) return course::find_lesson(*name);
   const Course course;
   return course.lessons()[course.current()];
 }

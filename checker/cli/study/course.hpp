@@ -15,7 +15,7 @@ class Course {
   Course();
   void refresh();  // Looks at the progress and the learner's files again.
 
-  const std::vector<judge::Lesson>& lessons() const { return lessons_; }
+  const std::vector<course::Lesson>& lessons() const { return lessons_; }
   Standing standing(std::size_t index) const { return standings_[index]; }
   std::size_t passed() const;
   bool complete() const { return passed() == lessons_.size(); }
@@ -34,10 +34,10 @@ class Course {
   // A challenge that is not begun, though the repair after it is passed.
   bool is_left_behind(std::size_t index) const;
 
-  std::vector<judge::Lesson> lessons_;
+  std::vector<course::Lesson> lessons_;
   std::vector<Standing> standings_;
 };
 
-judge::Lesson lesson_or_current(const std::optional<std::string>& name);
+course::Lesson lesson_or_current(const std::optional<std::string>& name);
 
 }  // namespace lab::cli

@@ -3,18 +3,20 @@
 #include <fmt/format.h>
 
 #include "classroom/bwrap.hpp"
-#include "judge/config.hpp"
-#include "judge/mpi.hpp"
-#include "judge/nvcc.hpp"
+#include "config.hpp"
 #include "judge/run.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/mpi.hpp"
+#include "toolchain/nvcc.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr judge::Limits brief{.seconds = 30};
+constexpr support::Limits brief{.seconds = 30};
 constexpr const char* set_up_anew = "To set the lab up anew, which keeps your work: ./lab setup";
 
 constexpr const char* two_ranks = R"(#include <mpi.h>
@@ -27,8 +29,8 @@ int main() {
 })";
 
 // The start of what a program that failed had to say.
-std::string complaint(const judge::Finished& failure) {
-  const std::string_view words = judge::trim(failure.output).substr(0, 400);
+std::string complaint(const support::Finished& failure) {
+  const std::string_view words = support::trim(failure.output).substr(0, 400);
   return words.empty() ? "" : fmt::format("It says: {}\n", words);
 }
 
@@ -36,7 +38,7 @@ Diagnosis examine_toolkit() {
   if (std::error_code ignored; !fs::exists(config::nvcc, ignored))
     return {"CUDA Toolkit", Diagnosis::broken, fmt::format("{} has gone", config::nvcc),
             set_up_anew};
-  const judge::Finished version = judge::run({{config::nvcc, "--version"}}, brief);
+  const support::Finished version = support::run({{config::nvcc, "--version"}}, brief);
   if (version.output.find(fmt::format("release {},", config::cuda_version)) == std::string::npos)
     return {"CUDA Toolkit", Diagnosis::broken,
             fmt::format("{} is no longer version {}, which the lab was built for", config::nvcc,
@@ -49,10 +51,10 @@ Diagnosis examine_toolkit() {
 Diagnosis examine_compiler() {
   std::string trouble;
   try {
-    judge::require_working_nvcc("");  // The cache may hold what compiled yesterday.
+    toolchain::require_working_nvcc("");  // The cache may hold what compiled yesterday.
     judge::RunOptions options;
-    options.file = judge::probe_file();
-    const judge::Run run = judge::run_program(options, [](const judge::Finding&) {});
+    options.file = toolchain::probe_file();
+    const judge::Run run = judge::run_program(options, [](const protocol::Finding&) {});
     if (run.exit_status() == judge::passed)
       return {"compiler", Diagnosis::sound, "a small kernel compiles, and runs on the simulator"};
     trouble =
@@ -62,7 +64,7 @@ Diagnosis examine_compiler() {
     trouble = error.what();
   }
   return {"compiler", Diagnosis::broken, "a small kernel that is known to be right does not run",
-          std::string(judge::trim(trouble))};
+          std::string(support::trim(trouble))};
 }
 
 struct SoughtTool {
@@ -72,11 +74,11 @@ struct SoughtTool {
 };
 
 Diagnosis examine(const SoughtTool& tool) {
-  const auto program = judge::find_program(tool.name);
+  const auto program = toolchain::find_program(tool.name);
   if (!program)
     return {tool.name, Diagnosis::lacking, fmt::format("not found; it {}", tool.purpose),
             tool.remedy};
-  const judge::Finished version = judge::run({{*program, "--version"}}, brief);
+  const support::Finished version = support::run({{*program, "--version"}}, brief);
   if (version.ending.succeeded()) return {tool.name, Diagnosis::sound, *program};
   return {tool.name, Diagnosis::lacking, fmt::format("{} does not start", *program),
           complaint(version) + tool.remedy};
@@ -98,19 +100,19 @@ std::vector<Diagnosis> examine_mpi() {
                           "Ubuntu:\n  sudo apt-get install libopenmpi-dev openmpi-bin\n"
                           "On a cluster, look in `module avail`."}};
   };
-  const auto compiler = judge::find_program("mpicxx");
+  const auto compiler = toolchain::find_program("mpicxx");
   if (!compiler) return lacking("mpicxx is not on the PATH", "");
-  if (!judge::find_program("mpirun")) return lacking("mpirun is not on the PATH", "");
+  if (!toolchain::find_program("mpirun")) return lacking("mpirun is not on the PATH", "");
 
-  const judge::TemporaryFolder folder;
-  judge::write_file(folder.path() / "ranks.cpp", two_ranks);
-  const judge::Finished built = judge::run(
+  const support::TemporaryFolder folder;
+  support::write_file(folder.path() / "ranks.cpp", two_ranks);
+  const support::Finished built = support::run(
       {{*compiler, "-DOMPI_SKIP_MPICXX", "ranks.cpp", "-o", "ranks"}, folder.path()}, brief);
   if (!built.ending.succeeded())
     return lacking(*compiler + " cannot build a small program", complaint(built));
-  const judge::Mpi& mpi = judge::find_mpi();
-  const judge::Finished ran =
-      judge::run(mpi.on_ranks({{folder.path() / "ranks"}, folder.path()}, 2), brief);
+  const toolchain::Mpi& mpi = toolchain::find_mpi();
+  const support::Finished ran =
+      support::run(mpi.on_ranks({{folder.path() / "ranks"}, folder.path()}, 2), brief);
   if (!ran.ending.succeeded())
     return lacking(mpi.launcher + " cannot run two ranks",
                    complaint(ran) + "mpicxx and mpirun must come from the same MPI.\n");
@@ -119,7 +121,7 @@ std::vector<Diagnosis> examine_mpi() {
 
 std::vector<Diagnosis> examine_sandbox() try {
   return {{"sandbox", Diagnosis::sound, classroom::working_bwrap()[0]}};
-} catch (const judge::CannotJudge& cause) {
+} catch (const support::CannotJudge& cause) {
   return {{"sandbox", Diagnosis::lacking, "none can start; only grading a class needs one",
            cause.what()}};
 }

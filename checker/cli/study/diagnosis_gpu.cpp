@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "cli/study/diagnosis.hpp"
+#include "config.hpp"
 #include "judge/card.hpp"
-#include "judge/config.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 namespace {
@@ -24,14 +24,14 @@ int driver_version() {
 bool has_nvidia_hardware() {
   std::error_code ignored;
   for (const fs::directory_entry& device : fs::directory_iterator("/sys/bus/pci/devices", ignored))
-    if (judge::read_file(device.path() / "vendor") == "0x10de\n" &&
-        judge::read_file(device.path() / "class").value_or("").starts_with("0x03"))
+    if (support::read_file(device.path() / "vendor") == "0x10de\n" &&
+        support::read_file(device.path() / "class").value_or("").starts_with("0x03"))
       return true;
   return false;
 }
 
 bool on_wsl() {
-  return judge::read_file("/proc/version").value_or("").find("icrosoft") != std::string::npos;
+  return support::read_file("/proc/version").value_or("").find("icrosoft") != std::string::npos;
 }
 
 Diagnosis examine_driver(int version) {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/study/typeset.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
@@ -63,7 +63,7 @@ std::string hunk(const Edit* first, const Edit* end, const report::Style& style)
 
 std::string diff(std::string_view before, std::string_view after, const report::Style& style) {
   const std::vector<Edit> edits =
-      edits_between(judge::split_lines(before), judge::split_lines(after));
+      edits_between(support::split_lines(before), support::split_lines(after));
   std::string text;
   for (std::size_t i = 0; i < edits.size(); ++i) {
     if (edits[i].sign == ' ') continue;

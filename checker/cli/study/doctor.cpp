@@ -4,8 +4,8 @@
 #include "cli/study/commands.hpp"
 #include "cli/study/diagnosis.hpp"
 #include "cli/study/typeset.hpp"
-#include "judge/process.hpp"
 #include "report/layout.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 namespace {
@@ -37,7 +37,7 @@ int doctor() {
     fmt::print("{}\n", paint(title, Look::bold, style_for(stdout)));
     for (const auto examine : {examinations...})
       for (const Diagnosis& diagnosis : examine()) {
-        judge::pass_on_interrupt();
+        support::pass_on_interrupt();
         print(diagnosis);
         worst = std::max(worst, diagnosis.health);
       }

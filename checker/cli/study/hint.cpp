@@ -5,29 +5,29 @@
 #include "cli/study/commands.hpp"
 #include "cli/study/course.hpp"
 #include "cli/study/typeset.hpp"
-#include "judge/hints.hpp"
+#include "course/catalog/hints.hpp"
 #include "report/layout.hpp"
 
 namespace lab::cli {
 
-std::string hint_text(const judge::Lesson& lesson, std::size_t which, const report::Style& style) {
+std::string hint_text(const course::Lesson& lesson, std::size_t which, const report::Style& style) {
   const std::string title =
       fmt::format("Lesson {}, hint {} of {}", lesson.number, which, lesson.hints.size());
   return fmt::format("{}\n\n  {}\n", paint(title, Look::bold, style),
                      report::wrap(report::printable(lesson.hints.at(which - 1)), 2, style.width));
 }
 
-std::string hint_warning(const judge::Lesson& lesson) {
-  if (lesson.is_challenge() || judge::is_built_on_starter(lesson, lesson.file())) return "";
+std::string hint_warning(const course::Lesson& lesson) {
+  if (lesson.is_challenge() || course::is_built_on_starter(lesson, lesson.file())) return "";
   return "These hints are about the starter's mistakes, and your file is not the starter's code.";
 }
 
 int hint(const std::optional<std::string>& name, std::optional<int> which) {
-  const judge::Lesson lesson = lesson_or_current(name);
+  const course::Lesson lesson = lesson_or_current(name);
   const std::size_t count = lesson.hints.size();
-  if (count == 0) throw judge::UsageError(no_hints);
+  if (count == 0) throw support::UsageError(no_hints);
   if (which && (*which < 1 || std::size_t(*which) > count))
-    throw judge::UsageError(fmt::format("Lesson {} has hints 1 to {}.", lesson.number, count));
+    throw support::UsageError(fmt::format("Lesson {} has hints 1 to {}.", lesson.number, count));
   Progress progress;
   const std::size_t shown = progress.note_hint(lesson, which.value_or(0));
   if (const std::string warning = hint_warning(lesson); !warning.empty())

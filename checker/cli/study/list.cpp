@@ -5,7 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/study/commands.hpp"
 #include "cli/study/course.hpp"
-#include "judge/text.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 namespace {
@@ -15,10 +15,10 @@ std::string to_json(const Course& course) {
   constexpr std::array standing_names{"todo", "started", "changed", "passed"};
   Json lessons = Json::array();
   for (std::size_t i = 0; i < course.lessons().size(); ++i) {
-    const judge::Lesson& lesson = course.lessons()[i];
+    const course::Lesson& lesson = course.lessons()[i];
     lessons.push_back({{"lesson", lesson.number},
                        {"title", lesson.title},
-                       {"file", judge::shown_path(lesson.file())},
+                       {"file", support::shown_path(lesson.file())},
                        {"status", standing_names[std::size_t(course.standing(i))]},
                        {"hints_seen", course.progress.hints_seen(lesson)}});
   }
@@ -40,7 +40,7 @@ std::string to_text(const Course& course, const report::Style& style) {
     any_lapsed |= course.standing(i) == Standing::lapsed;
   }
   text += fmt::format("\n{}\n", course.bar(style));
-  if (std::ranges::any_of(course.lessons(), &judge::Lesson::is_challenge))
+  if (std::ranges::any_of(course.lessons(), &course::Lesson::is_challenge))
     text += "A number with a letter is a challenge, which you write from nothing.\n";
   if (any_lapsed) text += "A file that has changed since it passed counts once it passes again.\n";
   if (course.complete()) return text + "That is the whole course. Well done.\n";

@@ -8,13 +8,14 @@
 #include <utility>
 
 #include "cli/study/markdown_spans.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
 
-using judge::trim;
+using support::trim;
 using Cells = std::vector<std::string>;
 
 std::size_t indent_of(std::string_view line) {
@@ -158,7 +159,7 @@ class Page {
     std::size_t start = 2;
     for (std::size_t i = 0; i < cells.size(); start += widths[i++] + 2) {
       const std::string folded = fold(cells[i], widths[i]);
-      const std::vector<std::string_view> parts = judge::split_lines(folded);
+      const std::vector<std::string_view> parts = support::split_lines(folded);
       lines.resize(std::max(lines.size(), parts.size()));
       for (std::size_t j = 0; j < parts.size(); ++j) {
         const std::size_t used = columns(lines[j]);
@@ -178,10 +179,10 @@ class Page {
 }  // namespace
 
 std::string render_page(const std::filesystem::path& page, const report::Style& style) {
-  judge::require_source(page);
+  support::require_source(page);
   const std::string text =
-      report::printable(judge::normalise_source(judge::read_file(page).value_or("")));
-  const std::vector<std::string_view> lines = judge::split_lines(text);
+      report::printable(support::normalise_source(support::read_file(page).value_or("")));
+  const std::vector<std::string_view> lines = support::split_lines(text);
   return Page(lines, page.parent_path(), style).render();
 }
 

@@ -5,9 +5,10 @@
 #include <cctype>
 #include <utility>
 
-#include "judge/lesson.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
@@ -51,7 +52,7 @@ class Spans {
     const std::string_view ticks = text.substr(0, text.find_first_not_of('`'));
     const std::size_t end = ticks.empty() ? none : text.find(ticks, ticks.size());
     if (end == none) return false;
-    const std::string_view inside = judge::trim(text.substr(ticks.size(), end - ticks.size()));
+    const std::string_view inside = support::trim(text.substr(ticks.size(), end - ticks.size()));
     span = style_.colour ? words(inside, Look::cyan) : fmt::format("`{}`", inside);
     text.remove_prefix(end + ticks.size());
     return true;
@@ -100,10 +101,10 @@ class Spans {
     target = target.substr(0, target.find('#'));
     if (target.empty()) return "";
     const fs::path file = (folder_ / target).lexically_normal();
-    for (const fs::path& lesson : judge::lesson_folders())
+    for (const fs::path& lesson : course::lesson_folders())
       if (const std::string name = lesson.filename(); file == lesson / "README.md")
         return report::printable("./lab read " + name.substr(0, name.find('-')));
-    return report::printable(judge::shown_path(file));
+    return report::printable(support::shown_path(file));
   }
 
   const fs::path& folder_;

@@ -12,10 +12,11 @@
 #include "cli/study/diff.hpp"
 #include "cli/study/markdown.hpp"
 #include "cli/study/typeset.hpp"
-#include "judge/compiler.hpp"
-#include "judge/process.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::cli {
 namespace {
@@ -32,17 +33,17 @@ bool agrees(const std::string& question) {
   for (int moments = 0; input.revents == 0 && (by_hand || moments < moments_for_script);
        ++moments) {
     poll(&input, 1, moment_ms);
-    judge::pass_on_interrupt();
+    support::pass_on_interrupt();
   }
   std::string reply;
   if (input.revents != 0) std::getline(std::cin, reply);
   if (!by_hand || std::cin.eof()) fmt::print(stderr, "\n");
-  return judge::trim(reply).find_first_of("yY") == 0;
+  return support::trim(reply).find_first_of("yY") == 0;
 }
 
 std::string source_in(const fs::path& file) {
-  judge::require_source(file);
-  return judge::normalise_source(judge::read_file(file).value_or(""));
+  support::require_source(file);
+  return support::normalise_source(support::read_file(file).value_or(""));
 }
 
 }  // namespace
@@ -52,18 +53,18 @@ int read_lesson(const std::optional<std::string>& name) {
   return judge::passed;
 }
 
-std::string solution_text(const judge::Lesson& lesson, const report::Style& style) {
+std::string solution_text(const course::Lesson& lesson, const report::Style& style) {
   const std::string debrief = render_page(lesson.solution().parent_path() / "README.md", style);
   const std::string solution = source_in(lesson.solution());
   const auto changes_from = [&](const fs::path& file) {
     const std::string hunks = diff(source_in(file), solution, style);
     if (hunks.empty()) return std::string();
-    return fmt::format("--- {}\n+++ {}\n{}", report::printable(judge::shown_path(file)),
-                       report::printable(judge::shown_path(lesson.solution())), hunks);
+    return fmt::format("--- {}\n+++ {}\n{}", report::printable(support::shown_path(file)),
+                       report::printable(support::shown_path(lesson.solution())), hunks);
   };
 
   std::error_code missing;
-  const bool has_own = fs::file_size(lesson.file(), missing) <= judge::largest_source;
+  const bool has_own = fs::file_size(lesson.file(), missing) <= toolchain::largest_source;
   std::string changes = has_own ? changes_from(lesson.file()) : "";
   std::string title = "From your file (-) to the solution (+)";
   if (changes.empty()) {
@@ -75,7 +76,7 @@ std::string solution_text(const judge::Lesson& lesson, const report::Style& styl
 }
 
 int solution(const std::optional<std::string>& name, bool sure) {
-  const judge::Lesson lesson = lesson_or_current(name);
+  const course::Lesson lesson = lesson_or_current(name);
   require_solution(lesson);
   const Progress progress;
   progress.print_notice();

@@ -8,9 +8,10 @@
 #include "cli/output.hpp"
 #include "cli/study/reworded.hpp"
 #include "cli/study/storage.hpp"
-#include "judge/compiler.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace lab::cli {
 namespace {
@@ -32,17 +33,17 @@ void require(bool holds) {
 
 // FNV-1a, because std::hash may change with the compiler.
 std::string digests_from(const fs::path& file, std::set<fs::path>& seen) {
-  const auto bytes = judge::read_file(file);
+  const auto bytes = support::read_file(file);
   if (!bytes) return "";
-  const std::string text = judge::normalise_source(*bytes);
-  std::string digests = judge::digest(text);
-  for (const std::string_view line : judge::split_lines(text)) {
-    const std::string_view name = judge::quoted_include(line);
+  const std::string text = support::normalise_source(*bytes);
+  std::string digests = support::digest(text);
+  for (const std::string_view line : support::split_lines(text)) {
+    const std::string_view name = support::quoted_include(line);
     if (name.empty()) continue;
     std::error_code ignored;
     const fs::path header = fs::canonical(file.parent_path() / name, ignored);
     // Anything but a regular file has the largest size there is.
-    if (fs::file_size(header, ignored) <= judge::largest_source && seen.insert(header).second)
+    if (fs::file_size(header, ignored) <= toolchain::largest_source && seen.insert(header).second)
       digests += " " + digests_from(header, seen);
   }
   return digests;
@@ -59,8 +60,8 @@ bool stands(const std::string& passed, const std::string& now) {
 bool stands_reworded(const std::string& passed, const std::string& now, const fs::path& file) {
   if (passed.empty() || now.empty()) return false;
   const std::string before =
-      as_first_worded(judge::normalise_source(judge::read_file(file).value_or("")));
-  return stands(passed, judge::digest(before) + now.substr(own_part(now).size()));
+      as_first_worded(support::normalise_source(support::read_file(file).value_or("")));
+  return stands(passed, support::digest(before) + now.substr(own_part(now).size()));
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ std::string fingerprint(const fs::path& file) {
 }
 
 Progress::Kept Progress::parse(const std::string& text) {
-  const json document = json::parse(judge::normalise_source(text));
+  const json document = json::parse(support::normalise_source(text));
   const json& version = document.at("format");
   if (version.is_number_unsigned() && version > format) throw NewerFormat{version};
   require(version == format && document.at("lessons").is_object());
@@ -93,14 +94,14 @@ std::string Progress::serialise() const {
 
 void Progress::reload() {
   if (unsaved_) return;
-  const std::string name = judge::shown_path(progress_file());
+  const std::string name = support::shown_path(progress_file());
   if (std::exchange(state_, State::usable) != State::usable) notice_.clear();
   std::error_code error;
   if (!exists(progress_file(), error) && !error) {
     kept_ = {};
     return;
   }
-  const auto text = judge::read_file(progress_file());
+  const auto text = support::read_file(progress_file());
   if (!text) {
     state_ = State::untouchable;
     notice_ = fmt::format(
@@ -129,7 +130,7 @@ void Progress::reload() {
 void Progress::change(const std::function<void()>& edit) {
   bool edited = false;
   try {
-    const judge::Descriptor lock = lock_study_folder();
+    const support::Descriptor lock = lock_study_folder();
     reload();  // Another lab may have written since.
     edit();
     edited = true;
@@ -144,9 +145,9 @@ void Progress::change(const std::function<void()>& edit) {
       notice_ = fmt::format(
           "The record of your progress was damaged, so a new one is begun. The old one is kept as "
           "{}. Each lesson that you had passed counts again once it is checked.",
-          judge::shown_path(copy));
+          support::shown_path(copy));
     }
-    judge::replace_file(progress_file(), serialise());
+    support::replace_file(progress_file(), serialise());
   } catch (const std::runtime_error& error) {
     if (!edited) edit();
     unsaved_ = true;
@@ -161,12 +162,12 @@ void Progress::print_notice() const {
              report::wrap(report::printable(notice_), 0, style_for(stderr).width));
 }
 
-Progress::Record Progress::record(const judge::Lesson& lesson) const {
+Progress::Record Progress::record(const course::Lesson& lesson) const {
   const auto found = kept_.lessons.find(lesson.number);
   return found == kept_.lessons.end() ? Record{} : found->second;
 }
 
-Standing Progress::standing(const judge::Lesson& lesson) const {
+Standing Progress::standing(const course::Lesson& lesson) const {
   const std::string now = fingerprint(lesson.file());
   const std::string passed = record(lesson).passed;
   if (stands(passed, now) || stands_reworded(passed, now, lesson.file())) return Standing::passed;
@@ -174,11 +175,11 @@ Standing Progress::standing(const judge::Lesson& lesson) const {
   return passed.empty() ? Standing::started : Standing::lapsed;
 }
 
-std::size_t Progress::hints_seen(const judge::Lesson& lesson) const {
+std::size_t Progress::hints_seen(const course::Lesson& lesson) const {
   return std::min(record(lesson).hints, lesson.hints.size());
 }
 
-void Progress::note_check(const judge::Lesson& lesson, const std::string& checked,
+void Progress::note_check(const course::Lesson& lesson, const std::string& checked,
                           judge::ExitStatus outcome) {
   // After a save during the check, there is no knowing which text was judged.
   if (checked.empty() || checked != fingerprint(lesson.file())) return;
@@ -190,7 +191,7 @@ void Progress::note_check(const judge::Lesson& lesson, const std::string& checke
     change([&] { kept_.lessons[lesson.number].passed.clear(); });
 }
 
-std::size_t Progress::note_hint(const judge::Lesson& lesson, std::size_t which) {
+std::size_t Progress::note_hint(const course::Lesson& lesson, std::size_t which) {
   change([&] {
     const std::size_t seen = hints_seen(lesson);
     if (which == 0) which = std::min(seen + 1, lesson.hints.size());
@@ -199,11 +200,11 @@ std::size_t Progress::note_hint(const judge::Lesson& lesson, std::size_t which) 
   return which;
 }
 
-void Progress::note_opened(const judge::Lesson& lesson) {
+void Progress::note_opened(const course::Lesson& lesson) {
   change([&] { kept_.last_opened = lesson.number; });
 }
 
-void Progress::forget(const judge::Lesson& lesson) {
+void Progress::forget(const course::Lesson& lesson) {
   change([&] { kept_.lessons.erase(lesson.number); });
 }
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "judge/lesson.hpp"
+#include "course/catalog/lesson.hpp"
 
 namespace lab::cli {
 
@@ -23,18 +23,18 @@ class Progress {
   Progress() { reload(); }
   void reload();
 
-  Standing standing(const judge::Lesson& lesson) const;
-  std::size_t hints_seen(const judge::Lesson& lesson) const;
+  Standing standing(const course::Lesson& lesson) const;
+  std::size_t hints_seen(const course::Lesson& lesson) const;
   const std::string& last_opened() const { return kept_.last_opened; }  // A number, or empty.
   const std::string& notice() const { return notice_; }
   void print_notice() const;
 
   // `checked` is the fingerprint that the learner's file had when the check began.
-  void note_check(const judge::Lesson& lesson, const std::string& checked,
+  void note_check(const course::Lesson& lesson, const std::string& checked,
                   judge::ExitStatus outcome);
-  std::size_t note_hint(const judge::Lesson& lesson, std::size_t which);  // 0 is the next one.
-  void note_opened(const judge::Lesson& lesson);
-  void forget(const judge::Lesson& lesson);
+  std::size_t note_hint(const course::Lesson& lesson, std::size_t which);  // 0 is the next one.
+  void note_opened(const course::Lesson& lesson);
+  void forget(const course::Lesson& lesson);
 
  private:
   struct Record {
@@ -49,7 +49,7 @@ class Progress {
 
   static Kept parse(const std::string& text);
   std::string serialise() const;
-  Record record(const judge::Lesson& lesson) const;
+  Record record(const course::Lesson& lesson) const;
   void change(const std::function<void()>& edit);
 
   Kept kept_;

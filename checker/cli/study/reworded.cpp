@@ -2,15 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include "judge/config.hpp"
-#include "judge/text.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 
 std::string as_first_worded(std::string text) {
   const auto file = std::filesystem::path(config::root) / "lessons/reworded.json";
   const nlohmann::json changes =
-      nlohmann::json::parse(judge::read_file(file).value_or(""), nullptr, false);
+      nlohmann::json::parse(support::read_file(file).value_or(""), nullptr, false);
   if (!changes.is_array()) return text;  // An assignment's copy has none.
   for (const nlohmann::json& change : changes) {
     const std::string now = change.at("now");

@@ -7,22 +7,22 @@
 
 #include <cerrno>
 
-#include "judge/lesson.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson.hpp"
+#include "support/files.hpp"
 
 namespace lab::cli {
 
 namespace fs = std::filesystem;
-using judge::cannot_write;
+using support::cannot_write;
 
-fs::path study_folder() { return judge::course_folder() / ".progress"; }
+fs::path study_folder() { return course::course_folder() / ".progress"; }
 
-judge::Descriptor lock_study_folder() {
+support::Descriptor lock_study_folder() {
   std::error_code error;
   fs::create_directory(study_folder(), error);
   if (error) throw cannot_write(study_folder(), error.value());
   const fs::path file = study_folder() / "lock";
-  judge::Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  support::Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (lock.get() < 0) throw cannot_write(file, errno);
   // Some network file systems have no locks. Writes are still whole there.
   while (flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) {

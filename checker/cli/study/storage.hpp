@@ -3,14 +3,14 @@
 
 #include <filesystem>
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 
 std::filesystem::path study_folder();  // Holds progress and backups. It may not be there yet.
 
 // Makes the study folder, and keeps other labs waiting for as long as the result lives.
-judge::Descriptor lock_study_folder();
+support::Descriptor lock_study_folder();
 
 // "a/b.cu" gives the first of "a/b-1.cu", "a/b-2.cu" and so on that is free. Needs the lock.
 std::filesystem::path unused_name(const std::filesystem::path& like);

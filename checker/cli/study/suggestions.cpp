@@ -8,16 +8,16 @@
 #include <map>
 #include <regex>
 
-#include "judge/lesson.hpp"
-#include "judge/lesson_id.hpp"
-#include "judge/text.hpp"
+#include "course/catalog/lesson.hpp"
+#include "course/catalog/lesson_id.hpp"
 #include "report/layout.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
 
-using judge::lower;
-using judge::nearest;
+using support::lower;
+using support::nearest;
 using Words = std::vector<std::string>;
 
 // "lesson5.cu", "lessons/05-reduction/", "005" and "O5" all hold 05.
@@ -49,15 +49,16 @@ Words words_in(const std::string& text) {
 }
 
 // By its number, or else by words of its folder's name and its title.
-std::vector<judge::Lesson> lessons_like(const std::string& typed) {
-  std::vector<judge::Lesson> found;
+std::vector<course::Lesson> lessons_like(const std::string& typed) {
+  std::vector<course::Lesson> found;
   const Words wanted = words_in(typed);
-  const std::vector<std::filesystem::path> folders = judge::lesson_folders();
+  const std::vector<std::filesystem::path> folders = course::lesson_folders();
   for (const std::string& number : {challenge_in(lower(typed)), number_in(lower(typed))})
-    if (const auto named = std::ranges::find(folders, number, judge::id_of); named != folders.end())
-      return {judge::load_lesson(*named)};
+    if (const auto named = std::ranges::find(folders, number, course::id_of);
+        named != folders.end())
+      return {course::load_lesson(*named)};
   for (const std::filesystem::path& folder : folders) {
-    const judge::Lesson lesson = judge::load_lesson(folder);
+    const course::Lesson lesson = course::load_lesson(folder);
     const Words known = words_in(folder.filename().string() + " " + lesson.title);
     const auto is_known = [&](const std::string& word) {
       return word.size() < 4 ? std::ranges::count(known, word) != 0 : !nearest(word, known).empty();
@@ -71,19 +72,19 @@ std::vector<judge::Lesson> lessons_like(const std::string& typed) {
 
 void require_lesson(const std::string& name) {
   try {
-    judge::find_lesson(name);
-  } catch (const judge::UsageError& error) {
-    const std::vector<judge::Lesson> like = lessons_like(name);
+    course::find_lesson(name);
+  } catch (const support::UsageError& error) {
+    const std::vector<course::Lesson> like = lessons_like(name);
     std::string message = fmt::format("{}\n", error.what());
     if (like.empty()) message += "To see their titles: ./lab list";
     if (like.size() == 1)
       message += fmt::format("Did you mean {} ({})?", like[0].number, like[0].title);
     if (like.size() > 1) {
       message += "Did you mean one of these?";
-      for (const judge::Lesson& lesson : like)
+      for (const course::Lesson& lesson : like)
         message += fmt::format("\n  {:<3}  {}", lesson.number, lesson.title);
     }
-    throw judge::UsageError(report::printable(message));
+    throw support::UsageError(report::printable(message));
   }
 }
 
@@ -96,7 +97,7 @@ std::string no_such_command(const std::string& word, const Words& commands) {
   const auto synonym = synonyms.find(lower(word));
   Words meant = synonym != synonyms.end() ? Words{synonym->second} : nearest(word, commands);
   if (meant.empty() && !number_in(word).empty())
-    if (const std::vector<judge::Lesson> like = lessons_like(word); like.size() == 1)
+    if (const std::vector<course::Lesson> like = lessons_like(word); like.size() == 1)
       meant = {"watch " + like[0].number, "check " + like[0].number};
   if (meant.empty() && word.ends_with(".cu")) meant = {"run " + report::shell_word(word)};
   const std::string advice =

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "judge/text.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
@@ -72,11 +72,11 @@ std::string fold(std::string_view line, std::size_t width, std::string_view inde
 
 std::vector<std::string> rows_of(std::string_view text, std::size_t width) {
   std::vector<std::string> rows;
-  for (const std::string_view line : judge::split_lines(text)) {
+  for (const std::string_view line : support::split_lines(text)) {
     const std::string folded = fold(tightened(std::string(line), width), width,
                                     std::string(hanging_indent(line, width), ' '));
     if (folded.empty()) rows.emplace_back();
-    for (std::string_view rest : judge::split_lines(folded))
+    for (std::string_view rest : support::split_lines(folded))
       for (; !rest.empty(); rest.remove_prefix(rows.back().size()))
         rows.emplace_back(rest.substr(0, fitting(rest, std::max<std::size_t>(width, 1))));
   }

@@ -6,8 +6,9 @@
 #include "cli/study/commands.hpp"
 #include "cli/study/markdown.hpp"
 #include "cli/study/typeset.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace lab::cli {
 namespace {
@@ -17,7 +18,7 @@ using report::Style;
 
 constexpr std::size_t list_heading_rows = 2;
 
-std::string verdict_pane(const View& view, const judge::Lesson& lesson, const Style& style) {
+std::string verdict_pane(const View& view, const course::Lesson& lesson, const Style& style) {
   std::string text =
       view.outcome ? view.outcome->text
                    : paint(fmt::format("lesson{}  {}", lesson.number, printable(lesson.title)),
@@ -36,7 +37,7 @@ std::string list_pane(const View& view, const Course& course, const Style& style
 }
 
 std::string pane_text(const View& view, const Course& course, const Style& style) {
-  const judge::Lesson& lesson = course.lessons()[view.lesson];
+  const course::Lesson& lesson = course.lessons()[view.lesson];
   try {
     if (view.pane == View::page) return render_page(lesson.folder / "README.md", style);
     if (view.pane == View::solution) return solution_text(lesson, style);
@@ -62,7 +63,7 @@ std::string after_a_pass(const View& view, const Course& course, const Style& st
 
 // What to do now.
 std::string advice(const View& view, const Course& course, const Style& style) {
-  const judge::Lesson& lesson = course.lessons()[view.lesson];
+  const course::Lesson& lesson = course.lessons()[view.lesson];
   if (view.question == View::really_reset)
     return paint("Go back to the starter? Your version is kept as a backup. [y/N]", Look::yellow,
                  style);
@@ -74,7 +75,7 @@ std::string advice(const View& view, const Course& course, const Style& style) {
 
   std::string edit =
       fmt::format("Edit {} and save it.",
-                  paint(printable(judge::shown_path(lesson.file())), Look::cyan, style));
+                  paint(printable(support::shown_path(lesson.file())), Look::cyan, style));
   if (view.outcome && view.outcome->status == judge::not_judged)
     return "No verdict: the lab could not judge this. Press s to skip the lesson for now, or c to "
            "try again. ./lab doctor looks for what is missing.";
@@ -99,7 +100,7 @@ std::string keys(const View& view, const Course& course, const Style& style) {
   if (view.pane != View::verdict) offer("b", "back");
   if (passed) offer("n", "next");
   if (view.pane != View::page) offer("r", "read");
-  const judge::Lesson& lesson = course.lessons()[view.lesson];
+  const course::Lesson& lesson = course.lessons()[view.lesson];
   if (view.offers_hints()) offer("h", "hint");
   if (view.pane != View::solution && lesson.has_solution())
     offer("d", passed ? "debrief" : "solution");
@@ -134,7 +135,7 @@ std::vector<std::string> frame_of(View& view, const Course& course, Screen::Size
   const std::string& notice = course.progress.notice();
   std::vector<std::string> foot =
       rows_of(fmt::format("{}{}{}\n{}\n{}", printable(notice), notice.empty() ? "" : "\n",
-                          judge::trim(advice(view, course, style)), course.bar(style),
+                          support::trim(advice(view, course, style)), course.bar(style),
                           keys(view, course, style)),
               style.width);
   view.height = std::max(size.rows, foot.size() + 2) - foot.size() - 1;

@@ -45,7 +45,7 @@ class Loop {
   const std::string& resets() const { return resets_; }
 
  private:
-  const judge::Lesson& lesson() const { return course_.lessons()[view_.lesson]; }
+  const course::Lesson& lesson() const { return course_.lessons()[view_.lesson]; }
   bool passed() const { return course_.standing(view_.lesson) == Standing::passed; }
 
   void refresh() {
@@ -150,7 +150,7 @@ class Loop {
       resets_ += view_.message;
       view_.hints = 0;
       start_check();
-    } catch (const judge::CannotJudge& error) {
+    } catch (const support::CannotJudge& error) {
       view_.message = error.what();
     }
   }
@@ -238,7 +238,7 @@ int check_once(Course& course, std::size_t index, bool no_gpu) {
 int watch(const std::optional<std::string>& name, bool no_gpu) {
   Course course;
   if (name) {
-    course.progress.note_opened(judge::find_lesson(*name));
+    course.progress.note_opened(course::find_lesson(*name));
     course.refresh();
   }
   const std::size_t first =
@@ -257,7 +257,7 @@ int watch(const std::optional<std::string>& name, bool no_gpu) {
     fmt::print("To go on with lesson {}: ./lab\n", course.lessons()[course.current()].number);
   course.progress.print_notice();
   std::fflush(stdout);
-  judge::pass_on_interrupt();
+  support::pass_on_interrupt();
   return judge::passed;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/tools/session.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::cli {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr int found_errors = 42;  // Asked of the sanitizer, to tell its findings from its failures.
 constexpr const char* in_the_toolkit = "It comes with the full CUDA Toolkit.";
 
-bool mentions(const judge::Finished& finished, std::string_view words) {
+bool mentions(const support::Finished& finished, std::string_view words) {
   return finished.output.find(words) != std::string::npos;
 }
 
@@ -62,7 +63,7 @@ int sanitize(const ToolRequest& request) {
   if (const auto status = session.prepare(sanitizer_arguments(session, "memcheck"))) return *status;
   Words objecting;
   for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
-    const judge::Finished finished = session.run(sanitizer_arguments(session, tool));
+    const support::Finished finished = session.run(sanitizer_arguments(session, tool));
     // It counts its own failures as errors too.
     if (mentions(finished, "Device not supported") || mentions(finished, "Failed to initialize") ||
         !mentions(finished, "SUMMARY")) {
@@ -83,7 +84,7 @@ int sanitize(const ToolRequest& request) {
 
 int profile(const ToolRequest& request) {
   const bool systems =
-      request.systems || (!judge::find_program("ncu") && judge::find_program("nsys"));
+      request.systems || (!toolchain::find_program("ncu") && toolchain::find_program("nsys"));
   const auto arguments = systems ? systems_arguments : compute_arguments;
   ToolSession session(
       request,
@@ -93,7 +94,7 @@ int profile(const ToolRequest& request) {
        "./lab show {}",
        {"-lineinfo", "-O2"}});
   if (const auto status = session.prepare(arguments(session))) return *status;
-  const judge::Finished finished = session.run(arguments(session));
+  const support::Finished finished = session.run(arguments(session));
   if (mentions(finished, "ERR_NVGPUCTRPERM")) {
     say(
         fmt::format("\nOnly administrators may read this GPU's counters. One can allow it with the "

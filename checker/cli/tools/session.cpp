@@ -3,18 +3,20 @@
 #include <fmt/format.h>
 
 #include "cli/output.hpp"
+#include "config.hpp"
+#include "course/grading/check.hpp"
 #include "judge/card.hpp"
-#include "judge/check.hpp"
-#include "judge/config.hpp"
-#include "judge/text.hpp"
 #include "report/layout.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr judge::Limits tool_limits{.seconds = 600};
+constexpr support::Limits tool_limits{.seconds = 600};
 
 fs::path tools_folder() { return fs::path(config::build) / "tools"; }
 
@@ -30,27 +32,27 @@ void show(const Words& command) {
   std::fflush(stdout);
 }
 
-judge::Finished show_and_run(const std::string& program, Words command) {
+support::Finished show_and_run(const std::string& program, Words command) {
   show(command);
   command[0] = program;
-  const judge::Finished finished = judge::run({command}, tool_limits);
+  const support::Finished finished = support::run({command}, tool_limits);
   fmt::print("{}", report::printable(finished.output));
   return finished;
 }
 
 // nvcc passes names through a shell, and reads only UTF-8.
 bool nvcc_can_read(const fs::path& file) {
-  const std::string bytes = judge::read_file(file).value_or("");
-  return judge::shown_path(file).find_first_of("$`\"\\,\n") == std::string::npos &&
-         judge::normalise_source(bytes) == bytes;
+  const std::string bytes = support::read_file(file).value_or("");
+  return support::shown_path(file).find_first_of("$`\"\\,\n") == std::string::npos &&
+         support::normalise_source(bytes) == bytes;
 }
 
-const judge::Finding* endless(const std::vector<judge::Finding>& findings) {
-  const auto found = std::ranges::find(findings, "timeout", &judge::Finding::kind);
+const protocol::Finding* endless(const std::vector<protocol::Finding>& findings) {
+  const auto found = std::ranges::find(findings, "timeout", &protocol::Finding::kind);
   return found != findings.end() ? &*found : nullptr;
 }
 
-int refuse(const judge::Finding& why, const std::string& consequence, int status) {
+int refuse(const protocol::Finding& why, const std::string& consequence, int status) {
   fmt::print("{}\n", report::to_text(why, style_for(stdout)));
   say(consequence);
   return status;
@@ -64,28 +66,28 @@ void say(const std::string& paragraph) {
 }
 
 ToolSession::ToolSession(const Subject& subject, Tool tool)
-    : lesson_(judge::find_lesson(subject.lesson)),
+    : lesson_(course::find_lesson(subject.lesson)),
       file_(file_of(subject, lesson_)),
       tool_(std::move(tool)),
-      program_(judge::shown_path(tools_folder() / ("lesson" + lesson_.number))),
+      program_(support::shown_path(tools_folder() / ("lesson" + lesson_.number))),
       example_(lesson_.example) {
   if (!example_)
-    throw judge::UsageError(
+    throw support::UsageError(
         fmt::format("Lesson {0} has no kernel for {1} to look at. Try: ./lab show {0}",
                     lesson_.number, tool_.name));
   // A guess, for the command that is shown where the tool cannot run.
   starts_the_profiler_ =
-      judge::read_file(file_).value_or("").find("cudaProfilerStart") != std::string::npos;
+      support::read_file(file_).value_or("").find("cudaProfilerStart") != std::string::npos;
 }
 
 Words ToolSession::build_command() const {
   Words command{"nvcc", "-std=c++20", "--extended-lambda", "-arch=native"};
   command.insert(command.end(), tool_.flags.begin(), tool_.flags.end());
   const bool is_copied = !nvcc_can_read(file_);
-  const std::string source = is_copied ? program_ + ".cu" : judge::shown_path(file_);
+  const std::string source = is_copied ? program_ + ".cu" : support::shown_path(file_);
   if (is_copied) command.push_back("-I" + program_ + ".headers");
   if (example_)
-    command.insert(command.end(), {"-include", source, judge::shown_path(*example_)});
+    command.insert(command.end(), {"-include", source, support::shown_path(*example_)});
   else
     command.insert(command.end(), {"-x", "cu", source});
   command.insert(command.end(), {"-o", program_});
@@ -96,7 +98,7 @@ bool ToolSession::says_what_is_missing(const Words& typical_arguments) const {
   std::string missing;
   if (std::string why_not; !judge::find_card(why_not))
     missing = fmt::format("{} needs a GPU: {}.\n", tool_.name, why_not);
-  if (!judge::find_program(tool_.name))
+  if (!toolchain::find_program(tool_.name))
     missing += fmt::format("{} is not installed. {}\n", tool_.name, tool_.source);
   if (missing.empty()) return false;
   say(missing + "\nOn a machine that has both, the lab would run:");
@@ -115,13 +117,13 @@ std::optional<int> ToolSession::try_on_simulator() {
       lesson_.number);
   const std::string unsure =
       "The simulator cannot tell whether this ends, so it is not sent to the GPU.";
-  const judge::Verdict verdict = judge::check(lesson_, {file_, 0, false});
-  judge::pass_on_interrupt();
+  const judge::Verdict verdict = course::check(lesson_, {file_, 0, false});
+  support::pass_on_interrupt();
   if (const auto* loop = endless(verdict.rows[judge::Row::faults].findings))
     return refuse(*loop, frozen, judge::not_passed);
   if (verdict.obstacle) return refuse(*verdict.obstacle, unsure, judge::not_judged);
 
-  const auto hear = [this](const judge::Call& call, const judge::Program&) {
+  const auto on_call = [this](const judge::Call& call, const toolchain::Program&) {
     starts_the_profiler_ =
         std::ranges::count(call.timeline, "cudaProfilerStart", &judge::Event::name) != 0;
     has_ranges_ = !call.ranges.empty();
@@ -130,13 +132,13 @@ std::optional<int> ToolSession::try_on_simulator() {
     const judge::Run run = judge::run_program({.file = file_,
                                                .compile = {.epilogue = epilogue},
                                                .arguments = {},
-                                               .audience = judge::Audience{{}, hear},
+                                               .listener = judge::Listener{{}, on_call},
                                                .unattended = true},
-                                              [](const judge::Finding&) {});
-    judge::pass_on_interrupt();
+                                              [](const protocol::Finding&) {});
+    support::pass_on_interrupt();
     return run;
   };
-  judge::Run run = run_with(judge::read_file(example_.value_or("")).value_or(""));
+  judge::Run run = run_with(support::read_file(example_.value_or("")).value_or(""));
   if (!run.program_status && !run.obstacle) {
     if (judge::Run alone = run_with(""); alone.program_status) {
       run = std::move(alone);
@@ -157,8 +159,8 @@ std::optional<int> ToolSession::prepare(const Words& typical_arguments) {
   if (const auto status = try_on_simulator()) return status;
   fs::create_directories(tools_folder());
   if (!nvcc_can_read(file_)) {
-    judge::write_file(program_ + ".cu",
-                      judge::normalise_source(judge::read_file(file_).value_or("")));
+    support::write_file(program_ + ".cu",
+                        support::normalise_source(support::read_file(file_).value_or("")));
     fs::remove(program_ + ".headers");
     fs::create_directory_symlink(file_.parent_path(), program_ + ".headers");
   }
@@ -167,8 +169,8 @@ std::optional<int> ToolSession::prepare(const Words& typical_arguments) {
   return judge::not_judged;
 }
 
-judge::Finished ToolSession::run(const Words& arguments) const {
-  return show_and_run(judge::find_program(tool_.name).value_or(tool_.name),
+support::Finished ToolSession::run(const Words& arguments) const {
+  return show_and_run(toolchain::find_program(tool_.name).value_or(tool_.name),
                       joined(tool_.name, arguments));
 }
 
@@ -176,8 +178,8 @@ judge::Finished ToolSession::run(const Words& arguments) const {
 void ToolSession::become(const Words& arguments) const {
   Words command = joined(tool_.name, arguments);
   show(command);
-  command[0] = judge::find_program(tool_.name).value_or(tool_.name);
-  judge::become(command);
+  command[0] = toolchain::find_program(tool_.name).value_or(tool_.name);
+  support::become(command);
 }
 
 }  // namespace lab::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 
@@ -19,7 +19,7 @@ class ToolSession {
  public:
   ToolSession(const Subject& subject, Tool tool);
 
-  const judge::Lesson& lesson() const { return lesson_; }
+  const course::Lesson& lesson() const { return lesson_; }
   const std::string& program() const { return program_; }
   // What the program did on the simulator, once it is ready.
   bool starts_the_profiler() const { return starts_the_profiler_; }
@@ -28,7 +28,7 @@ class ToolSession {
   // Builds the program. If that cannot or must not be done, says why, and gives an exit status.
   std::optional<int> prepare(const Words& typical_arguments);
   // Both print the command first.
-  judge::Finished run(const Words& arguments) const;
+  support::Finished run(const Words& arguments) const;
   [[noreturn]] void become(const Words& arguments) const;
 
  private:
@@ -36,7 +36,7 @@ class ToolSession {
   bool says_what_is_missing(const Words& typical_arguments) const;
   std::optional<int> try_on_simulator();
 
-  judge::Lesson lesson_;
+  course::Lesson lesson_;
   std::filesystem::path file_;
   Tool tool_;
   std::string program_;

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "classroom/archive.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -21,13 +23,13 @@ Files contents_of(const fs::path& folder_or_zip) {
 }
 
 // The lines that a solution adds to its starter, and the hints, are in no file.
-void check_withheld(const Files& files, const judge::Lesson& lesson) {
+void check_withheld(const Files& files, const course::Lesson& lesson) {
   const std::string starter = text_of(lesson.starter());
   const std::string solution = text_of(lesson.solution());
   Words secrets{lesson.hints.back().substr(0, 40), "## What was wrong"};
-  for (const std::string_view line : judge::split_lines(solution))
-    if (judge::trim(line).size() > 30 && starter.find(judge::trim(line)) == std::string::npos)
-      secrets.emplace_back(judge::trim(line));
+  for (const std::string_view line : support::split_lines(solution))
+    if (support::trim(line).size() > 30 && starter.find(support::trim(line)) == std::string::npos)
+      secrets.emplace_back(support::trim(line));
   REQUIRE(secrets.size() > 2);
   for (const auto& file : files) {
     INFO(file.first);
@@ -48,15 +50,15 @@ json without_clock(json verdict) {
 TEST_CASE(
     "the students' copy withholds the answers, gives the same verdicts, and packs a submission") {
   const School school("hints = false\n[lessons]\n05 = 10\n");
-  const judge::Lesson lesson = judge::find_lesson("05");
+  const course::Lesson lesson = course::find_lesson("05");
   const fs::path copy = school / "home work";
   const Result assigned = run_lab({"assign", school / "hw.toml", "--out", copy});
   REQUIRE_MESSAGE(assigned.status == 0, assigned.text);
   CHECK(run_lab({"assign", school / "hw.toml", "--out", copy}).status == 2);
   check_withheld(contents_of(copy), lesson);
-  CHECK(judge::lesson_folders(copy) == std::vector{copy / "lessons" / lesson.folder.filename()});
-  const judge::Finished meson =
-      judge::run({{"/usr/bin/env", "meson", "setup", school / "build", copy}}, {.seconds = 300});
+  CHECK(course::lesson_folders(copy) == std::vector{copy / "lessons" / lesson.folder.filename()});
+  const support::Finished meson =
+      support::run({{"/usr/bin/env", "meson", "setup", school / "build", copy}}, {.seconds = 300});
   CHECK_MESSAGE(meson.ending.succeeded(), meson.output);
 
   const std::vector answers{lesson.solution(),
@@ -78,7 +80,7 @@ TEST_CASE(
   CHECK_SAYS(run_lab({"check", "05", "--solution"}).text, "comes without its solution");
 
   CHECK_SAYS(run_lab({"submit"}).text, "is still the starter");
-  judge::write_file(judge::find_lesson("05").file(), "mine");
+  support::write_file(course::find_lesson("05").file(), "mine");
   CHECK_NEVER_SAYS(run_lab({"submit"}).text, "Note:");
   CHECK(contents_of(copy / (classroom::has_archive_library() ? "submission.zip" : "submission")) ==
         Files{{"lesson05.cu", "mine"}});
@@ -87,7 +89,7 @@ TEST_CASE(
 TEST_CASE("Gradescope's zip grades as another user, who cannot read the reference") {
   if (!can_grade()) return;
   const School school("hints = false\n[lessons]\n00 = 4\n05 = 10\n");
-  const judge::Lesson lesson = judge::find_lesson("05");
+  const course::Lesson lesson = course::find_lesson("05");
   const Result assigned =
       run_lab({"assign", school / "hw.toml", "--gradescope", "--out", school / "zip"});
   REQUIRE_MESSAGE(assigned.status == 0, assigned.text);
@@ -125,7 +127,7 @@ TEST_CASE("a new lesson goes from nothing to a mark") {
   REQUIRE(run_lab({"new", "30-triple", "--in", course, "--title", "Say \"@NUMBER@\""}).status == 0);
   CHECK_SAYS(run_lab({"new", "30-other", "--in", course}).text, "That number belongs to");
   CHECK(run_lab({"new", "../31", "--in", course}).status == 2);
-  const judge::Lesson lesson = judge::load_lesson(school / "my course/lessons/30-triple");
+  const course::Lesson lesson = course::load_lesson(school / "my course/lessons/30-triple");
   CHECK(lesson.title == "Say \"@NUMBER@\"");
 
   const Result verified = run_lab({"verify", "--in", course, "--no-gpu"});
@@ -138,15 +140,15 @@ TEST_CASE("a new lesson goes from nothing to a mark") {
     CHECK(school.grades()["ann"]["lesson30"] == "3");
   }
 
-  const std::string before = judge::code_of_cases(lesson);
+  const std::string before = course::code_of_cases(lesson);
   write_files(course, {{"lessons/common/mine.hpp", "// Shared by this course's cases."}});
-  CHECK(judge::code_of_cases(lesson) != before);
+  CHECK(course::code_of_cases(lesson) != before);
   fs::remove_all(course + "/lessons/common");
 
   const std::string starter = text_of(lesson.starter());
   const std::string solution = text_of(lesson.solution());
   const auto trouble_with = [&](const fs::path& file, const std::string& text) {
-    judge::write_file(file, text);
+    support::write_file(file, text);
     const Result result = run_lab({"verify", school / "hw.toml", "--no-gpu"});
     CHECK(result.status == 1);
     return result.text;

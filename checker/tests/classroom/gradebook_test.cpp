@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -14,7 +16,7 @@ struct Filled {
   Filled(const std::string& bytes, Source source, const std::optional<std::string>& column = {},
          const std::string& prefix = {}) {
     const School school;
-    judge::write_file(school / "export.csv", bytes);
+    support::write_file(school / "export.csv", bytes);
     std::map<std::string, classroom::Student> students;
     for (const char* id : {"1", "2", "3"})
       students[prefix + id] = {prefix + id, "Same Name", source};
@@ -26,7 +28,7 @@ struct Filled {
       book.enter(students[prefix + "3"], std::nullopt);
       result = book.bytes();
       for (const std::string& remark : book.remarks()) said += remark + "\n";
-    } catch (const judge::UsageError& error) {
+    } catch (const support::UsageError& error) {
       said = error.what();
     }
   }
@@ -61,7 +63,7 @@ TEST_CASE("a Canvas export is filled in by id, and no other byte changes") {
       replaced(replaced(replaced(crlf, ",", ";"), ".00", ",00"), ".50", ",50");
   for (const char* encoding : {"UTF-8", "UTF-16", "CP1252"}) {
     const auto saved = [&](const char* mark) {
-      return judge::convert(replaced(european, "<one>", mark), "UTF-8", encoding).value_or("?");
+      return support::convert(replaced(european, "<one>", mark), "UTF-8", encoding).value_or("?");
     };
     CHECK(Filled(saved(""), Source::canvas).result == saved("7,5"));
   }
@@ -128,7 +130,7 @@ TEST_CASE("any table that is read is written back as it was, and any text stays 
     try {
       const std::string again = classroom::Table(text).bytes();
       CHECK(again == text);
-    } catch (const judge::UsageError&) {
+    } catch (const support::UsageError&) {
       CHECK(text.find('"') != std::string::npos);
     }
   }

@@ -1,5 +1,7 @@
 // Assignment files and submissions, as people send them.
 #include "classroom/download.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -12,7 +14,7 @@ struct Intake {
   explicit Intake(const fs::path& download) {
     const School school("[lessons]\n05 = 10\n06 = 10\n");
     const classroom::Keep keep = [](const Student&, const std::string&, const std::string& bytes) {
-      return judge::normalise_source(bytes);
+      return support::normalise_source(bytes);
     };
     const classroom::Download read =
         read_download(download, {}, classroom::load_assignment(school / "hw.toml"), keep);
@@ -49,7 +51,7 @@ template <class Action>
 std::string refusal_of(Action action) {
   try {
     action();
-  } catch (const judge::UsageError& error) {
+  } catch (const support::UsageError& error) {
     return error.what();
   }
   return "nothing was refused";
@@ -63,8 +65,8 @@ TEST_CASE("an assignment file is read as editors save it") {
       "title = \"Übung 2\"\r\nlate_penalty = 12.5\r\n[lessons]\r\nLesson06 = 4\r\n0 = "
       "2.5\r\n[split]\r\ncorrectness = 1\r\ntime = 3\r\n";
   for (const std::string& bytes :
-       {text, "\xEF\xBB\xBF" + text, judge::convert(text, "UTF-8", "UTF-16").value_or("")}) {
-    judge::write_file(school / "hw.toml", bytes);
+       {text, "\xEF\xBB\xBF" + text, support::convert(text, "UTF-8", "UTF-16").value_or("")}) {
+    support::write_file(school / "hw.toml", bytes);
     const classroom::Assignment assignment = classroom::load_assignment(school / "hw.toml");
     CHECK(assignment.title == "Übung 2");
     CHECK(assignment.late_penalty == 12.5);
@@ -153,13 +155,14 @@ TEST_CASE("downloads from Canvas and Moodle are sorted by id, and what is nobody
 
 TEST_CASE("where two files may be meant, neither is guessed") {
   if (!can_unzip()) return;
-  const Intake intake = intake_of({{"ann/lesson05.cu", "one"},
-                                   {"ann/lesson05 (1).cu", "other"},
-                                   {"bob/lesson05.cu", "same\n"},
-                                   {"bob/lesson05 (1).cu", "same\r\n"},
-                                   {"cyd/lesson05.cu", text_of(judge::find_lesson("05").starter())},
-                                   {"cyd/lesson05 (1).cu", "mended"},
-                                   {"dee/homework.cu", "which?"}});
+  const Intake intake =
+      intake_of({{"ann/lesson05.cu", "one"},
+                 {"ann/lesson05 (1).cu", "other"},
+                 {"bob/lesson05.cu", "same\n"},
+                 {"bob/lesson05 (1).cu", "same\r\n"},
+                 {"cyd/lesson05.cu", text_of(course::find_lesson("05").starter())},
+                 {"cyd/lesson05 (1).cu", "mended"},
+                 {"dee/homework.cu", "which?"}});
   CHECK(json(intake.taken) == json{{"ann 05", ""},
                                    {"bob 05", "same\n"},
                                    {"cyd 05", "mended"},
@@ -172,7 +175,7 @@ TEST_CASE("where two files may be meant, neither is guessed") {
 
 TEST_CASE("what may be an answer is not taken for no answer, and the lab's own files are not one") {
   if (!can_unzip()) return;
-  const std::string starter = text_of(judge::find_lesson("05").starter());
+  const std::string starter = text_of(course::find_lesson("05").starter());
   for (const std::string name : {"hw2.cu", "lessons/05-x/answer.cu", "lesson05.cpp", "lesson05"})
     CHECK(intake_of({{"ann/lesson05.cu", starter}, {"ann/" + name, "mine"}})
               .taken.at("ann 05")

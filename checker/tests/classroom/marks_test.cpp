@@ -3,6 +3,8 @@
 #include <thread>
 
 #include "classroom/marks.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 
 namespace lab::tests {
@@ -21,10 +23,10 @@ void kill_after_first_record(const School& school) {
   Words command = school.grade_command({"--no-gpu", "--jobs", "1"});
   command.insert(command.begin(), lab_program());
   const Variable leftovers("TMPDIR", school / "");
-  judge::Process lab({command}, {});
+  support::Process lab({command}, {});
   for (int waits = 0; waits < 6000 && count_records(school) == 0; ++waits)
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  lab.stop(judge::Ending::time);
+  lab.stop(support::Ending::time);
   INFO(lab.take_output());
   REQUIRE(count_records(school) == 1);
 }
@@ -37,10 +39,10 @@ TEST_CASE("a class is marked, survives a kill, and can be appealed") {
   const std::string right = solution_of("05");
   school.hand_in({{"ann_1_90_lesson05.cu", right},
                   {"zoë_LATE_2_91_Lesson5 (1).CU",
-                   judge::convert(replaced(right, "\n", "\r\n"), "UTF-8", "UTF-16").value_or("")},
+                   support::convert(replaced(right, "\n", "\r\n"), "UTF-8", "UTF-16").value_or("")},
                   {"slow_3_92_work.zip", zip_of({{"lesson05.cu", solution_of("04")}})},
-                  {"lazy_4_93_lesson05.cu",
-                   "/* Lazy's\n work */ // of May\n" + text_of(judge::find_lesson("05").starter())},
+                  {"lazy_4_93_lesson05.cu", "/* Lazy's\n work */ // of May\n" +
+                                                text_of(course::find_lesson("05").starter())},
                   {"=cmd()<script>_5_94_lesson05.cu", "#error <script>alert(1)\n"},
                   {"none_6_95_notes.pdf", ""},
                   {"twice_7_96_lesson05.cu", right},
@@ -80,8 +82,8 @@ TEST_CASE("a class is marked, survives a kill, and can be appealed") {
     CHECK_SAYS(page, words);
   CHECK_NEVER_SAYS(page + school.feedback("5"), "<script");
 
-  const judge::Finished sum =
-      judge::run({{"/usr/bin/env", "sha256sum", school / "submissions/ann_1_90_lesson05.cu"}});
+  const support::Finished sum =
+      support::run({{"/usr/bin/env", "sha256sum", school / "submissions/ann_1_90_lesson05.cu"}});
   CHECK(first.at("sha256") == sum.output.substr(0, 64));
   CHECK(first.at("seed") == school.records("3").at(0).at("seed"));
   CHECK_SAYS(first.at("compiler").get<std::string>(), "nvcc release 1");
@@ -89,8 +91,8 @@ TEST_CASE("a class is marked, survives a kill, and can be appealed") {
   // A folder that settles one student's doubt, a regrade, an excuse, and new points.
   fs::rename(school / "submissions", school / "download");
   school.hand_in({{"7/lesson05.cu", right}});
-  judge::write_file(school / "hw.toml",
-                    replaced(text_of(school / "hw.toml"), "05 = 10", "05 = 20"));
+  support::write_file(school / "hw.toml",
+                      replaced(text_of(school / "hw.toml"), "05 = 10", "05 = 20"));
   const Result appeal = school.grade({"--no-gpu", "--fix", "--regrade", "1", "--on-time", "2"});
   CHECK_SAYS(appeal.text, "Still to grade: 2.");
   CHECK(school.records("1").size() == 2);
@@ -110,7 +112,7 @@ TEST_CASE("a class is marked, survives a kill, and can be appealed") {
   CHECK(text_of(school / "out/gradebook.csv") == gradebook);
   CHECK(school.grades()["3"]["total"] == "not graded");
 
-  judge::write_file(school / "hw.toml", "title = \"Homework 3\"\n[lessons]\n06 = 1\n");
+  support::write_file(school / "hw.toml", "title = \"Homework 3\"\n[lessons]\n06 = 1\n");
   CHECK_SAYS(school.grade().text, "holds the marks for \"Homework 2\"");
 }
 
@@ -122,7 +124,7 @@ TEST_CASE("times that were measured are never mixed with estimates") {
   CHECK(result.status == 2);
   CHECK_SAYS(result.text, "measured on the NVIDIA Other Card");
 
-  json verdict = check("05", judge::find_lesson("05").solution()).report;
+  json verdict = check("05", course::find_lesson("05").solution()).report;
   CHECK(classroom::machine_failure(verdict, "").empty());
   CHECK_SAYS(classroom::machine_failure(verdict, "H100"), "It was not run on the H100");
   verdict["environment"] = {{"gpu", "H100"}, {"why_no_gpu", nullptr}};

@@ -1,5 +1,6 @@
 // ./lab verify --mutants, and the changes that it makes to a text.
 #include "classroom/mutation.hpp"
+#include "support/files.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -109,7 +110,7 @@ TEST_CASE("mutants: each changes one place, and says where") {
 }
 
 TEST_CASE("mutants: a sample keeps every barrier, and some of each kind") {
-  const auto all = classroom::mutants_of(text_of(judge::find_lesson("21").solution()));
+  const auto all = classroom::mutants_of(text_of(course::find_lesson("21").solution()));
   const auto sample = classroom::sample_of(all, 12);
   CHECK(sample.size() == 12);
   for (const Mutant& mutant : all)
@@ -123,10 +124,10 @@ TEST_CASE("mutants: verify lists those that pass, and changes no file") {
   const TemporaryFolder cache;
   const Variable own_cache("KERNEL_LAB_CACHE", cache.path());
   REQUIRE(run_lab({"new", "77-triple", "--in", course.path()}).status == 0);
-  const fs::path file = judge::load_lesson(course.path() / "lessons/77-triple").solution();
+  const fs::path file = course::load_lesson(course.path() / "lessons/77-triple").solution();
   const std::string solution =
       replaced(text_of(file), "  if (i < n)", "  __syncthreads();  // Needless.\n  if (i < n)");
-  judge::write_file(file, solution);
+  support::write_file(file, solution);
 
   const Result result = run_lab({"verify", "--in", course.path(), "--no-gpu", "--mutants"});
   CHECK_MESSAGE(result.status == 0, result.text);

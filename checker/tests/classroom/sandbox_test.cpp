@@ -3,8 +3,9 @@
 #include <poll.h>
 
 #include "classroom/bwrap.hpp"
-#include "judge/config.hpp"
+#include "config.hpp"
 #include "tests/classroom/school.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -25,7 +26,7 @@ TEST_CASE("a submission reaches nothing, and gains nothing by a trick") {
   const School school;
   const Listener listener;
   const Variable token("INSTRUCTORS_TOKEN", "secret");
-  const fs::path solution = judge::find_lesson("05").solution();
+  const fs::path solution = course::find_lesson("05").solution();
   const std::string paths = json{solution, school / "out/class.json", school / "out/references",
                                  school / "submissions/honest/lesson05.cu", config::cache}
                                 .dump();
@@ -78,7 +79,7 @@ TEST_CASE("a submission reaches nothing, and gains nothing by a trick") {
 }
 
 TEST_CASE("MPI runs in the sandbox") {
-  if (!can_grade() || !can_be_judged(judge::find_lesson("14"))) return;
+  if (!can_grade() || !can_be_judged(course::find_lesson("14"))) return;
   const School school("[lessons]\n14 = 5\n");
   school.hand_in({{"ann/lesson14.cu", solution_of("14")}});
   const Result result = school.grade({});
@@ -105,13 +106,13 @@ TEST_CASE("where no sandbox can start, grading gives the cure, and refuses unles
   school.hand_in({{"ann/lesson00.cu", solution_of("00")}});
   // A view of this machine in which every bwrap is forbidden.
   Words command{classroom::working_bwrap()[0], "--dev-bind", "/", "/"};
-  Words programs = judge::find_programs("bwrap");
+  Words programs = toolchain::find_programs("bwrap");
   if (fs::exists("/usr/bin/bwrap")) programs.emplace_back("/usr/bin/bwrap");
   for (const std::string& program : programs)
     command.insert(command.end(), {"--ro-bind", forbidden_bwrap(school), fs::canonical(program)});
   command.push_back(lab_program());
   for (const std::string& word : school.grade_command()) command.push_back(word);
-  const judge::Finished refused = judge::run({command});
+  const support::Finished refused = support::run({command});
   CHECK(refused.ending.code == 3);
   CHECK_SAYS(refused.output, "nothing was graded. bwrap: setting up uid map: Permission denied");
   CHECK_SAYS(refused.output, "sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict");

@@ -6,6 +6,9 @@
 #include "classroom/archive.hpp"
 #include "classroom/sandbox.hpp"
 #include "classroom/table.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -13,9 +16,9 @@ namespace {
 // By Python's library, which Meson brings, and which is not the one that reads them.
 std::string zip_by_python(const json& entries) {
   const TemporaryFolder folder;
-  judge::write_file(folder.path() / "entries", entries.dump());
-  const judge::Finished python =
-      judge::run({{judge::find_program("python3").value_or("python3"), "-c", R"(
+  support::write_file(folder.path() / "entries", entries.dump());
+  const support::Finished python =
+      support::run({{toolchain::find_program("python3").value_or("python3"), "-c", R"(
 import json, zipfile
 with zipfile.ZipFile("out", "w") as out:
     for name, data, mode in json.load(open("entries", encoding="utf-8")):
@@ -23,7 +26,7 @@ with zipfile.ZipFile("out", "w") as out:
         entry.external_attr = mode << 16
         out.writestr(entry, data.encode("latin-1"), zipfile.ZIP_DEFLATED)
 )"},
-                  folder.path()});
+                    folder.path()});
   REQUIRE_MESSAGE(python.ending.succeeded(), python.output);
   return text_of(folder.path() / "out");
 }
@@ -31,7 +34,7 @@ with zipfile.ZipFile("out", "w") as out:
 }  // namespace
 
 School::School(const std::string& settings) {
-  judge::write_file(*this / "hw.toml", "title = \"Homework 2\"\n" + settings);
+  support::write_file(*this / "hw.toml", "title = \"Homework 2\"\n" + settings);
 }
 
 void School::hand_in(const Files& files) const { write_files(*this / "submissions", files); }
@@ -72,14 +75,14 @@ Listener::Listener() : socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) 
 void write_files(const fs::path& folder, const Files& files) {
   for (const auto& [name, bytes] : files) {
     fs::create_directories((folder / name).parent_path());
-    judge::write_file(folder / name, bytes);
+    support::write_file(folder / name, bytes);
   }
 }
 
 std::string zip_of(const Files& files) {
   json entries = json::array();
   for (const auto& [name, bytes] : files)
-    entries.push_back({name, judge::convert(bytes, "LATIN1", "UTF-8").value_or(""), 0100644});
+    entries.push_back({name, support::convert(bytes, "LATIN1", "UTF-8").value_or(""), 0100644});
   return zip_by_python(entries);
 }
 
@@ -88,7 +91,7 @@ std::string zip_with_link(const std::string& name, const std::string& target) {
 }
 
 std::string solution_of(const std::string& lesson) {
-  return text_of(judge::find_lesson(lesson).solution());
+  return text_of(course::find_lesson(lesson).solution());
 }
 
 std::string standalone(const std::string& answer) {
@@ -105,7 +108,7 @@ bool can_grade() {
     classroom::require_sandbox({});
     if (!classroom::has_archive_library()) skip("grading a class, which needs libarchive");
     return classroom::has_archive_library();
-  } catch (const judge::CannotJudge& error) {
+  } catch (const support::CannotJudge& error) {
     skip(error.what());
     return false;
   }

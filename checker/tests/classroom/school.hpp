@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -34,7 +34,7 @@ class School {
 // Listens on a free port of the loopback address.
 struct Listener {
   Listener();
-  judge::Descriptor socket;
+  support::Descriptor socket;
   int port = 0;
 };
 

@@ -3,12 +3,13 @@
 #include <thread>
 
 #include "tests/classroom/school.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
 
 bool is_slurm_idle() {
-  return judge::run({{"/usr/bin/env", "sinfo", "--noheader", "--format=%t"}}, {.seconds = 20})
+  return support::run({{"/usr/bin/env", "sinfo", "--noheader", "--format=%t"}}, {.seconds = 20})
              .output == "idle\n";
 }
 
@@ -17,7 +18,7 @@ bool is_slurm_idle() {
 TEST_CASE("a job array on a real Slurm gives the marks") {
   const Variable path("PATH", fmt::format("{}:/usr/sbin", std::getenv("PATH")));
   for (const char* program : {"slurmctld", "slurmd", "munged", "sbatch"})
-    if (!judge::find_program(program))
+    if (!toolchain::find_program(program))
       return skip(fmt::format("Slurm, since {} is not installed", program));
   if (!can_grade()) return;
 
@@ -26,7 +27,7 @@ TEST_CASE("a job array on a real Slurm gives the marks") {
     const std::array<Listener, 2> free;
     return Words{std::to_string(free[0].port), std::to_string(free[1].port)};
   }();
-  judge::Process daemons(
+  support::Process daemons(
       {{"/bin/sh", root() / "checker/tests/classroom/slurm.sh", ports[0], ports[1]},
        cluster.path()},
       {});

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
-#include "judge/process.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -27,16 +29,16 @@ json data_in(const fs::path& page) {
 }
 
 std::optional<json> visit(const fs::path& page) {
-  auto chromium = judge::find_program("chromium");
-  if (!chromium) chromium = judge::find_program("chromium-browser");
+  auto chromium = toolchain::find_program("chromium");
+  if (!chromium) chromium = toolchain::find_program("chromium-browser");
   if (!chromium) {
     skip("Chromium is not installed, so no page was opened");
     return std::nullopt;
   }
   const TemporaryFolder folder;
   const std::string script = text_of(root() / "checker/tests/pictures/visit.js");
-  judge::write_file(folder.path() / "page.html",
-                    replaced(text_of(page), "</head>", "<script>" + script + "</script></head>"));
+  support::write_file(folder.path() / "page.html",
+                      replaced(text_of(page), "</head>", "<script>" + script + "</script></head>"));
   Words command{*chromium,
                 "--headless",
                 "--disable-gpu",
@@ -49,7 +51,7 @@ std::optional<json> visit(const fs::path& page) {
                 "--dump-dom",
                 "file://" + (folder.path() / "page.html").string()};
   if (geteuid() == 0) command.emplace_back("--no-sandbox");  // It will not start as root otherwise.
-  const std::string output = judge::run({command}, {.seconds = 300}).output;
+  const std::string output = support::run({command}, {.seconds = 300}).output;
   json seen = json::parse(decoded(between(output, "<html lang=\"en\">report:", ":end")));
   CHECK(seen.at("failures") == json::array());
   CHECK(seen.at("broken_numbers") == false);

@@ -1,5 +1,7 @@
 #include "tests/pictures/browser.hpp"
 
+#include "support/files.hpp"
+
 namespace lab::tests {
 namespace {
 
@@ -54,7 +56,7 @@ TEST_CASE("the slider finds bank conflicts in rung 2, and none in rung 3") {
 
 TEST_CASE("an answer that passes stands beside the solution, and has a bar on the ladder") {
   const Page page;
-  const fs::path answer = judge::find_lesson("06").solution();
+  const fs::path answer = course::find_lesson("06").solution();
   REQUIRE(page.show({"05", "--file", answer}).status == 0);
   const json ladder = data_in(page.file).at("ladder");
   REQUIRE(ladder.size() == 9);
@@ -69,7 +71,7 @@ TEST_CASE("an answer that passes stands beside the solution, and has a bar on th
     CHECK_NEVER_SAYS(picture(*seen, "ladder"), "measured");
   }
 
-  const Result again = page.show({"08", "--file", judge::find_lesson("08").starter()});
+  const Result again = page.show({"08", "--file", course::find_lesson("08").starter()});
   REQUIRE(again.status == 0);
   const json data = data_in(page.file);
   CHECK(data.at("blocks").at("solution").empty());
@@ -105,7 +107,7 @@ TEST_CASE("a huge program that crashes still gives a page under 2 MB, which says
   const Page page;
   std::string text = text_of(streams);
   while (text.size() < 400'000) text += "// " + std::string(150, '<') + "\xC3\n";
-  judge::write_file(page.folder.path() / "huge.cu", text);
+  support::write_file(page.folder.path() / "huge.cu", text);
   run_program(page.folder.path() / "huge.cu", {"--html", page.file, "--", "much"});
   CHECK(file_size(page.file) < 2'000'000);
   const auto seen = visit(page.file);
@@ -116,7 +118,7 @@ TEST_CASE("a huge program that crashes still gives a page under 2 MB, which says
 
 TEST_CASE("each rank's piece is laid over the receive buffer") {
   const Page page;
-  if (page.show({"14", "--file", judge::find_lesson("14").starter()}).status == 3)
+  if (page.show({"14", "--file", course::find_lesson("14").starter()}).status == 3)
     return skip("MPI is not installed, so no gather was drawn");
   const auto seen = visit(page.file);
   if (!seen) return;
@@ -127,7 +129,7 @@ TEST_CASE("each rank's piece is laid over the receive buffer") {
 
 TEST_CASE("a file that does not compile is shown with its error") {
   const Page page;
-  judge::write_file(page.folder.path() / "answer.cu", "int first;\nint second = ;\n");
+  support::write_file(page.folder.path() / "answer.cu", "int first;\nint second = ;\n");
   CHECK(page.show({"05", "--file", page.folder.path() / "answer.cu", "--no-ladder"}).status == 0);
   CHECK(data_in(page.file).at("findings").at("list").at(0).at("places").at(0).at("line") == 2);
   if (const auto seen = visit(page.file))
@@ -137,7 +139,7 @@ TEST_CASE("a file that does not compile is shown with its error") {
 TEST_CASE("the timeline is exported for Perfetto, for the size that is asked for") {
   const Page page;
   const fs::path exported = page.folder.path() / "trace.json";
-  REQUIRE(page.show({"05", "--file", judge::find_lesson("05").starter(), "--size", "0",
+  REQUIRE(page.show({"05", "--file", course::find_lesson("05").starter(), "--size", "0",
                      "--no-ladder", "--perfetto", exported})
               .status == 0);
   const json trace = json::parse(text_of(exported));
@@ -152,8 +154,8 @@ TEST_CASE("a page never replaces source code, or a file of another kind") {
   const TemporaryFolder folder;
   const fs::path source = folder.path() / "answer.cu";
   const fs::path notes = folder.path() / "notes.txt";
-  judge::write_file(source, "mine");
-  judge::write_file(notes, "mine");
+  support::write_file(source, "mine");
+  support::write_file(notes, "mine");
   fs::create_symlink(source, folder.path() / "link.html");
   for (const fs::path& place : {source, notes, folder.path() / "link.html"}) {
     for (const Words& words : {Words{"show", "05", "--solution", "--out", place},

@@ -1,5 +1,6 @@
 #include <regex>
 
+#include "support/files.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -41,7 +42,7 @@ TEST_CASE("trace gives the cells and values of one thread in each turn") {
 
 TEST_CASE("trace shows the lanes of a whole block, and an overrun as one") {
   const Result result =
-      run_lab({"trace", "05", "--file", judge::find_lesson("05").starter(), "--line", "19"});
+      run_lab({"trace", "05", "--file", course::find_lesson("05").starter(), "--line", "19"});
   CHECK(result.status == 0);
   CHECK_SAYS(result.text, "warps 4-7 ################################ 32 lanes active; none reads");
   CHECK_SAYS(result.text, "partial[508]: OUT OF BOUNDS, as partial has 256 elements");
@@ -49,7 +50,7 @@ TEST_CASE("trace shows the lanes of a whole block, and an overrun as one") {
 
 TEST_CASE("trace shows the first turns of a loop that never ends, on a line with no access") {
   const Result result =
-      run_lab({"trace", "15", "--file", judge::find_lesson("15").starter(), "--line", "19"});
+      run_lab({"trace", "15", "--file", course::find_lesson("15").starter(), "--line", "19"});
   CHECK(result.status == 0);
   CHECK_SAYS(
       result.text,
@@ -62,8 +63,8 @@ TEST_CASE("trace shows the first turns of a loop that never ends, on a line with
 TEST_CASE("trace follows the call in which its thread goes wrong") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "answer.cu";
-  judge::write_file(file, replaced(text_of(judge::find_lesson("15").starter()), "low = middle;",
-                                   "low = middle + 1;"));
+  support::write_file(file, replaced(text_of(course::find_lesson("15").starter()), "low = middle;",
+                                     "low = middle + 1;"));
   const Result result = run_lab({"trace", "15", "--file", file, "--line", "14", "--thread", "100"});
   CHECK_SAYS(result.text, "with n = 100.");
   CHECK_SAYS(result.text, "values[100]: OUT OF BOUNDS");

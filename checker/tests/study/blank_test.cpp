@@ -1,9 +1,10 @@
 // `reset --blank`, and which failures the hints are offered for.
-#include "judge/blank.hpp"
+#include "course/catalog/blank.hpp"
 
 #include <set>
 
-#include "judge/outline.hpp"
+#include "course/catalog/outline.hpp"
+#include "support/files.hpp"
 #include "tests/classroom/school.hpp"
 #include "tests/study/learner.hpp"
 #include "tests/study/terminal.hpp"
@@ -14,9 +15,9 @@ TEST_CASE(
     "a kernel lesson's blank has its contract and no kernel, and fails for want of an answer") {
   const Words refused{"01", "02", "03", "12", "13", "14"};
   std::set<std::string> tried;
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     CAPTURE(lesson.number);
-    const std::string blank = judge::blank_of(lesson).value_or("");
+    const std::string blank = course::blank_of(lesson).value_or("");
     CHECK(blank.empty() == (std::ranges::count(refused, lesson.number) != 0));
     if (blank.empty() || lesson.is_challenge()) continue;
     CHECK_SAYS(text_of(lesson.solution().parent_path() / "README.md"),
@@ -25,7 +26,7 @@ TEST_CASE(
       CHECK_NEVER_SAYS(blank, part);
     CHECK((blank.find("2^") != std::string::npos || blank.find("million") != std::string::npos));
     // The reductions share one contract.
-    if (!tried.insert(judge::code_of(blank)).second) continue;
+    if (!tried.insert(course::code_of(blank)).second) continue;
     const Result result = check_text(lesson.number, blank);
     INFO(result.text);
     CHECK(result.status == 1);
@@ -69,7 +70,7 @@ extern "C" void outer(const Pixel* in,
   work<<<inner(in).at, BLOCK>>>(out);
 }
 )"}});
-  const std::string blank = judge::blank_of(judge::load_lesson(folder("01"))).value_or("");
+  const std::string blank = course::blank_of(course::load_lesson(folder("01"))).value_or("");
   CHECK(blank.substr(blank.find('\n') + 1) == R"(#include <cstddef>
 
 constexpr int channels = 3;
@@ -95,7 +96,7 @@ extern "C" void outer(const Pixel* in,
 }
 
 TEST_CASE_FIXTURE(Learner, "reset --blank keeps the learner's work, or refuses and leaves it") {
-  judge::write_file(file("02"), answer());
+  support::write_file(file("02"), answer());
   const Result reset = lab({"reset", "2", "--blank"});
   CHECK(reset.status == 0);
   CHECK_SAYS(reset.text, "kept as .progress/backups/lesson02-1.cu");
@@ -110,7 +111,7 @@ TEST_CASE_FIXTURE(Learner, "reset --blank keeps the learner's work, or refuses a
   CHECK_NEVER_SAYS(lab({"hint", "1"}).text, "These hints");
 
   const fs::path settings = folder("01") / "lesson.toml";
-  judge::write_file(settings, text_of(settings) + "blank = false\n");
+  support::write_file(settings, text_of(settings) + "blank = false\n");
   const Result refusal = lab({"reset", "1", "--blank"});
   CHECK(refusal.status == 2);
   CHECK_SAYS(refusal.text, "Lesson 01 has no blank form");
@@ -118,7 +119,7 @@ TEST_CASE_FIXTURE(Learner, "reset --blank keeps the learner's work, or refuses a
 }
 
 TEST_CASE("hints are offered for the starter's mistakes, first or later, and for no others") {
-  const judge::Lesson lesson = judge::find_lesson("17");
+  const course::Lesson lesson = course::find_lesson("17");
   const std::string starter = text_of(lesson.starter());
   const std::string solution = text_of(lesson.solution());
   const auto is_offered = [](const std::string& text, const char* failure) {
@@ -143,7 +144,7 @@ TEST_CASE_FIXTURE(Learner, "the loop offers a hint only while it fits, and gives
   Terminal terminal(command({lab_program()}));
   terminal.await("FAIL right answers");
   CHECK_SAYS(terminal.screen(), "h:hint");
-  judge::write_file(file("01"), "my own mess");
+  support::write_file(file("01"), "my own mess");
   terminal.await("does not compile");
   CHECK_NEVER_SAYS(terminal.screen(), "h:hint");
   terminal.press("h");

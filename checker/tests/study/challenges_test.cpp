@@ -1,7 +1,9 @@
 // Lessons whose number ends in a letter, and a user's lesson that has a stock one's number.
 #include "classroom/assignment.hpp"
 #include "classroom/names.hpp"
-#include "judge/lesson_id.hpp"
+#include "course/catalog/lesson_id.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/classroom/school.hpp"
 #include "tests/study/learner.hpp"
 
@@ -16,7 +18,7 @@ struct Challenger : Learner {
   }
 
   fs::path add(const std::string& name) const {
-    const std::string source = "/lesson" + judge::id_of(name) + ".cu";
+    const std::string source = "/lesson" + course::id_of(name) + ".cu";
     write_files(home(), {{"lessons/" + name + "/lesson.toml",
                           replaced(text_of(folder("01") / "lesson.toml"), "apples", name)},
                          {"lessons/" + name + "/README.md", "# All about " + name + "\n"},
@@ -29,8 +31,9 @@ struct Challenger : Learner {
   void pass(const Words& numbers, const std::string& last_opened) const {
     json passed = json::object();
     for (const std::string& number : numbers) {
-      judge::write_file(judge::find_lesson(number, judge::lesson_folders(home())).file(), answer());
-      passed[number] = {{"passed", judge::digest(answer())}, {"hints", 0}};
+      support::write_file(course::find_lesson(number, course::lesson_folders(home())).file(),
+                          answer());
+      passed[number] = {{"passed", support::digest(answer())}, {"hints", 0}};
     }
     write_files(home(),
                 {{".progress/progress.json",
@@ -55,8 +58,8 @@ TEST_CASE_FIXTURE(Challenger, "a challenge is listed after its repair, and found
   for (const char* name : {"1b", "01B", "lesson01b", "Lesson1B", "01b-dates"})
     CHECK_SAYS(lab({"read", name}).text, "All about 01b-dates");
   CHECK_SAYS(lab({"read", "1"}).text, "All about apples");
-  CHECK(judge::load_lesson(home() / "lessons/01b-dates").is_challenge());
-  CHECK_FALSE(judge::load_lesson(folder("01")).is_challenge());
+  CHECK(course::load_lesson(home() / "lessons/01b-dates").is_challenge());
+  CHECK_FALSE(course::load_lesson(folder("01")).is_challenge());
 
   for (const char* slip : {"lesson01c.cu", "1-c", "001C", "lessons/01c-figs/", "figs"})
     CHECK_SAYS(lab({"read", slip}).text, "Did you mean 01c");
@@ -78,7 +81,7 @@ TEST_CASE_FIXTURE(Challenger, "nobody is sent back to a challenge until the rest
 }
 
 TEST_CASE_FIXTURE(Challenger, "a challenge's hints are offered for any failure") {
-  judge::write_file(home() / "lessons/01b-dates/lesson01b.cu", "nonsense");
+  support::write_file(home() / "lessons/01b-dates/lesson01b.cu", "nonsense");
   CHECK_SAYS(lab({"check", "1b"}).text, "./lab check 01b Stuck? ./lab hint 01b");
   CHECK_NEVER_SAYS(lab({"hint", "1b"}).text, "starter");
   CHECK_SAYS(lab({"reset", "1b", "--blank"}).text, "backups/lesson01b-1.cu");
@@ -114,7 +117,7 @@ TEST_CASE("a new challenge goes into a handout, a submission and the marks") {
   const Result assigned = run_lab({"assign", school / "hw.toml", "--out", school / "copy"});
   REQUIRE_MESSAGE(assigned.status == 0, assigned.text);
   const std::string answer = text_of(school / "mine/solutions/00z-triple/lesson00z.cu");
-  judge::write_file(school / "copy/lessons/00z-triple/lesson00z.cu", answer);
+  support::write_file(school / "copy/lessons/00z-triple/lesson00z.cu", answer);
   if (!can_grade()) return;
   {
     const Variable course("KERNEL_LAB_COURSE", school / "copy");
@@ -147,8 +150,8 @@ TEST_CASE_FIXTURE(Challenger, "a user's lesson takes the place of a stock one wi
 
 TEST_CASE("lessons/stock.txt names the lab's own lessons") {
   std::set<std::string> folders;
-  for (const fs::path& folder : judge::lesson_folders(root())) folders.insert(folder.filename());
-  CHECK(json(folders) == json(judge::stock_folders()));
+  for (const fs::path& folder : course::lesson_folders(root())) folders.insert(folder.filename());
+  CHECK(json(folders) == json(course::stock_folders()));
 }
 
 }  // namespace lab::tests

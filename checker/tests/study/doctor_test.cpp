@@ -1,8 +1,11 @@
 // `doctor`, and the set-up of clangd.
 #include <cstdlib>
 
-#include "judge/config.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/study/learner.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -14,7 +17,7 @@ struct Patient : Learner {
   }
 
   void install(const std::string& tool, const std::string& script) const {
-    judge::write_file(home() / "bin" / tool, "#!/bin/sh\n" + script + "\n");
+    support::write_file(home() / "bin" / tool, "#!/bin/sh\n" + script + "\n");
     fs::permissions(home() / "bin" / tool, fs::perms::owner_all);
   }
 };
@@ -26,8 +29,8 @@ TEST_CASE_FIXTURE(Patient, "the doctor tells what is needed from what is optiona
   install("cuda-gdb", "echo libncurses is missing; exit 127");
   install("mpicxx", "echo mpi.h is missing; exit 1");
   install("mpirun", "");
-  judge::write_file(home() / "driver.cpp",
-                    "extern \"C\" int cuDriverGetVersion(int* v) { *v = 11040; return 0; }");
+  support::write_file(home() / "driver.cpp",
+                      "extern \"C\" int cuDriverGetVersion(int* v) { *v = 11040; return 0; }");
   REQUIRE(shell("g++ -shared -fPIC driver.cpp -o libcuda.so.1").status == 0);
   const char* libraries = std::getenv("LD_LIBRARY_PATH");
   environment["LD_LIBRARY_PATH"] = home().string() + ":" + (libraries ? libraries : "");
@@ -52,12 +55,12 @@ TEST_CASE_FIXTURE(Patient, "the doctor tells what is needed from what is optiona
 }
 
 TEST_CASE_FIXTURE(Learner, "clangd reads a lesson with no set-up, and finds a real mistake") {
-  const auto clangd = judge::find_program("clangd");
+  const auto clangd = toolchain::find_program("clangd");
   if (!clangd) return skip("there is no clangd");
   const fs::path build = config::build;
   fs::create_directory_symlink(build, home() / "build");
   fs::copy_file(root() / ".clangd", home() / ".clangd");
-  judge::write_file(file("01"), "#include <cstdio>\n#include <vector>\n" + answer() + R"(
+  support::write_file(file("01"), "#include <cstdio>\n#include <vector>\n" + answer() + R"(
     __global__ void greet() { printf("%d", __shfl_down_sync(~0U, 1, 1)); }
     __global__ void stream(int4* to, const int4* from) { __stcs(to, __ldcs(from)); }
     void tidy() { delete new std::vector<int>(planted); })");
@@ -65,7 +68,7 @@ TEST_CASE_FIXTURE(Learner, "clangd reads a lesson with no set-up, and finds a re
                                 "--check-lines=1 --log=error")
                               .text;
   CHECK_SAYS(log, "undeclared identifier 'planted'");
-  CHECK_MESSAGE(judge::split_lines(log).size() == 1, log);
+  CHECK_MESSAGE(support::split_lines(log).size() == 1, log);
 }
 
 }  // namespace lab::tests

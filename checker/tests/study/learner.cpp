@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "support/files.hpp"
+
 namespace lab::tests {
 namespace {
 
@@ -14,10 +16,10 @@ starter_findings = ["wrong answer"]
 hints = ["A question about {0}.", "The place of the {0}.", "Nearly all the {0}."]
 )";
 
-Result outcome_of(const judge::Command& command) {
-  const judge::Finished finished = judge::run(command, {.seconds = 600});
+Result outcome_of(const support::Command& command) {
+  const support::Finished finished = support::run(command, {.seconds = 600});
   INFO(finished.output);
-  REQUIRE(finished.ending.why == judge::Ending::exited);
+  REQUIRE(finished.ending.why == support::Ending::exited);
   return {finished.ending.code, finished.output, {}};
 }
 
@@ -28,14 +30,15 @@ Learner::Learner() {
     const fs::path original = folder(lesson) / ".starter" / file(lesson).filename();
     fs::create_directories(original.parent_path());
     fs::create_directories(solution(lesson).parent_path());
-    judge::write_file(
+    support::write_file(
         folder(lesson) / "lesson.toml",
         fmt::format(fmt::runtime(settings), name, lesson == "03" ? "absent" : "reduction"));
-    judge::write_file(folder(lesson) / "README.md", "# All about " + name + "\n");
-    judge::write_file(solution(lesson).parent_path() / "README.md", "# Debrief on " + name + "\n");
-    judge::write_file(original, starter());
-    judge::write_file(file(lesson), starter());
-    judge::write_file(solution(lesson), answer());
+    support::write_file(folder(lesson) / "README.md", "# All about " + name + "\n");
+    support::write_file(solution(lesson).parent_path() / "README.md",
+                        "# Debrief on " + name + "\n");
+    support::write_file(original, starter());
+    support::write_file(file(lesson), starter());
+    support::write_file(solution(lesson), answer());
   }
   fs::create_directory(temporary());
   environment = {{"KERNEL_LAB_COURSE", home()},
@@ -74,7 +77,7 @@ void reduce(const int* in, size_t n, int* out, int*) {
 )";
 }
 
-judge::Command Learner::command(Words words) const {
+support::Command Learner::command(Words words) const {
   return {std::move(words), home(), environment};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -21,7 +21,7 @@ class Learner {
   static std::string starter();
   static std::string answer();
 
-  judge::Command command(Words words) const;
+  support::Command command(Words words) const;
   Result lab(Words arguments) const;
   Result shell(const std::string& script) const;  // In which $0 is the lab.
   json listing() const;

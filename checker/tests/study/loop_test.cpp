@@ -1,6 +1,8 @@
 // A bare ./lab, on a real terminal.
 #include <csignal>
 
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/study/learner.hpp"
 #include "tests/study/terminal.hpp"
 
@@ -23,7 +25,7 @@ void reduce(const int*, size_t, int*, int*) {
 
 // As Vim and many others do.
 void save_by_renaming(const fs::path& file, const std::string& text) {
-  judge::write_file(file.parent_path() / ".draft", text);
+  support::write_file(file.parent_path() / ".draft", text);
   fs::rename(file.parent_path() / ".draft", file);
 }
 
@@ -77,7 +79,7 @@ TEST_CASE_FIXTURE(Learner, "the loop leads through fail, hint, edit, pass, next 
 
   terminal.press("n");
   terminal.await("lesson02 Counting bananas");
-  judge::write_file(file("02"), "my own mess");
+  support::write_file(file("02"), "my own mess");
   terminal.await("does not compile");
   terminal.press("x");
   terminal.await("Go back to the starter?");
@@ -96,7 +98,7 @@ TEST_CASE_FIXTURE(Learner, "the loop leads through fail, hint, edit, pass, next 
 }
 
 TEST_CASE_FIXTURE(Learner, "a signal or a save ends a check, and leaves nothing behind") {
-  judge::write_file(file("01"), endless);
+  support::write_file(file("01"), endless);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     CAPTURE(signal);
     Terminal terminal(command({lab_program()}));
@@ -105,9 +107,9 @@ TEST_CASE_FIXTURE(Learner, "a signal or a save ends a check, and leaves nothing 
     if (signal == SIGINT) terminal.press("\x03");
     if (signal == SIGTERM) terminal.signal(signal);
     if (signal == SIGHUP) terminal.hang_up();
-    const judge::Ending ending = terminal.finish();
+    const support::Ending ending = terminal.finish();
     if (signal != SIGHUP) {
-      CHECK(ending.why == judge::Ending::signalled);
+      CHECK(ending.why == support::Ending::signalled);
       CHECK(ending.code == signal);
       CHECK(terminal.sane());
     }
@@ -119,7 +121,7 @@ TEST_CASE_FIXTURE(Learner, "a signal or a save ends a check, and leaves nothing 
   const fs::path worker = await_worker(terminal, home());
   // On a file system with a coarse clock, only the text shows this save.
   const fs::path draft = folder("01") / ".draft";
-  judge::write_file(draft, replaced(endless, "pause", "paws!"));
+  support::write_file(draft, replaced(endless, "pause", "paws!"));
   fs::last_write_time(draft, fs::last_write_time(file("01")));
   fs::rename(draft, file("01"));
   terminal.await("does not compile");
@@ -128,7 +130,7 @@ TEST_CASE_FIXTURE(Learner, "a signal or a save ends a check, and leaves nothing 
 }
 
 TEST_CASE_FIXTURE(Learner, "a lesson that cannot be judged is no pass, and can be left") {
-  judge::write_file(file("03"), answer());
+  support::write_file(file("03"), answer());
   Terminal terminal(command({lab_program(), "watch", "3"}));
   terminal.await("the lab could not judge this");
   CHECK(status("03") == "started");
@@ -154,7 +156,7 @@ TEST_CASE_FIXTURE(LearnerWithoutFiles, "the loop opens where the learner skipped
 TEST_CASE_FIXTURE(LearnerWithoutFiles, "a long page scrolls, and fits the window as it changes") {
   std::string page;
   for (int word = 1; word <= 400; ++word) page += "word" + std::to_string(word) + " ";
-  judge::write_file(folder("01") / "README.md", page);
+  support::write_file(folder("01") / "README.md", page);
   Terminal terminal(command({lab_program()}));
   terminal.await("q:quit");
   terminal.press("r");
@@ -168,7 +170,7 @@ TEST_CASE_FIXTURE(LearnerWithoutFiles, "a long page scrolls, and fits the window
     terminal.resize(size, size);
     terminal.await([&] { return std::ranges::count(terminal.screen(), '\n') == size - 1; });
     const std::string screen = terminal.screen();
-    for (const std::string_view row : judge::split_lines(screen)) CHECK(row.size() <= size);
+    for (const std::string_view row : support::split_lines(screen)) CHECK(row.size() <= size);
   }
 }
 
@@ -196,7 +198,7 @@ TEST_CASE_FIXTURE(LearnerWithoutFiles, "NO_COLOR takes the colours out of the lo
 }
 
 TEST_CASE_FIXTURE(Learner, "with no terminal, the current lesson is checked once in plain text") {
-  judge::write_file(file("01"), "my own mess");
+  support::write_file(file("01"), "my own mess");
   const Result result = lab({});
   CHECK(result.status == 1);
   CHECK_SAYS(result.text, "lesson01 Counting apples");

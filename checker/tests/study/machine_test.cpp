@@ -3,10 +3,12 @@
 
 #include <thread>
 
-#include "judge/config.hpp"
-#include "judge/nvcc.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
 #include "tests/classroom/school.hpp"
 #include "tests/study/learner.hpp"
+#include "toolchain/nvcc.hpp"
+#include "toolchain/search_path.hpp"
 
 namespace lab::tests {
 namespace {
@@ -18,7 +20,7 @@ extern double cos(double) noexcept(false);
 )";
 
 struct Unlucky : Learner {
-  Unlucky() { judge::write_file(file("01"), answer()); }
+  Unlucky() { support::write_file(file("01"), answer()); }
 
   Result check() const { return lab({"check", "01", "--seed", "1"}); }
 
@@ -46,11 +48,12 @@ bool comes_true(Condition condition) {
   return condition();
 }
 
-judge::Finished meson_setup(const fs::path& build, std::map<std::string, std::string> environment) {
-  return judge::run({{judge::find_program("meson").value_or("meson"), "setup", build, root()},
-                     {},
-                     std::move(environment)},
-                    {.seconds = 300});
+support::Finished meson_setup(const fs::path& build,
+                              std::map<std::string, std::string> environment) {
+  return support::run({{toolchain::find_program("meson").value_or("meson"), "setup", build, root()},
+                       {},
+                       std::move(environment)},
+                      {.seconds = 300});
 }
 
 }  // namespace
@@ -60,26 +63,26 @@ TEST_CASE_FIXTURE(Unlucky, "a toolchain that cannot compile a right file gives n
   environment["CPATH"] = home() / "glibc";
   check_not_blamed(check(), "Run `unset CPATH`");
   check_not_blamed(lab({"check", "01", "--solution"}), "exception specification is incompatible");
-  check_not_blamed(lab({"run", judge::probe_file()}), "Run `unset CPATH`");
+  check_not_blamed(lab({"run", toolchain::probe_file()}), "Run `unset CPATH`");
   CHECK(status("01") != "passed");
 
   // Here the error is at the learner's own line.
   environment.erase("CPATH");
   environment["NVCC_APPEND_FLAGS"] = "-std=c++17";
-  judge::write_file(file("01"), "consteval int one() { return 1; }\n" + answer());
+  support::write_file(file("01"), "consteval int one() { return 1; }\n" + answer());
   check_not_blamed(check(), "Run `unset NVCC_APPEND_FLAGS`");
 }
 
 TEST_CASE_FIXTURE(Unlucky, "a broken library is the machine's, and a misspelt one is the file's") {
   write_files(home(), {{"old/cuda/atomic", "#error this library needs another compiler\n"}});
   environment["NVCC_PREPEND_FLAGS"] = "-I" + (home() / "old").string();
-  judge::write_file(file("01"), "#include <cuda/atomic>\n" + answer());
+  support::write_file(file("01"), "#include <cuda/atomic>\n" + answer());
   check_not_blamed(check(), "this library needs another compiler");
 
   // Neither a variable nor an error inside a header is enough to excuse a file.
   environment["NVCC_PREPEND_FLAGS"] = "-DHARMLESS";
   for (const char* mistake : {"#include <cuda/atomics>\n", "#define pair 3\n#include <map>\n"}) {
-    judge::write_file(file("01"), mistake + answer());
+    support::write_file(file("01"), mistake + answer());
     const Result result = check();
     CHECK_MESSAGE(result.status == 1, result.text);
     CHECK_SAYS(result.text, "the file does not compile");
@@ -94,7 +97,7 @@ TEST_CASE_FIXTURE(Unlucky, "a program that the machine cannot load gives no verd
   environment["NVCC_APPEND_FLAGS"] =
       fmt::format("-L{}/libraries -Xlinker=--no-as-needed,-lgone", home().string());
   check_not_blamed(check(), "libgone.so");
-  check_not_blamed(lab({"run", judge::probe_file()}), "libgone.so");
+  check_not_blamed(lab({"run", toolchain::probe_file()}), "libgone.so");
 }
 
 TEST_CASE_FIXTURE(Unlucky, "a lesson's cases are compiled with the lab's own libraries") {
@@ -105,14 +108,14 @@ TEST_CASE_FIXTURE(Unlucky, "a lesson's cases are compiled with the lab's own lib
                 {{header, "#error not the version that the lab was built with"}});
     cases += fmt::format("#include <{}>\n", header);
   }
-  judge::write_file(folder("01") / "cases.cpp", cases);
+  support::write_file(folder("01") / "cases.cpp", cases);
   environment["CPATH"] = home() / "module";
   const Result result = check();
   CHECK_MESSAGE(result.status == 0, result.text);
 }
 
 TEST_CASE_FIXTURE(Unlucky, "a damaged entry of the cache is compiled again") {
-  const auto run = [&] { return lab({"run", judge::probe_file()}); };
+  const auto run = [&] { return lab({"run", toolchain::probe_file()}); };
   REQUIRE(run().status == 0);
   const std::vector<fs::path> whole = cached("binary");
   REQUIRE(run().status == 0);
@@ -130,23 +133,23 @@ TEST_CASE_FIXTURE(Unlucky, "a damaged entry of the cache is compiled again") {
   survives("binary", [](const fs::path& part) {
     std::string bytes = text_of(part);
     bytes[bytes.size() / 3] ^= 1;
-    judge::write_file(part, bytes);
+    support::write_file(part, bytes);
   });
   survives("binary", [](const fs::path& part) { fs::permissions(part, fs::perms(0644)); });
-  survives("manifest", [](const fs::path& part) { judge::write_file(part, "/elsewhere\n"); });
+  survives("manifest", [](const fs::path& part) { support::write_file(part, "/elsewhere\n"); });
   survives("checksum", [](const fs::path& part) { fs::remove(part); });
 }
 
 TEST_CASE_FIXTURE(Unlucky, "a cache that cannot be written withholds no verdict") {
   environment["KERNEL_LAB_CACHE"] = file("01") / "not a folder";
   CHECK(lab({"check", "02"}).status == 1);
-  CHECK(lab({"run", judge::probe_file()}).status == 0);
+  CHECK(lab({"run", toolchain::probe_file()}).status == 0);
   CHECK(fs::is_empty(temporary()));
 
   fs::create_directory(home() / "small");
   const auto on_a_small_disk = [&](const char* size, const std::string& script) {
-    judge::write_file(home() / "script",
-                      fmt::format("mount -t tmpfs -o size={} none small && {}", size, script));
+    support::write_file(home() / "script",
+                        fmt::format("mount -t tmpfs -o size={} none small && {}", size, script));
     return shell("LAB=$0 unshare --map-root-user --mount sh script");
   };
   const Result full = on_a_small_disk(
@@ -168,7 +171,7 @@ TEST_CASE_FIXTURE(Unlucky, "any command removes what a killed lab left, and noth
   write_files(temporary(), {{"kernel-lab-master/work.cu", "mine"}, {"kernel-lab-100000/lock", ""}});
   const auto count = [&] { return std::distance(fs::directory_iterator(temporary()), {}); };
   {
-    const judge::Process killed(command({lab_program(), "check", "01"}), {});
+    const support::Process killed(command({lab_program(), "check", "01"}), {});
     REQUIRE(comes_true([&] { return count() > 3; }));
   }
   REQUIRE(count() > 3);
@@ -190,7 +193,7 @@ TEST_CASE("a grader that is killed leaves no folder behind") {
         [](const fs::path& folder) { return fs::exists(folder / "kernel_lab_cache"); });
   };
   {
-    const judge::Process killed({command, {}, {{"TMPDIR", temporary.path()}}}, {});
+    const support::Process killed({command, {}, {{"TMPDIR", temporary.path()}}}, {});
     REQUIRE(comes_true(holds_a_seed));
   }
   CHECK(comes_true([&] { return fs::is_empty(temporary.path()); }));
@@ -203,8 +206,8 @@ TEST_CASE("Meson takes the nvcc on the path, and only if it compiles a kernel") 
                {"glibc/bits/mathcalls.h", new_glibc}});
   fs::permissions(folder.path() / "bin/nvcc", fs::perms::owner_all);
   const std::string path =
-      fmt::format("{}/bin:{}", folder.path().string(), judge::variable("PATH"));
-  const judge::Finished meson =
+      fmt::format("{}/bin:{}", folder.path().string(), support::variable("PATH"));
+  const support::Finished meson =
       meson_setup(folder.path() / "build", {{"PATH", path}, {"CPATH", folder.path() / "glibc"}});
   CHECK_FALSE(meson.ending.succeeded());
   CHECK_SAYS(meson.output, fmt::format("{}/bin/nvcc (CUDA {}) cannot compile a small kernel",
@@ -220,10 +223,10 @@ TEST_CASE("Meson records where each library is, though the system has another co
                                                  "Cflags: -I{}/include\n",
                                                  spack.string())}});
   write_files(module, {{"nlohmann/json.hpp", ""}});
-  const judge::Finished meson =
+  const support::Finished meson =
       meson_setup(folder.path() / "build", {{"PKG_CONFIG_PATH", spack}, {"CPATH", module}});
   REQUIRE_MESSAGE(meson.ending.succeeded(), meson.output);
-  const std::string found = text_of(folder.path() / "build/checker/judge/config.hpp");
+  const std::string found = text_of(folder.path() / "build/checker/config.hpp");
   CHECK_SAYS(found, (spack / "include/doctest").string());
   CHECK_SAYS(found, (module / "nlohmann").string());
 }

@@ -1,4 +1,6 @@
 // `read`, `solution`, and suggestions.
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "tests/study/learner.hpp"
 #include "tests/study/terminal.hpp"
 
@@ -58,7 +60,7 @@ Steps
 TEST_CASE_FIXTURE(Learner, "a page is set for a terminal, however it was saved") {
   for (const std::string& saved :
        {std::string(page), "\xEF\xBB\xBF" + replaced(page, "\n", "\r\n")}) {
-    judge::write_file(folder("01") / "README.md", saved);
+    support::write_file(folder("01") / "README.md", saved);
     CHECK(lab({"read", "1"}).text == rendered);
   }
   fs::remove(folder("01") / "README.md");
@@ -68,20 +70,20 @@ TEST_CASE_FIXTURE(Learner, "a page is set for a terminal, however it was saved")
 TEST_CASE_FIXTURE(Learner, "a page fits a narrow terminal, and has colour only there") {
   std::string words;
   for (int i = 0; i < 40; ++i) words += "`größe` ";
-  judge::write_file(folder("01") / "README.md",
-                    "- " + words + "\n\n| A | B |\n|---|---|\n| " + words + " | last |\n");
+  support::write_file(folder("01") / "README.md",
+                      "- " + words + "\n\n| A | B |\n|---|---|\n| " + words + " | last |\n");
   Terminal terminal(command({lab_program(), "read"}));
   CHECK(terminal.finish().succeeded());
   CHECK_SAYS(terminal.written(), "\x1b[36mgröße");
   const std::string screen = replaced(terminal.screen(), "größe", "xxxxx");
   CHECK(std::ranges::count(screen, 'x') == 2 * 40 * 5);
   CHECK(screen.find('\n') == std::string("- ").size() + 13 * 6 - 1);
-  for (const std::string_view row : judge::split_lines(screen)) CHECK(row.size() < 80);
+  for (const std::string_view row : support::split_lines(screen)) CHECK(row.size() < 80);
   CHECK_NEVER_SAYS(lab({"read"}).text, "\x1b");
 }
 
 TEST_CASE("no Markdown shows through in the course's own pages") {
-  for (const judge::Lesson& lesson : lessons()) {
+  for (const course::Lesson& lesson : lessons()) {
     const Result result = run_lab({"read", lesson.number});
     CHECK_SAYS(result.text, lesson.number);
     for (const char* markup : {"```", "](", "![", "\n#", "\n|"})
@@ -101,11 +103,11 @@ TEST_CASE_FIXTURE(Learner, "the solution is shown only to someone who has passed
   Terminal terminal(command({lab_program(), "solution", "1"}));
   terminal.await("anyway?");
   terminal.press("\x03");
-  CHECK(terminal.finish().why == judge::Ending::signalled);
+  CHECK(terminal.finish().why == support::Ending::signalled);
 }
 
 TEST_CASE_FIXTURE(Learner, "the solution comes as a diff from the learner's file") {
-  judge::write_file(file("01"), replaced(starter() + "// \x1b[2J\n", "\n", "\r\n"));
+  support::write_file(file("01"), replaced(starter() + "// \x1b[2J\n", "\n", "\r\n"));
   const std::string text = lab({"solution", "1", "--yes"}).text;
   CHECK(text.substr(text.find("@@")) == R"(@@ -1,6 +1,6 @@
  __global__ void sum(const int* in, size_t n, int* out) {
@@ -122,7 +124,7 @@ TEST_CASE_FIXTURE(Learner, "the solution comes as a diff from the learner's file
 -// ?[2J
 )");
 
-  judge::write_file(file("01"), answer());
+  support::write_file(file("01"), answer());
   const std::string same = lab({"solution", "1", "--yes"}).text;
   CHECK_SAYS(same, "Your file is the same as the solution");
   CHECK_SAYS(same, "@@ -1,6 +1,6 @@");

@@ -1,6 +1,9 @@
 // What the lab remembers, and `list`, `hint` and `reset`.
 #include "tests/study/learner.hpp"
 
+#include "support/files.hpp"
+#include "support/text.hpp"
+
 namespace lab::tests {
 namespace {
 
@@ -8,7 +11,7 @@ namespace {
 struct QuickLearner : Learner {
   QuickLearner() {
     const fs::path settings = folder("01") / "lesson.toml";
-    judge::write_file(
+    support::write_file(
         settings, replaced(text_of(settings), "answers/reduction", "technique/half-the-threads"));
   }
 };
@@ -17,7 +20,7 @@ struct QuickLearner : Learner {
 
 TEST_CASE_FIXTURE(QuickLearner, "a pass of the learner's own file is kept until the file changes") {
   CHECK(status("01") == "todo");
-  judge::write_file(file("01"), answer());
+  support::write_file(file("01"), answer());
   CHECK(lab({"check", "01", "--solution"}).status == 0);
   CHECK(lab({"check", "01", "--file", file("01")}).status == 0);
   CHECK(status("01") == "started");
@@ -29,16 +32,16 @@ TEST_CASE_FIXTURE(QuickLearner, "a pass of the learner's own file is kept until 
   CHECK_SAYS(lab({"list"}).text, "01 passed Counting apples > 02 to do Counting bananas");
   CHECK(lab({"solution", "01"}).status == 0);
 
-  judge::write_file(file("01"), "\xEF\xBB\xBF" + replaced(answer(), "\n", "\r\n"));
+  support::write_file(file("01"), "\xEF\xBB\xBF" + replaced(answer(), "\n", "\r\n"));
   CHECK(status("01") == "passed");
-  judge::write_file(file("01"), answer() + "// More.\n");
+  support::write_file(file("01"), answer() + "// More.\n");
   CHECK(status("01") == "changed");
   CHECK(listing().at("current") == "01");
-  judge::write_file(file("01"), answer());
+  support::write_file(file("01"), answer());
   CHECK(status("01") == "passed");
 
   lab({"reset", "01"});
-  judge::write_file(file("01"), answer());
+  support::write_file(file("01"), answer());
   CHECK(status("01") == "started");
 }
 
@@ -46,26 +49,26 @@ TEST_CASE_FIXTURE(QuickLearner, "a pass lapses when a header of the learner's ch
   const std::string text = " # include \"outer.h\"\n" + answer();
   const std::string inner = "#pragma once\n#include \"../outer.h\"\n";
   fs::create_directory(folder("01") / "more");
-  judge::write_file(file("01"), text);
-  judge::write_file(folder("01") / "outer.h", "#pragma once\n#include \"more/inner.h\"\n");
-  judge::write_file(folder("01") / "more/inner.h", inner);
+  support::write_file(file("01"), text);
+  support::write_file(folder("01") / "outer.h", "#pragma once\n#include \"more/inner.h\"\n");
+  support::write_file(folder("01") / "more/inner.h", inner);
   CHECK(lab({"check", "01"}).status == 0);
-  judge::write_file(folder("01") / "unused.h", "");
+  support::write_file(folder("01") / "unused.h", "");
   CHECK(status("01") == "passed");
-  judge::write_file(folder("01") / "more/inner.h", inner + "// More.\n");
+  support::write_file(folder("01") / "more/inner.h", inner + "// More.\n");
   CHECK(status("01") == "changed");
-  judge::write_file(folder("01") / "more/inner.h", inner);
+  support::write_file(folder("01") / "more/inner.h", inner);
   CHECK(status("01") == "passed");
 
   json stored = json::parse(text_of(progress_file()));
-  stored["lessons"]["01"]["passed"] = judge::digest(text);
-  judge::write_file(progress_file(), stored.dump());
+  stored["lessons"]["01"]["passed"] = support::digest(text);
+  support::write_file(progress_file(), stored.dump());
   CHECK(status("01") == "passed");
 }
 
 TEST_CASE_FIXTURE(QuickLearner, "a text that is saved during a check gets no credit for it") {
   // The answer is right, and spoils its own file as it loads.
-  judge::write_file(file("01"), answer() + R"(#include <cstdio>
+  support::write_file(file("01"), answer() + R"(#include <cstdio>
     const int saved = fputs("spoilt", fopen("lessons/01-apples/lesson01.cu", "w")) + fflush(0);)");
   CHECK(lab({"check", "01"}).status == 0);
   REQUIRE(text_of(file("01")) == "spoilt");
@@ -98,7 +101,7 @@ TEST_CASE_FIXTURE(Learner, "damaged progress is reported and kept") {
   for (const char* damage : {R"({"format": 1, "less)", "", "[]", R"({"format": 1, "lessons": 3})",
                              R"({"format": 1, "lessons": {"01": {"passed": "", "hints": -1}}})"}) {
     CAPTURE(damage);
-    judge::write_file(progress_file(), damage);
+    support::write_file(progress_file(), damage);
     CHECK_SAYS(lab({"list"}).text, "is damaged");
     const std::string copy = ".progress/damaged-" + std::to_string(++copies) + ".json";
     CHECK_SAYS(lab({"hint", "1"}).text, "kept as " + copy);
@@ -110,7 +113,7 @@ TEST_CASE_FIXTURE(Learner, "damaged progress is reported and kept") {
 TEST_CASE_FIXTURE(Learner, "progress in a newer format is left alone") {
   const std::string newer = R"({"format": 2, "medals": 7})";
   fs::create_directory(progress_file().parent_path());
-  judge::write_file(progress_file(), newer);
+  support::write_file(progress_file(), newer);
   for (const Words& words : {Words{"list"}, {"hint", "1"}, {"reset", "1"}}) {
     const Result result = lab(words);
     CHECK(result.status == 0);
@@ -121,7 +124,7 @@ TEST_CASE_FIXTURE(Learner, "progress in a newer format is left alone") {
 
 TEST_CASE_FIXTURE(Learner, "progress in a lesson that this course lacks is carried along") {
   fs::create_directory(progress_file().parent_path());
-  judge::write_file(progress_file(), R"({"format": 1, "last_opened": "42",
+  support::write_file(progress_file(), R"({"format": 1, "last_opened": "42",
     "lessons": {"42": {"passed": "abc", "hints": 1}}})");
   CHECK_SAYS(lab({"hint"}).text, "Lesson 01, hint 1");
   CHECK(json::parse(text_of(progress_file())).at("lessons").at("42").at("passed") == "abc");
@@ -130,7 +133,7 @@ TEST_CASE_FIXTURE(Learner, "progress in a lesson that this course lacks is carri
 TEST_CASE_FIXTURE(Learner, "reset keeps every version, byte for byte") {
   const Words versions{"first\r\ntry\xFF", ""};
   for (std::size_t i = 0; i < versions.size(); ++i) {
-    judge::write_file(file("01"), versions[i]);
+    support::write_file(file("01"), versions[i]);
     CHECK_SAYS(lab({"reset", "1"}).text, "backups/lesson01-" + std::to_string(i + 1) + ".cu");
     CHECK(text_of(file("01")) == starter());
   }
@@ -146,12 +149,12 @@ TEST_CASE_FIXTURE(Learner, "reset keeps every version, byte for byte") {
 }
 
 TEST_CASE_FIXTURE(Learner, "with nowhere to write, hints still come and reset refuses") {
-  judge::write_file(home() / ".progress", "in the way");
+  support::write_file(home() / ".progress", "in the way");
   const Result hint = lab({"hint", "1"});
   CHECK_SAYS(hint.text, "A question about apples.");
   CHECK_SAYS(hint.text, "not being saved. Cannot write .progress");
 
-  judge::write_file(file("01"), "my own");
+  support::write_file(file("01"), "my own");
   const Result reset = lab({"reset", "1"});
   CHECK(reset.status == 3);
   CHECK_SAYS(reset.text, "was not reset");

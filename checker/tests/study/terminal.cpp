@@ -17,7 +17,7 @@ namespace {
 constexpr auto none = std::string::npos;
 constexpr std::chrono::minutes patience{2};
 
-[[noreturn]] void start(judge::Command command, int terminal) {
+[[noreturn]] void start(support::Command command, int terminal) {
   setsid();
   ioctl(terminal, TIOCSCTTY, 0);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(terminal, stream);
@@ -32,10 +32,10 @@ constexpr std::chrono::minutes patience{2};
 
 }  // namespace
 
-Terminal::Terminal(const judge::Command& command)
+Terminal::Terminal(const support::Command& command)
     : master_(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)) {
   REQUIRE(unlockpt(master_.get()) == 0);
-  slave_ = judge::Descriptor(open(ptsname(master_.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
+  slave_ = support::Descriptor(open(ptsname(master_.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
   resize(24, 80);
   id_ = fork();
   if (id_ == 0) start(command, slave_.get());
@@ -58,7 +58,7 @@ void Terminal::resize(unsigned short rows, unsigned short columns) const {
 }
 
 void Terminal::signal(int which) const { kill(id_, which); }
-void Terminal::hang_up() { master_ = judge::Descriptor(); }
+void Terminal::hang_up() { master_ = support::Descriptor(); }
 
 bool Terminal::listen(int wait_ms) {
   pollfd ready{master_.get(), POLLIN, 0};
@@ -80,14 +80,14 @@ void Terminal::await(const std::string& words) {
   await([&] { return squeezed(screen()).find(words) != none; });
 }
 
-judge::Ending Terminal::finish() {
+support::Ending Terminal::finish() {
   int status = 0;
   await([&] { return waitpid(id_, &status, WNOHANG) == id_; });
   id_ = -1;
   while (listen(20)) {
   }
-  if (WIFEXITED(status)) return {judge::Ending::exited, WEXITSTATUS(status)};
-  return {judge::Ending::signalled, WTERMSIG(status)};
+  if (WIFEXITED(status)) return {support::Ending::exited, WEXITSTATUS(status)};
+  return {support::Ending::signalled, WTERMSIG(status)};
 }
 
 std::string Terminal::screen() const {

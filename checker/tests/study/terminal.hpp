@@ -3,14 +3,14 @@
 #include <functional>
 #include <string>
 
-#include "judge/process.hpp"
+#include "support/process.hpp"
 
 namespace lab::tests {
 
 // A program on a pseudo-terminal of 24 rows and 80 columns, as its controlling terminal.
 class Terminal {
  public:
-  explicit Terminal(const judge::Command& command);
+  explicit Terminal(const support::Command& command);
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
@@ -23,7 +23,7 @@ class Terminal {
   // These fail the test if what they wait for never comes.
   void await(const std::function<bool()>& condition);
   void await(const std::string& words);  // On the screen.
-  judge::Ending finish();
+  support::Ending finish();
 
   std::string screen() const;  // The last whole frame, or else what followed it, without escapes.
   const std::string& written() const { return written_; }
@@ -32,8 +32,8 @@ class Terminal {
  private:
   bool listen(int wait_ms);
 
-  judge::Descriptor master_;
-  judge::Descriptor slave_;
+  support::Descriptor master_;
+  support::Descriptor slave_;
   pid_t id_ = -1;
   std::string written_;
 };

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "course/grading/grading.hpp"
+
+namespace lab::course {
+
+// The doctest cases of one shared library. A null pointer stands for those built into the lab.
+struct CaseLibrary;
+std::shared_ptr<const CaseLibrary> load_case_library(const std::filesystem::path& file,
+                                                     const std::string& lesson);
+bool has_suite(const CaseLibrary* library, const std::string& name);
+
+// Runs the cases of one suite, until one fails. Throws whatever a case threw.
+void run_suite(const CaseLibrary* library, const std::string& name, Grading& current);
+
+}  // namespace lab::course

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+
+#include "course/catalog/lesson.hpp"
+#include "judge/call.hpp"
+#include "judge/card.hpp"
+#include "judge/verdict.hpp"
+#include "toolchain/compiler.hpp"
+
+namespace lab::course {
+
+struct CheckOptions {
+  std::filesystem::path file;
+  std::uint64_t seed = 0;
+  bool use_card = true;
+  std::optional<judge::Listener> listener = {};  // Is told of each call on the simulator.
+  bool time_any_technique = false;  // Correct code is timed even if its technique fails.
+  std::optional<std::filesystem::path> card_lock = {};  // A file, for those who share the card.
+};
+
+toolchain::CompileOptions options_for(const Lesson& lesson,
+                                      const std::optional<judge::Card>& card);  // Its answers.
+
+// Grades a file as an answer to a lesson.
+judge::Verdict check(const Lesson& lesson, const CheckOptions& options);
+
+// Checks the solution, and writes what can stand in for it. Throws CannotJudge unless it passes.
+void seal(const Lesson& lesson, const std::filesystem::path& reference, bool for_cards);
+
+}  // namespace lab::course

@@ -1,0 +1,164 @@
+#include "course/grading/grading.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <algorithm>
+
+#include "config.hpp"
+#include "course/catalog/reference.hpp"
+#include "judge/timing.hpp"
+#include "support/text.hpp"
+
+namespace lab::course {
+
+using namespace judge;
+
+namespace {
+
+constexpr std::size_t longest_output = 4096;
+
+const toolchain::Program& program_of(const toolchain::Compiled& compiled, std::string_view what) {
+  if (compiled.program) return *compiled.program;
+  throw support::CannotJudge(
+      fmt::format("The {} does not compile. {}", what, compiled.errors.at(0).message));
+}
+
+}  // namespace
+
+Grading::Grading(const Lesson& lesson, Verdict& verdict, toolchain::Program learner,
+                 std::shared_future<toolchain::Compiled> solution, std::optional<Card> card,
+                 const CheckOptions& options)
+    : lesson_(lesson),
+      verdict_(verdict),
+      learner_(std::move(learner)),
+      solution_(std::move(solution)),
+      card_(std::move(card)),
+      options_(options) {
+  if (card_ && !learner_.runs_on_card())
+    do_without_card(fmt::format("the file uses instructions that the {} lacks", card_->name));
+}
+
+const toolchain::Program& Grading::solution() const {
+  return program_of(solution_.get(), "lesson's solution");
+}
+
+Counters Grading::solution_figures(const std::function<Counters(Worker&)>& work_out,
+                                   Worker::Target target) {
+  return solution_figures([&] {
+    Worker worker = run_solution(target);
+    return work_out(worker);
+  });
+}
+
+Counters Grading::solution_figures(const std::function<Counters()>& work_out) {
+  if (lesson_.reference) return figures_in(*lesson_.reference);
+  return verdict_.solution_figures = work_out();
+}
+
+const toolchain::Program& Grading::timing_helper() {
+  if (helper_) return *helper_;
+  const auto source = std::filesystem::path(config::root) / "checker/judge/worker/prepare.cu";
+  return helper_.emplace(program_of(
+      toolchain::compile(source, {.card = card_ ? card_->architecture : 0}), "lab's timer"));
+}
+
+void Grading::with_card(const std::function<void(const Card&)>& action) {
+  const std::optional<Card> card = card_;
+  if (!card) return;
+  // Checks that run side by side take turns at a card. Without the lock, they only see more noise.
+  const support::Descriptor turn(
+      open(options_.card_lock.value_or(config::worker).c_str(), O_RDONLY | O_CLOEXEC));
+  flock(turn.get(), LOCK_EX);
+  try {
+    action(*card);
+  } catch (const CardUnusable& trouble) {
+    do_without_card(fmt::format("the {} cannot be used: {}", card->name, trouble.what()));
+  }
+}
+
+void Grading::do_without_card(const std::string& why) {
+  verdict_.environment.card.clear();
+  verdict_.environment.why_no_card = why;
+  card_.reset();
+}
+
+Worker Grading::run_learner(Worker::Target target) { return run_learner(learner_, target); }
+
+Worker Grading::run_learner(const toolchain::Program& build, Worker::Target target) {
+  if (target == Worker::card) return {build, target, [this](const Call& call) { keep(call); }};
+  return {build, target, [this, &build](const Call& call) { record(call, build); },
+          options_.listener ? &options_.listener->record : nullptr};
+}
+
+Worker Grading::run_solution(Worker::Target target) const {
+  return {solution(), target, [](const Call& call) {
+            if (!call.faults.empty())
+              throw support::CannotJudge("The lesson's own solution has a fault. " +
+                                         call.faults[0].message);
+          }};
+}
+
+void Grading::record(const Call& call, const toolchain::Program& build) {
+  if (options_.listener) options_.listener->on_call(call, build);
+  keep(call);
+}
+
+void Grading::keep(const Call& call) {
+  for (const Finding& fault : call.faults) report(Row::faults, fault);
+  calls_.push_back(call);
+  calls_.back().recording = {};
+  calls_.back().output.resize(std::min(call.output.size(), longest_output));
+}
+
+void Grading::report(Row::Name row, Finding finding) {
+  verdict_.rows[row].status = Row::failed;
+  std::vector<Finding>& findings = verdict_.rows[row].findings;
+  const auto twin = std::ranges::find_if(
+      findings, [&](const Finding& other) { return protocol::same_mistake(finding, other); });
+  if (twin == findings.end())
+    findings.push_back(std::move(finding));
+  else if (finding.size < twin->size)
+    *twin = std::move(finding);
+  // Streams out of order explain the unset values that are seen before them.
+  std::vector<Location> unordered;
+  for (const Finding& which : findings)
+    if (which.kind == "stream-order")
+      unordered.insert(unordered.end(), which.locations.begin(), which.locations.end());
+  std::erase_if(findings, [&](const Finding& which) {
+    return which.kind == "uninitialized" &&
+           std::ranges::find_first_of(which.locations, unordered, protocol::same_line) !=
+               which.locations.end();
+  });
+  std::ranges::stable_sort(findings, {}, [](const Finding& which) {
+    return std::pair(which.size, which.kind != "stream-order" && which.kind != "timeout");
+  });
+}
+
+void Grading::explain_shapes() {
+  const auto is_named = [this](std::optional<std::size_t> size) {
+    return std::ranges::any_of(verdict_.rows, [&](const Row& row) {
+      return std::ranges::count(row.findings, size, &Finding::size) != 0;
+    });
+  };
+  for (const auto& [n, shape] : shapes_)
+    if (is_named(n))
+      remark(fmt::format("n = {} stands for the shape {}.", support::grouped(n), shape));
+  for (Row& row : verdict_.rows)
+    for (Finding& finding : row.findings)
+      if (finding.size && sides_.contains(*finding.size)) finding.shape = sides_.at(*finding.size);
+  for (const auto& [n, arguments] : arguments_)
+    if (is_named(n))
+      remark(fmt::format("The call at {} has {}.",
+                         sides_.contains(n) ? sides_.at(n) : "n = " + support::grouped(n),
+                         arguments));
+}
+
+void Grading::report(const Timing& timing, Finding if_slow) {
+  Timing& kept = verdict_.timing.emplace(timing);
+  kept.margin = rules().margin;
+  verdict_.rows[Row::time] = time_row(kept, std::move(if_slow));
+}
+
+}  // namespace lab::course

@@ -1,0 +1,13 @@
+// Compiles and loads the cases of a lesson, stock or not. A broken file breaks only its lesson.
+#pragma once
+
+#include "course/grading/grading.hpp"
+
+namespace lab::course {
+
+void load_cases(const Lesson& lesson);  // Does nothing the second time.
+
+// A lesson's own suite comes first, then one of lessons/common/, then one of a stock lesson.
+void run_suite_of(const Lesson& lesson, const std::string& suite, Grading& current);
+
+}  // namespace lab::course

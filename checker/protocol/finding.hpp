@@ -1,0 +1,50 @@
+// A mistake, in words, at the user's own lines.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lab::protocol {
+
+// A line in the user's own files.
+struct Location {
+  std::string file;
+  unsigned line = 0;
+  std::string text;
+  std::string label;  // Its part in the finding: "writes", "allocated here".
+};
+
+inline bool same_line(const Location& a, const Location& b) {
+  return a.file == b.file && a.line == b.line;
+}
+
+struct Mismatch {
+  std::string expected;
+  std::string found;
+};
+
+struct Finding {
+  std::string kind;     // docs/grading.md lists them.
+  std::string title;    // A few words.
+  std::string message;  // What happened.
+  std::string advice;   // The likely cause, and what to do.
+  std::vector<Location> locations = {};
+  std::optional<std::size_t> size = {};  // The smallest input that was seen to give it.
+  std::optional<Mismatch> mismatch = {};
+  std::string shape = {};  // Of that input, if it has several sides.
+};
+
+// One mistake shows at many instructions, in many launches and at many sizes.
+inline bool same_mistake(const Finding& a, const Finding& b) {
+  // A race is known by both its sides, whichever was seen first.
+  const auto sides = [](const Finding& which) {
+    return std::span(which.locations)
+        .first(std::min<std::size_t>(which.locations.size(), which.kind == "race" ? 2 : 1));
+  };
+  return a.title == b.title && std::ranges::is_permutation(sides(a), sides(b), same_line);
+}
+
+}  // namespace lab::protocol

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <config.hpp>  // In quotes, it would be this file.

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "course/grading/grading.hpp"

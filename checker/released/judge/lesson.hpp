@@ -1,0 +1,3 @@
+#pragma once
+
+#include "course/catalog/lesson.hpp"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "support/process.hpp"
+#include "toolchain/search_path.hpp"

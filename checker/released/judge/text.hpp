@@ -1,0 +1,4 @@
+#pragma once
+
+#include "support/files.hpp"
+#include "support/text.hpp"

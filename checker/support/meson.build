@@ -1,0 +1,12 @@
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    'files.cpp',
+    'footprint.cpp',
+    'process.cpp',
+    'temporary.cpp',
+    'text.cpp',
+    dependencies: [checker, fmt, iconv, threads],
+  ),
+  dependencies: [checker, fmt, threads],
+)

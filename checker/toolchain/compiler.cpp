@@ -1,0 +1,242 @@
+#include "toolchain/compiler.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/diagnostics.hpp"
+#include "toolchain/nvcc.hpp"
+
+namespace lab::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+// 80 brings __reduce_add_sync and its kin. 90 brings much that the simulator will refuse by name.
+constexpr std::array architectures{base_architecture, 80U, 90U};
+
+constexpr std::array usual_cards{75U, 80U, 86U, 89U, 90U, 100U, 120U};
+
+constexpr const char* binary_name = "program.out";
+constexpr const char* defines_name = "defines.txt";
+constexpr const char* includes_name = "includes.d";
+
+bool is_safe_in_shell(unsigned char c) {
+  return std::isalnum(c) || std::string_view("/._-").find(char(c)) != std::string_view::npos;
+}
+
+std::string machine_codes() {
+  const support::TemporaryFolder folder;  // Even for this, nvcc writes a file.
+  const support::Finished listed = support::run(nvcc({"--list-gpu-code"}, folder.path()));
+  if (!listed.ending.succeeded())
+    throw support::CannotJudge("nvcc cannot say which GPUs it knows:\n" +
+                               listed.output.substr(0, 2000));
+  return listed.output;
+}
+
+bool has_machine_code_for(unsigned architecture) {
+  static const std::string codes = machine_codes();
+  return codes.find(fmt::format("sm_{}\n", architecture)) != std::string::npos;
+}
+
+// The simulator and the card run the same PTX. Machine code is made even without a card, because
+// only the assembler notices some mistakes. Host code is not optimised, which keeps its
+// lines exact; and addr2line 2.40 names wrong files in DWARF 5.
+std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) {
+  std::vector<unsigned> machines{
+      options.card > ptx && has_machine_code_for(options.card) ? options.card : ptx};
+  for (const unsigned card : usual_cards)
+    if (options.sealed && card > ptx && card != machines[0] && has_machine_code_for(card))
+      machines.push_back(card);
+  std::vector<std::string> flags{
+      "-std=c++20",
+      options.sealed         ? "-Xlinker=--strip-all"
+      : options.device_debug ? "-G"
+                             : "-lineinfo",
+      "-cudart=shared",
+      "--no-device-link",
+      fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
+                  fmt::join(machines, ",sm_")),
+      fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}", Staging::link_name(0),
+                  defines_name),
+      "-ldl",  // For NVTX. It is part of the C library only since glibc 2.34.
+      "-w",
+      "-MMD",
+      "-MF",
+      includes_name,
+      "-o",
+      binary_name};
+  if (!options.executable)
+    flags.insert(flags.end(),
+                 {"-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "-Xlinker=-z,defs,-Bsymbolic"});
+  if (options.card == 0 && !options.sealed)
+    flags.emplace_back("-Xptxas=-O0");  // Nothing will run its output.
+  if (options.fast_math) flags.emplace_back("--use_fast_math");
+  for (std::size_t i = 1; i <= options.include_folders.size(); ++i)
+    flags.push_back("-I" + Staging::link_name(i));
+  for (const std::string& library : options.libraries) flags.push_back("-l" + library);
+  // The toolkit's libraries need not be where the system looks.
+  if (const std::string folder = fs::path(config::real_runtime).parent_path();
+      !options.libraries.empty() && std::ranges::all_of(folder, is_safe_in_shell))
+    flags.push_back("-Xlinker=-rpath," + folder);
+  flags.insert(flags.end(), options.flags.begin(), options.flags.end());
+  return flags;
+}
+
+// A response file for the preprocessor, which keeps the user's text away from nvcc's shell.
+std::string defines_for(const CompileOptions& options) {
+  std::string text;
+  for (const std::string& define : options.defines) {
+    text += "-D";
+    for (const char c : define) text += {'\\', c};
+    text += '\n';
+  }
+  return text;
+}
+
+std::string cache_key(const Staging& staging, const std::vector<std::string>& flags,
+                      const std::string& defines) {
+  std::string key = fmt::format("{} {} {}\n{}\n{}", config::nvcc,
+                                fs::last_write_time(config::nvcc).time_since_epoch().count(),
+                                __VERSION__, fmt::join(flags, " "), defines);
+  for (const char* name : nvcc_variables) key += support::variable(name) + "\n";
+  for (const fs::path& folder : staging.user_folders) key += folder.string() + "\n";
+  return key + staging.source.string() + "\n" + staging.text;
+}
+
+// From a make rule, which nvcc writes one file to a line.
+std::vector<fs::path> included_files(const Staging& staging) {
+  std::vector<fs::path> files;
+  const std::string rule =
+      support::read_file(fs::path(staging.folder) / includes_name).value_or("");
+  for (std::string_view line : support::split_lines(rule)) {
+    if (!line.starts_with(' ')) continue;
+    if (line.ends_with('\\')) line.remove_suffix(1);
+    std::string name(support::trim(line));
+    for (std::size_t at = 0; (at = name.find("\\ ", at)) != std::string::npos;) name.erase(at, 1);
+    files.push_back(staging.real_file(name).value_or(name));
+  }
+  return files;
+}
+
+protocol::Finding refusal(std::string message, std::string advice) {
+  return {"compile-error", "the file does not compile", std::move(message), std::move(advice)};
+}
+
+// A stranger's code gets copies of a folder's headers, and sees nothing else of it.
+void offer_folder(const fs::path& folder, const fs::path& as) {
+  if (!support::is_confined()) return fs::create_directory_symlink(folder, as);
+  fs::create_directory(as);
+  for (const fs::path& file : fs::directory_iterator(folder))
+    if (is_header(file)) fs::copy_file(file, as / file.filename());
+}
+
+bool hit_a_limit(const support::Finished& result) {
+  return result.ending.why == support::Ending::time ||
+         result.ending.why == support::Ending::memory || ran_out_of_memory(result.output);
+}
+
+// --extended-lambda makes CUDA's own header include <functional>, which is a third of a lesson's
+// time to compile. So a file gets it only if it fails without, or plainly would.
+support::Finished run_nvcc(std::vector<std::string> flags, const Staging& staging) {
+  const auto holds = [&](const char* mark) { return staging.text.find(mark) != std::string::npos; };
+  if (!holds("] __device__") && !holds("] __host__")) {
+    support::Finished result = support::run(nvcc(flags, staging.folder), compile_limits);
+    if (result.ending.succeeded() || hit_a_limit(result)) return result;
+  }
+  flags.emplace_back("--extended-lambda");
+  return support::run(nvcc(flags, staging.folder), compile_limits);
+}
+
+// `failure` is set to what nvcc said, if there is no program.
+std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOptions& options,
+                             support::Finished& failure) {
+  std::vector<std::string> flags = flags_for(ptx, options);
+  const std::string defines = defines_for(options);
+  const std::string epilogue =
+      options.epilogue.empty() ? "" : "\n\n#line 1 \"lab-harness\"\n" + options.epilogue;
+  const Cache cache(cache_key(staging, flags, defines) + epilogue);
+  if (const auto entry = cache.find()) {
+    staging.folder = entry->compiled_in;
+    return Program(staging, entry->binary, options.card >= ptx);
+  }
+
+  const auto folder = std::make_shared<const support::TemporaryFolder>();
+  staging.folder = folder->path();
+  support::write_file(folder->path() / staging.name(), staging.text + epilogue);
+  support::write_file(folder->path() / defines_name, defines);
+  for (std::size_t i = 0; i < staging.user_folders.size(); ++i)
+    offer_folder(staging.user_folders[i], folder->path() / Staging::link_name(i));
+  flags.insert(flags.begin(), staging.name());
+  const auto started = fs::file_time_type::clock::now();
+  failure = run_nvcc(flags, staging);
+  if (!failure.ending.succeeded()) return std::nullopt;
+  const fs::path made = folder->path() / binary_name;
+  const fs::path binary = cache.store({made, staging.folder}, included_files(staging), started);
+  return Program(staging, binary, options.card >= ptx, binary == made ? folder : nullptr);
+}
+
+// A probe takes a second, which is too long to add to every forgotten semicolon.
+bool may_be_the_machines(const support::Finished& result,
+                         const std::vector<protocol::Finding>& errors) {
+  return errors.empty() || errors[0].locations.empty() ||
+         result.output.find("No such file") != std::string::npos ||
+         result.output.find("detected during") != std::string::npos ||
+         std::ranges::any_of(nvcc_variables,
+                             [](const char* name) { return !support::variable(name).empty(); });
+}
+
+std::vector<protocol::Finding> errors_in(const support::Finished& result, const Staging& staging,
+                                         const CompileOptions& options) {
+  std::vector<protocol::Finding> errors = read_diagnostics(result.output, staging);
+  if (hit_a_limit(result))
+    errors = {refusal(fmt::format("The compiler needs more than {} seconds or {} GB for it.",
+                                  compile_limits.seconds, compile_memory >> 30),
+                      "Look for a template or a macro that expands without end.")};
+  if (!machine_failed(result.output) && may_be_the_machines(result, errors))
+    require_working_nvcc(staging.text + "\n" + options.epilogue);
+  if (ran_out_of_disk(result.output))
+    throw support::CannotJudge(fmt::format(
+        "The compiler has no room in {}. Free some, or name a folder on another disk in TMPDIR.",
+        support::temporary_root().string()));
+  if (errors.empty() || machine_failed(result.output))
+    throw support::CannotJudge("nvcc failed, and not because of the file:\n" +
+                               result.output.substr(0, 2000));
+  refuse_missing_features(errors);
+  return errors;
+}
+
+}  // namespace
+
+Compiled compile(const fs::path& source, const CompileOptions& options) {
+  if (const std::uintmax_t size = fs::file_size(source); size > largest_source)
+    return {std::nullopt,
+            {refusal(fmt::format("It has {} bytes, and the limit is {}.", support::grouped(size),
+                                 support::grouped(largest_source)),
+                     "Check that this is the file you meant.")}};
+  const auto bytes = support::read_file(source);
+  if (!bytes)
+    throw support::CannotJudge(fmt::format("Cannot read {}.", support::shown_path(source)));
+  Staging staging{source, support::normalise_source(*bytes), {source.parent_path()}};
+  staging.user_folders.insert(staging.user_folders.end(), options.include_folders.begin(),
+                              options.include_folders.end());
+  if (staging.text.find('\0') != std::string::npos)
+    return {std::nullopt,
+            {refusal("It is not a text file.", "Save the source code as plain text, in UTF-8.")}};
+  support::Finished failure;
+  for (const unsigned oldest : architectures) {
+    const unsigned ptx =
+        options.native && has_machine_code_for(options.card) ? options.card : oldest;
+    if (ptx < options.least_architecture) continue;
+    if (auto program = build(staging, ptx, options, failure)) return {program, {}};
+    if (!needs_newer_architecture(failure.output)) break;
+  }
+  return {std::nullopt, errors_in(failure, staging, options)};
+}
+
+}  // namespace lab::toolchain

@@ -1,0 +1,14 @@
+toolchain = declare_dependency(
+  link_with: static_library(
+    'toolchain',
+    'cache.cpp',
+    'compiler.cpp',
+    'diagnostics.cpp',
+    'mpi.cpp',
+    'nvcc.cpp',
+    'program.cpp',
+    'search_path.cpp',
+    dependencies: [support, json],
+  ),
+  dependencies: [support, json],
+)

@@ -1,0 +1,184 @@
+#include "toolchain/program.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <cstdlib>
+#include <mutex>
+
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace lab::toolchain {
+namespace {
+
+constexpr std::size_t longest_name = 64;
+
+bool strip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+}  // namespace
+
+bool is_header(const std::filesystem::path& file) {
+  return file.extension() == ".h" || file.extension() == ".hpp" || file.extension() == ".cuh";
+}
+
+support::CannotJudge cannot_load(std::string_view loaders_words) {
+  return support::CannotJudge(
+      fmt::format("The file compiles, but this machine cannot load it. It says:\n  {}\nIf the "
+                  "compiler or CUDA has changed, run `./lab setup`. If that disk allows no "
+                  "programs, name a folder on another in KERNEL_LAB_CACHE.",
+                  support::trim(loaders_words)));
+}
+
+std::string Staging::name() const {
+  std::string stem = source.stem().string().substr(0, longest_name);
+  for (char& c : stem)
+    if (!std::isalnum(static_cast<unsigned char>(c)) && (c != '-' || &c == stem.data())) c = '_';
+  return stem + ".cu";
+}
+
+std::optional<std::filesystem::path> Staging::real_file(std::string_view staged) const {
+  strip(staged, folder + "/");
+  strip(staged, "./");
+  if (staged == name()) return source;
+  for (std::size_t i = 0; i < user_folders.size(); ++i) {
+    if (!strip(staged, link_name(i) + "/")) continue;
+    // With #line a stranger can name any file, and a finding would quote it.
+    if (support::is_confined() &&
+        (staged.find('/') != std::string_view::npos || !is_header(staged)))
+      break;
+    return user_folders[i] / staged;
+  }
+  return std::nullopt;
+}
+
+std::optional<protocol::Location> Staging::locate(std::string_view staged, unsigned line) const {
+  const auto file = real_file(staged);
+  if (!file || line == 0) return std::nullopt;
+  const std::string whole =
+      *file == source ? text : support::normalise_source(support::read_file(*file).value_or(""));
+  const std::vector<std::string_view> lines = support::split_lines(whole);
+  return protocol::Location{support::shown_path(file->lexically_normal()),
+                            line,
+                            std::string(line <= lines.size() ? support::trim(lines[line - 1]) : ""),
+                            {}};
+}
+
+const std::map<std::string, std::uint64_t>& Program::symbols() const {
+  if (symbols_) return *symbols_;
+  support::Command command{{config::nm, "--demangle", "--defined-only", binary_}};
+  if (staging_.source == binary_) command.arguments.emplace_back("--dynamic");
+  const support::Finished nm = support::run(command, {.output_bytes = std::size_t{256} << 20});
+  if (!nm.ending.succeeded())
+    throw support::CannotJudge("nm cannot read the compiled file: " + nm.output);
+  auto& found = symbols_.emplace();
+  for (const std::string_view line : support::split_lines(nm.output)) {  // ADDRESS TYPE NAME
+    const std::size_t type = line.find(' ') + 1;
+    if (type + 2 < line.size() &&
+        std::string_view("TtW").find(line[type]) != std::string_view::npos)
+      found.emplace(line.substr(type + 2),
+                    std::stoull(std::string(line.substr(0, type)), nullptr, 16));
+  }
+  return found;
+}
+
+std::optional<protocol::Finding> Program::why_missing(const Function& function) const {
+  const std::string& name = function.name;
+  const auto named = [&](std::string_view prefix,
+                         std::string_view suffix) -> std::optional<std::string> {
+    for (auto at = symbols().lower_bound(std::string(prefix));
+         at != symbols().end() && at->first.starts_with(prefix); ++at)
+      if (at->first.ends_with(suffix)) return at->first;
+    return std::nullopt;
+  };
+  const auto is_kernel = [&](std::string_view parameters) {
+    return named(fmt::format("__device_stub__Z{}{}", name.size(), name), parameters).has_value();
+  };
+  protocol::Finding finding{
+      "missing-function",
+      fmt::format("no {}() to call", name),
+      {},
+      "The lab calls this host function, outside any namespace:\n    " + function.declaration};
+  if (is_kernel(function.parameters))
+    finding.message =
+        fmt::format("{}() is a kernel here. Give the kernel another name, and launch it from {}().",
+                    name, name);
+  else if (symbols().contains(name + function.parameters) || symbols().contains(name))
+    return std::nullopt;
+  else if (const auto other = named(name + "(", "");
+           other && !is_kernel(other->substr(name.size())))
+    finding.message = fmt::format("The file defines {}, whose parameters differ.", *other);
+  else
+    finding.message = support::trim(staging_.text).empty()
+                          ? "The file is empty."
+                          : fmt::format("The file does not define {}().", name);
+  return finding;
+}
+
+std::uint64_t Program::offset_of(const Function& function) const {
+  for (const std::string& symbol :
+       {function.name + function.parameters, function.name})  // extern "C"
+    if (const auto found = symbols().find(symbol); found != symbols().end()) return found->second;
+  throw support::CannotJudge(
+      fmt::format("{} does not define {}().", support::shown_path(staging_.source), function.name));
+}
+
+std::string Program::lines_at(const std::vector<std::uint64_t>& addresses) const {
+  support::Command command{{config::addr2line, "--inlines", "-e", binary_}};
+  for (const std::uint64_t address : addresses)
+    command.arguments.push_back(fmt::format("{:#x}", address));
+  return support::run(command).output;
+}
+
+// Each of the two uses the other inside, so only the outermost counts.
+std::string_view Program::library_called(const Site& site) const {
+  std::string_view library;
+  const std::string output = lines_at(site.addresses);
+  for (const std::string_view line : support::split_lines(output))
+    for (const std::string_view folder : {"/thrust/", "/cub/"})
+      if (line.find(folder) != std::string_view::npos)
+        library = folder.substr(1, folder.size() - 2);
+  return library;
+}
+
+std::optional<protocol::Location> Program::locate(
+    const std::vector<std::uint64_t>& addresses) const {
+  static std::mutex mutex;  // The solution is worked on in another thread.
+  const std::lock_guard lock(mutex);
+  const auto [entry, added] = located_.try_emplace(addresses);
+  if (!added || addresses.empty()) return entry->second;
+  const std::string output = lines_at(addresses);
+  bool in_stub = false;
+  for (const std::string_view line : support::split_lines(output)) {  // FILE:LINE (discriminator N)
+    const std::size_t colon = line.rfind(':');
+    const std::string_view file = line.substr(0, colon);
+    // A launch goes through a stub, whose caller nvcc credits to the kernel's own first line.
+    if (std::exchange(in_stub, file.ends_with(".stub.c")) || colon == std::string_view::npos)
+      continue;
+    entry->second = staging_.locate(file, unsigned(std::strtoul(&line[colon] + 1, nullptr, 10)));
+    if (entry->second) break;
+  }
+  return entry->second;
+}
+
+std::vector<protocol::Location> Program::locate(const std::vector<Site>& sites) const {
+  std::vector<protocol::Location> locations;
+  for (const Site& site : sites) {
+    std::optional<protocol::Location> found;
+    for (const auto& [file, line] : site.lines)
+      if (!found) found = staging_.locate(file, line);
+    if (!found) found = locate(site.addresses);
+    if (!found) continue;
+    found->label = site.label;
+    locations.push_back(*found);
+  }
+  return locations;
+}
+
+}  // namespace lab::toolchain
