@@ -4,13 +4,18 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cerrno>
+#include <fstream>
+#include <set>
 
 #include "config.hpp"
+#include "protocol/card.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/diagnostics.hpp"
 #include "toolchain/nvcc.hpp"
+#include "toolchain/ptxas.hpp"
 
 namespace lab::toolchain {
 namespace {
@@ -44,15 +49,24 @@ bool has_machine_code_for(unsigned architecture) {
   return codes.find(fmt::format("sm_{}\n", architecture)) != std::string::npos;
 }
 
-// The simulator and the card run the same PTX. Machine code is made even without a card, because
-// only the assembler notices some mistakes. Host code is not optimised, which keeps its
+bool is_for_card_alone(const CompileOptions& options) {
+  return options.native && has_machine_code_for(options.card);
+}
+
+// The simulated card's machine code is never run. It gives the kernels' registers and frames, and
+// only the assembler notices some mistakes.
+std::set<unsigned> machines_for(unsigned ptx, const CompileOptions& options) {
+  std::set<unsigned> machines;
+  if (options.card >= ptx && has_machine_code_for(options.card)) machines.insert(options.card);
+  if (!is_for_card_alone(options)) machines.insert(protocol::card::architecture);
+  for (const unsigned card : usual_cards)
+    if (options.sealed && card >= ptx && has_machine_code_for(card)) machines.insert(card);
+  return machines;
+}
+
+// The simulator and the card run the same PTX. Host code is not optimised, which keeps its
 // lines exact; and addr2line 2.40 names wrong files in DWARF 5.
 std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) {
-  std::vector<unsigned> machines{
-      options.card > ptx && has_machine_code_for(options.card) ? options.card : ptx};
-  for (const unsigned card : usual_cards)
-    if (options.sealed && card > ptx && card != machines[0] && has_machine_code_for(card))
-      machines.push_back(card);
   std::vector<std::string> flags{
       "-std=c++20",
       options.sealed         ? "-Xlinker=--strip-all"
@@ -61,7 +75,8 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
       "-cudart=shared",
       "--no-device-link",
       fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
-                  fmt::join(machines, ",sm_")),
+                  fmt::join(machines_for(ptx, options), ",sm_")),
+      "-Xptxas=-v",
       fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}", Staging::link_name(0),
                   defines_name),
       "-ldl",  // For NVTX. It is part of the C library only since glibc 2.34.
@@ -74,8 +89,6 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
   if (!options.executable)
     flags.insert(flags.end(),
                  {"-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "-Xlinker=-z,defs,-Bsymbolic"});
-  if (options.card == 0 && !options.sealed)
-    flags.emplace_back("-Xptxas=-O0");  // Nothing will run its output.
   if (options.fast_math) flags.emplace_back("--use_fast_math");
   for (std::size_t i = 1; i <= options.include_folders.size(); ++i)
     flags.push_back("-I" + Staging::link_name(i));
@@ -153,6 +166,12 @@ support::Finished run_nvcc(std::vector<std::string> flags, const Staging& stagin
   return support::run(nvcc(flags, staging.folder), compile_limits);
 }
 
+void append_resources(const fs::path& binary, const protocol::Resources& resources) {
+  std::ofstream end(binary, std::ios::binary | std::ios::app);
+  end << protocol::resources_marker << nlohmann::json(resources);
+  if (!end.flush()) throw support::cannot_write(binary, errno);
+}
+
 // `failure` is set to what nvcc said, if there is no program.
 std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOptions& options,
                              support::Finished& failure) {
@@ -175,8 +194,13 @@ std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOption
   flags.insert(flags.begin(), staging.name());
   const auto started = fs::file_time_type::clock::now();
   failure = run_nvcc(flags, staging);
+  const protocol::Resources resources =
+      read_resources(failure.output, protocol::card::architecture,
+                     options.device_debug ? Callees::shared : Callees::per_kernel);
+  failure.output = without_resources(failure.output);  // Its "sm_90" is no sign of anything.
   if (!failure.ending.succeeded()) return std::nullopt;
   const fs::path made = folder->path() / binary_name;
+  append_resources(made, resources);
   const fs::path binary = cache.store({made, staging.folder}, included_files(staging), started);
   return Program(staging, binary, options.card >= ptx, binary == made ? folder : nullptr);
 }
@@ -230,8 +254,7 @@ Compiled compile(const fs::path& source, const CompileOptions& options) {
             {refusal("It is not a text file.", "Save the source code as plain text, in UTF-8.")}};
   support::Finished failure;
   for (const unsigned oldest : architectures) {
-    const unsigned ptx =
-        options.native && has_machine_code_for(options.card) ? options.card : oldest;
+    const unsigned ptx = is_for_card_alone(options) ? options.card : oldest;
     if (ptx < options.least_architecture) continue;
     if (auto program = build(staging, ptx, options, failure)) return {program, {}};
     if (!needs_newer_architecture(failure.output)) break;

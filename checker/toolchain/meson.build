@@ -7,6 +7,7 @@ toolchain = declare_dependency(
     'mpi.cpp',
     'nvcc.cpp',
     'program.cpp',
+    'ptxas.cpp',
     'search_path.cpp',
     dependencies: [support, json],
   ),
