@@ -67,6 +67,8 @@ struct Call {
   // How many of the faults came before anything could have.
   std::optional<std::size_t> early_faults;
 
+  std::vector<Finding> notes;  // From the simulator. They fail nothing.
+
   bool is_sampled() const { return std::ranges::count(launches, true, &Launch::sampled) != 0; }
 
   std::vector<Event> events(Event::Kind kind) const {

@@ -20,7 +20,7 @@ judge = declare_dependency(
     'run.cpp',
     'timing.cpp',
     'worker.cpp',
-    dependencies: [toolchain],
+    dependencies: [toolchain, wording],
   ),
   dependencies: [toolchain],
 )

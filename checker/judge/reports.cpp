@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "protocol/wording.hpp"
+
 // Members may be left out. nlohmann_json has a macro for that only since 3.11.
 #define LAB_READ_MEMBER(member) \
   if (object.contains(#member)) object.at(#member).get_to(value.member);
@@ -88,6 +90,34 @@ Finding with_flat_index_explained(Finding finding) {
   return finding;
 }
 
+// PTX knows an array's size and not its shape, so `tile[7][0]` may be called tile[224].
+bool is_indexed_by_rows(const std::string& array, const std::vector<Location>& locations) {
+  static const std::regex name(R"(\w{1,200})");
+  if (!std::regex_match(array, name)) return false;
+  const std::regex in_rows(R"(\b)" + array + R"(\[[^\]]{1,200}\]\[)");
+  return std::ranges::any_of(locations, [&](const Location& location) {
+    return std::regex_search(location.text, in_rows);
+  });
+}
+
+Finding finding_from(protocol::Diagnostic diagnostic, std::vector<Location> locations) {
+  std::optional<protocol::Element>& element = diagnostic.element;
+  const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
+  if (element && element->array.empty() && origin != locations.end())
+    element->array = buffer_allocated_by(origin->text).value_or("");
+  protocol::Words words = protocol::words_for(diagnostic);
+  if (element && words.message.find(element->array + "[") != std::string::npos &&
+      is_indexed_by_rows(element->array, locations))
+    words.advice += " (The lab numbers an array's cells straight through, row after row.)";
+  return {.kind = words.kind,
+          .title = words.title,
+          .message = words.message,
+          .advice = words.advice,
+          .locations = std::move(locations),
+          .id = words.id,
+          .severity = words.severity};
+}
+
 }  // namespace
 
 void read_report(const json& line, const Program& program, Call& call,
@@ -102,6 +132,13 @@ void read_report(const json& line, const Program& program, Call& call,
     call.faults.push_back(with_flat_index_explained(with_buffer_named(
         {entry->at("kind"), entry->at("title"), entry->at("message"), entry->at("advice"),
          program.locate(entry->at("sites").get<std::vector<Site>>())})));
+  } else if (const auto entry = line.find("diagnostic"); entry != line.end()) {
+    protocol::Diagnostic diagnostic{entry->at("id"), entry->at("advice"), entry->at("arguments")};
+    if (const auto element = entry->find("element"); element != entry->end())
+      diagnostic.element = {element->at("array"), element->at("index"), element->at("unit")};
+    const Finding finding =
+        finding_from(diagnostic, program.locate(entry->at("sites").get<std::vector<Site>>()));
+    (finding.severity == protocol::Severity::finding ? call.faults : call.notes).push_back(finding);
   } else if (const auto entry = line.find("crash"); entry != line.end()) {
     crash = {entry->at("stopped_for"), entry->at("null"), maybe<std::string>(*entry, "buffer"),
              entry->value("freed", false), located(*entry)};

@@ -33,8 +33,10 @@ std::size_t memory_limit(unsigned patience) {
 
 void add(Run& run, const Finding& finding, const Found& found) {
   const auto repeats = [&](const Finding& other) { return protocol::same_mistake(finding, other); };
-  if (std::ranges::any_of(run.findings, repeats)) return;
-  run.findings.push_back(finding);
+  std::vector<Finding>& kept =
+      finding.severity == protocol::Severity::finding ? run.findings : run.notes;
+  if (std::ranges::any_of(kept, repeats)) return;
+  kept.push_back(finding);
   found(finding);
 }
 
@@ -76,6 +78,7 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
   Call whole;
   const auto tell_listener = [&] {
     whole.faults = run.findings;
+    whole.notes = run.notes;
     if (options.listener) options.listener->on_call(whole, program);
   };
   const std::size_t most_kept = options.listener ? most_drawn : 0;
@@ -87,6 +90,7 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
           finding.advice += " If it is only long, --patience 10 waits ten times as long.";
         add(run, finding, found);
       }
+      for (const Finding& note : std::exchange(whole.notes, {})) add(run, note, found);
       if (options.keep_launches) continue;
       if (whole.launches.size() > most_kept) whole.launches.pop_back();
       if (whole.ranges.size() > most_kept) whole.ranges.pop_back();

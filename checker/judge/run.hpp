@@ -19,7 +19,7 @@ struct RunOptions {
   bool unattended = false;                // Its output is dropped, and its time is limited.
 };
 
-// `found` is told of each finding as it is made.
+// `found` is told of each finding and note as it is made.
 Run run_program(const RunOptions& options, const std::function<void(const Finding&)>& found);
 
 }  // namespace lab::judge

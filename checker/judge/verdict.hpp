@@ -101,6 +101,7 @@ struct Verdict {
   Counters solution_figures;     // What the answer was compared with.
   Output output;
   std::vector<std::string> remarks;  // What else the lesson has to say about this answer.
+  std::vector<Finding> notes;        // They fail nothing.
   std::optional<Finding> obstacle;   // Why the lab could not judge.
 
   bool failed() const { return std::ranges::count(rows, Row::failed, &Row::status) != 0; }
@@ -116,6 +117,7 @@ struct Run {
   Environment environment;
   std::optional<int> program_status;  // 128 plus the signal, if one ended it.
   std::vector<Finding> findings;
+  std::vector<Finding> notes;  // They fail nothing.
   std::vector<Launch> launches;
   std::vector<Range> ranges;
   std::optional<Finding> obstacle;

@@ -68,6 +68,12 @@ json begin_options(const CallOptions& options) {
   return how;
 }
 
+Finding interference() {
+  return {"crash", "interference with the lab",
+          "The code writes into the channel between the lab and its worker.",
+          "Use no file descriptor that you did not open."};
+}
+
 // Enormous static arrays are the one way in which a file that has linked can fail to load.
 bool is_too_large_to_load(const std::string& error, const std::string& binary) {
   const auto says = [&](const char* words) { return error.find(words) != std::string::npos; };
@@ -111,9 +117,10 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
   try {
     reply = channel_->ask(request, data);
   } catch (const json::exception&) {
-    give_up({"crash", "interference with the lab",
-             "The code writes into the channel between the lab and its worker.",
-             "Use no file descriptor that you did not open."});
+    give_up(interference());
+    return std::nullopt;
+  } catch (const std::out_of_range&) {
+    give_up(interference());
     return std::nullopt;
   }
   if (!reply)
@@ -244,6 +251,7 @@ Call Worker::end_call(bool provisional) {
   usable_ &= call_.finished;
   call_.output = channel_->process.take_output();
   for (Finding& fault : call_.faults) fault.size = call_.size;
+  for (Finding& note : call_.notes) note.size = call_.size;
   if (!provisional) listener_(call_);
   Call call = std::exchange(call_, {});
   call_.size = call.size;
@@ -264,6 +272,9 @@ Call Worker::call(const Function& function, const Arguments& arguments,
                         {"wait", target_ == card && options.provoked.empty()}})
                        .has_value();
   if (const auto reply = control({{"end", true}})) read_end(*reply, program_, call_);
+  // Values that a sample's skipped blocks never wrote say nothing of the code.
+  if (call_.missed_results || (options.program && options.program != &program_))
+    call_.notes.clear();
   const auto is_provoked = [&](const Finding& fault) {
     return std::ranges::count(options.provoked, fault.kind) != 0;
   };

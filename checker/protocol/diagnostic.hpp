@@ -2,12 +2,14 @@
 // diagnostics/, and only the lab reads them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "protocol/finding.hpp"
 #include "protocol/site.hpp"
 
 namespace lab::protocol {
@@ -16,6 +18,14 @@ enum class Id : std::uint8_t {
 #define LAB_DIAGNOSTIC(id, ...) id,
 #include "protocol/diagnostics/all.inc"
 };
+
+inline Severity severity_of(Id id) {
+  constexpr std::array severities{
+#define LAB_DIAGNOSTIC(id, severity, ...) Severity::severity,
+#include "protocol/diagnostics/all.inc"
+  };
+  return severities.at(std::size_t(id));
+}
 
 // For a diagnostic whose advice depends on the cause.
 enum class Advice : std::uint8_t {

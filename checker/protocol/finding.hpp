@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +27,9 @@ struct Mismatch {
   std::string found;
 };
 
+// Only a `finding` fails a program. A `clue` is a note that may explain a wrong result.
+enum class Severity : std::uint8_t { finding, note, clue };
+
 struct Finding {
   std::string kind;     // docs/grading.md lists them.
   std::string title;    // A few words.
@@ -35,6 +39,8 @@ struct Finding {
   std::optional<std::size_t> size = {};  // The smallest input that was seen to give it.
   std::optional<Mismatch> mismatch = {};
   std::string shape = {};  // Of that input, if it has several sides.
+  std::string id = {};     // Of a diagnostic of the simulator's.
+  Severity severity = Severity::finding;
 };
 
 // One mistake shows at many instructions, in many launches and at many sizes.
@@ -44,7 +50,8 @@ inline bool same_mistake(const Finding& a, const Finding& b) {
     return std::span(which.locations)
         .first(std::min<std::size_t>(which.locations.size(), which.kind == "race" ? 2 : 1));
   };
-  return a.title == b.title && std::ranges::is_permutation(sides(a), sides(b), same_line);
+  const bool alike = a.id.empty() || b.id.empty() ? a.title == b.title : a.id == b.id;
+  return alike && std::ranges::is_permutation(sides(a), sides(b), same_line);
 }
 
 }  // namespace lab::protocol

@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "protocol/diagnostic.hpp"
+#include "protocol/finding.hpp"
 
 namespace lab::protocol {
-
-enum class Severity : std::uint8_t { finding, note, clue };
 
 struct Words {
   std::string id;  // "out-of-bounds"

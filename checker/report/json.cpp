@@ -18,7 +18,8 @@ Json describe(const protocol::Finding& finding) {
                          {"line", location.line},
                          {"text", location.text},
                          {"label", location.label}});
-  Json entry{{"kind", finding.kind},
+  Json entry{{"id", finding.id.empty() ? finding.kind : finding.id},
+             {"kind", finding.kind},
              {"title", finding.title},
              {"message", finding.message},
              {"advice", finding.advice},
@@ -30,6 +31,12 @@ Json describe(const protocol::Finding& finding) {
     entry["found"] = finding.mismatch->found;
   }
   return entry;
+}
+
+Json describe(const std::vector<protocol::Finding>& findings) {
+  Json entries = Json::array();
+  for (const protocol::Finding& finding : findings) entries.push_back(describe(finding));
+  return entries;
 }
 
 Json describe(const judge::Timing& timing) {
@@ -131,6 +138,7 @@ std::string to_json(const judge::Verdict& verdict) {
                {"environment", describe(verdict.environment)},
                {"rows", rows},
                {"findings", findings},
+               {"notes", describe(verdict.notes)},
                {"time", verdict.timing ? describe(*verdict.timing) : Json()},
                {"launches", describe(verdict.launches)},
                {"output", verdict.output.text},
@@ -139,8 +147,6 @@ std::string to_json(const judge::Verdict& verdict) {
 }
 
 std::string to_json(const judge::Run& run) {
-  Json findings = Json::array();
-  for (const protocol::Finding& finding : run.findings) findings.push_back(describe(finding));
   Json ranges = Json::array();
   for (const judge::Range& range : run.ranges)
     ranges.push_back({{"name", range.name},
@@ -152,7 +158,8 @@ std::string to_json(const judge::Run& run) {
                {"program_exit_status", run.program_status ? Json(*run.program_status) : Json()},
                {"file", run.file},
                {"environment", describe(run.environment)},
-               {"findings", findings},
+               {"findings", describe(run.findings)},
+               {"notes", describe(run.notes)},
                {"launches", describe(run.launches)},
                {"ranges", ranges},
                {"could_not_judge", run.obstacle ? describe(*run.obstacle) : Json()}});

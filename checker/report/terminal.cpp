@@ -94,6 +94,18 @@ std::string mark(Row::Status status, const Style& style) {
   return "--  ";
 }
 
+std::string note_mark(const Style& style) {
+  return paint("note", fg(fmt::terminal_color::yellow), style);
+}
+
+std::string notes_text(const std::vector<Finding>& notes, const Style& style) {
+  std::string text;
+  for (const Finding& note : std::span(notes).first(std::min(notes.size(), most_findings)))
+    text += fmt::format("\n  {}  {}\n\n{}", note_mark(style), printable(headline(note)),
+                        details(note, style));
+  return text;
+}
+
 std::string row_text(const Row& row, std::size_t index, const Style& style) {
   const bool has_own_summary = row.findings.empty() || (index == Row::time && !row.summary.empty());
   const std::string summary = has_own_summary ? row.summary : headline(row.findings[0]);
@@ -161,6 +173,7 @@ std::string next_step(const Verdict& verdict) {
 }  // namespace
 
 std::string to_text(const Finding& finding, const Style& style) {
+  if (finding.severity != protocol::Severity::finding) return notes_text({finding}, style);
   return fmt::format("\n  {}  {}\n\n{}", mark(Row::failed, style), printable(finding.title),
                      details(finding, style));
 }
@@ -175,15 +188,18 @@ std::string closing_text(const judge::Run& run, const Style& style) {
       count == 0 ? "no findings" : fmt::format("{} finding{}", count, count == 1 ? "" : "s");
   if (!run.environment.card.empty())
     text = fmt::format("ran on the {}, which checks nothing", run.environment.card);
+  if (const std::size_t notes = run.notes.size(); notes != 0)
+    text += fmt::format(", {} note{}", notes, notes == 1 ? "" : "s");
   if (run.program_status != 0)
     text += fmt::format("; the program ended with status {}", *run.program_status);
-  return fmt::format("{}lab: {}.\n", count == 0 ? "" : "\n", text);
+  return fmt::format("{}lab: {}.\n", count == 0 && run.notes.empty() ? "" : "\n", text);
 }
 
 std::string to_feedback(const Verdict& verdict, const Style& style) {
   std::string text = heading(verdict, style);
   for (std::size_t i = 0; i < verdict.rows.size(); ++i) text += row_text(verdict.rows[i], i, style);
   if (text.ends_with("\n\n")) text.pop_back();
+  text += notes_text(verdict.notes, style);
   for (const std::string& remark : verdict.remarks) text += "\n" + detail(remark, style);
   if (verdict.obstacle) text += "\n" + details(*verdict.obstacle, style);
   return text + output_text(verdict);

@@ -50,9 +50,10 @@ void begin(Device& device, const json& options) {
   call.operations_left = options.at("operations");
   call.host_reads.emplace(options.at("scramble_host_reads").get<bool>());
   device.findings.forget();
+  device.diagnostics.forget();
   for (const json& address : options.at("inputs")) {
     device.coverage.watch(region_at(device, address));
-    analyses::Races::ignore(region_at(device, address));
+    KernelChecks::ignore_races(region_at(device, address));
   }
   device.survey.finish();
   if (const auto outputs = options.find("outputs"); outputs != options.end()) {
@@ -149,7 +150,7 @@ extern "C" const char* labControl(const char* text) {
   }
   if (request.contains("forget")) {
     device.queue.wait_for_all();
-    lab::analyses::Initialisation::forget(region_at(device, request.at("forget")));
+    KernelChecks::forget_writes(region_at(device, request.at("forget")));
   }
   if (request.contains("sample")) device.start_sampling();
   if (request.contains("fill")) fill(region_at(device, request.at("fill")), request.at("word"));

@@ -36,7 +36,12 @@ Device& Device::get() {
   return device;
 }
 
-Device::Device() : findings(report_finding) {
+Device::Device()
+    : findings(report_finding),
+      diagnostics([this](const protocol::Diagnostic& diagnostic, const analyses::RacingPair* race) {
+        report_diagnostic(diagnostic);
+        if (on_diagnostic) on_diagnostic(diagnostic, race);
+      }) {
   machine.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
   queue.on_start = [this] {
     guard::set_simulating(true);
@@ -48,8 +53,7 @@ Device::Device() : findings(report_finding) {
     if (watching_host_) host_races.device_stops();
     guard::set_simulating(false);
   };
-  machine.observers = {&bounds_, &barriers_,       &counters_,     &coverage,
-                       &races_,  &initialisation_, &stream_races_, &host_races};
+  choose_observers();
   guard::catch_crashes(machine.memory, [](sim::Address address, const sim::HostStack& where) {
     const std::lock_guard lock(get().mutex);
     return get().host_races.on_fault(address, where);
@@ -58,8 +62,15 @@ Device::Device() : findings(report_finding) {
 
 void Device::start_sampling() {
   sampling_ = true;
-  std::erase(machine.observers, &initialisation_);  // Skipped blocks leave their results unwritten.
-  machine.observers.insert(machine.observers.begin(), {&patterns_, &survey});
+  choose_observers();
+}
+
+void Device::choose_observers() {
+  std::vector<sim::Observer*>& observers = machine.observers = {&counters_, &coverage};
+  if (sampling_) observers.insert(observers.begin(), {&patterns_, &survey});
+  for (const auto& check : checks_.emplace(diagnostics, findings, sampling_).observers())
+    observers.push_back(check.get());
+  observers.insert(observers.end(), {&stream_races_, &host_races});
 }
 
 sim::Image& Device::image(Binary& binary) {

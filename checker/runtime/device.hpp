@@ -10,15 +10,12 @@
 #include <set>
 #include <string>
 
-#include "analyses/barriers.hpp"
-#include "analyses/bounds.hpp"
 #include "analyses/counters.hpp"
 #include "analyses/coverage.hpp"
-#include "analyses/initialisation.hpp"
-#include "analyses/races.hpp"
 #include "analyses/survey.hpp"
 #include "runtime/host_races.hpp"
 #include "runtime/host_reads.hpp"
+#include "runtime/kernel_checks.hpp"
 #include "runtime/patterns.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/stream_races.hpp"
@@ -122,6 +119,8 @@ class Device {
   std::map<const void*, std::size_t> registered;  // The bytes that cudaHostRegister has pinned.
 
   analyses::Findings findings;
+  analyses::Diagnostics diagnostics;
+  analyses::Diagnostics::Sink on_diagnostic;  // Is also told of each.
   analyses::Coverage coverage;
   analyses::Survey survey;
   HostRaces host_races{queue, machine.memory, findings};
@@ -130,15 +129,13 @@ class Device {
   static constexpr std::size_t longest_timeline = 20'000;
 
   Device();
+  void choose_observers();
 
   bool sampling_ = false;
   bool watching_host_ = false;
   std::set<sim::HostStack> reported_;
   Patterns patterns_;
-  analyses::Bounds bounds_{findings};
-  analyses::Barriers barriers_{findings};
-  analyses::Races races_{findings};
-  analyses::Initialisation initialisation_{findings};
+  std::optional<KernelChecks> checks_;
   analyses::Counters counters_;
   StreamRaces stream_races_{queue, findings};
 };

@@ -76,16 +76,17 @@ class Recorder : public analyses::Trace {
     lines_ += launch.program->sources.size();
   }
 
-  void witness(const analyses::Finding& finding) {
+  template <class Pair>
+  void witness(const std::vector<analyses::Site>& sites, const Pair* race) {
     blame();
-    if (!finding.clash || races_++ >= most_races) return;
-    const analyses::Clash& clash = *finding.clash;
+    if (!race || races_++ >= most_races) return;
+    const Pair& clash = *race;
     json sides = json::array();
-    for (const analyses::Clash::Side& side : clash.sides)
+    for (const auto& side : clash.sides)
       sides.push_back({{"thread", analyses::thread_name(*launch_, side.thread)},
                        {"block", analyses::block_name(*launch_, side.block)},
                        {"warp", side.thread / sim::warp_size},
-                       {"site", to_json(finding.sites[sides.size()])}});
+                       {"site", to_json(sites.at(sides.size()))}});
     report_recorded({{"race",
                       {{"array", describe(*clash.region)},
                        {"index", clash.offset / clash.element_bytes},
@@ -128,7 +129,14 @@ void start_recording(Device& device, const json& options) {
       device, Recorder::Options{options.at("block"), options.at("thread"), options.at("file"),
                                 options.at("line"), options.at("turns")});
   observers.insert(observers.begin(), recorder.get());
-  device.findings.witness = [](const analyses::Finding& finding) { recorder->witness(finding); };
+  device.findings.witness = [](const analyses::Finding& finding) {
+    recorder->witness(finding.sites, finding.clash ? &*finding.clash : nullptr);
+  };
+  device.on_diagnostic = [](const protocol::Diagnostic& diagnostic,
+                            const analyses::RacingPair* race) {
+    if (protocol::severity_of(diagnostic.id) == protocol::Severity::finding)
+      recorder->witness(diagnostic.sites, race);
+  };
 }
 
 }  // namespace lab::runtime

@@ -4,6 +4,7 @@
 // that exits or crashes. Each has a single key:
 //
 //   finding      {kind, title, message, advice, sites}
+//   diagnostic   {id, advice, arguments, sites, element?}
 //   launch       {kernel, blocks, threads, sampled, estimated_us, simulation_seconds, counters,
 //                 lines: [{site, counters}], site, library_site?}
 //   unsupported  {what, site}; the process then exits with `unsupported_status`

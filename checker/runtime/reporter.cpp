@@ -134,6 +134,18 @@ void report_finding(const analyses::Finding& finding) {
                      {"sites", sites}});
 }
 
+void report_diagnostic(const protocol::Diagnostic& diagnostic) {
+  json entry = {{"id", diagnostic.id},
+                {"advice", diagnostic.advice},
+                {"arguments", diagnostic.arguments},
+                {"sites", json::array()}};
+  for (const analyses::Site& site : diagnostic.sites) entry["sites"].push_back(to_json(site));
+  if (const auto& element = diagnostic.element)
+    entry["element"] = {
+        {"array", element->array}, {"index", element->index}, {"unit", element->unit}};
+  report("diagnostic", entry);
+}
+
 void report_launch(const sim::Launch& launch, const analyses::Counters& counters,
                    double estimated_us, double simulation_seconds, bool with_lines) {
   json entry = {{"kernel", launch.program->name},

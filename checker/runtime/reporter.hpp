@@ -23,6 +23,7 @@ int report_descriptor();
 void write_report(std::string_view line);  // Safe in a signal handler.
 
 void report_finding(const analyses::Finding& finding);
+void report_diagnostic(const protocol::Diagnostic& diagnostic);
 void report_launch(const sim::Launch& launch, const analyses::Counters& counters,
                    double estimated_us, double simulation_seconds, bool with_lines);
 void report_range(const std::string& name, double start_us, double end_us, bool closed,

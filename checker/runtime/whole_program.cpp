@@ -41,17 +41,14 @@ void report_leaks(Device& device) {
   for (const auto& [place, regions] : by_place) {
     std::size_t bytes = 0;
     for (const sim::Region* region : regions) bytes += region->size;
-    device.findings.add(
-        {"leak",
-         "memory that is never freed",
-         regions.size() == 1
-             ? fmt::format("The program ends without freeing the buffer, of {} bytes.", bytes)
-             : fmt::format(
-                   "This line allocates the buffer {} times, {} bytes in all, and none is freed.",
-                   regions.size(), bytes),
-         fmt::format("Call {} after its last use, on every path.",
-                     regions[0]->kind == sim::Region::pinned ? "cudaFreeHost" : "cudaFree"),
-         {{"allocated here", {}, place}}});
+    device.diagnostics.add(
+        {.id = regions.size() == 1 ? protocol::Id::leak : protocol::Id::repeated_leak,
+         .arguments = {{"bytes", std::to_string(bytes)},
+                       {"times", std::to_string(regions.size())},
+                       {"free",
+                        regions[0]->kind == sim::Region::pinned ? "cudaFreeHost" : "cudaFree"}},
+         .sites = {{protocol::allocation_label, {}, place}},
+         .element = protocol::Element{}});
   }
 }
 

@@ -165,6 +165,9 @@ Verdict check(const Lesson& lesson, const CheckOptions& options) {
   } catch (const std::exception& error) {
     verdict.obstacle = obstacle_from(error);
   }
+  if (verdict.rows[Row::answers].status != Row::failed)
+    std::erase_if(verdict.notes,
+                  [](const Finding& note) { return note.severity == protocol::Severity::clue; });
   explain_unchecked(lesson, verdict);
   verdict.offers_hints = verdict.failed() && hints_fit(lesson, options.file, verdict);
   return verdict;

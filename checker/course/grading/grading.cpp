@@ -25,6 +25,16 @@ const toolchain::Program& program_of(const toolchain::Compiled& compiled, std::s
       fmt::format("The {} does not compile. {}", what, compiled.errors.at(0).message));
 }
 
+// Of a mistake's repeats, the one at the smallest size is kept.
+void fold_into(std::vector<Finding>& findings, Finding finding) {
+  const auto twin = std::ranges::find_if(
+      findings, [&](const Finding& other) { return protocol::same_mistake(finding, other); });
+  if (twin == findings.end())
+    findings.push_back(std::move(finding));
+  else if (finding.size < twin->size)
+    *twin = std::move(finding);
+}
+
 }  // namespace
 
 Grading::Grading(const Lesson& lesson, Verdict& verdict, toolchain::Program learner,
@@ -107,6 +117,7 @@ void Grading::record(const Call& call, const toolchain::Program& build) {
 
 void Grading::keep(const Call& call) {
   for (const Finding& fault : call.faults) report(Row::faults, fault);
+  for (const Finding& note : call.notes) fold_into(verdict_.notes, note);
   calls_.push_back(call);
   calls_.back().recording = {};
   calls_.back().output.resize(std::min(call.output.size(), longest_output));
@@ -115,12 +126,7 @@ void Grading::keep(const Call& call) {
 void Grading::report(Row::Name row, Finding finding) {
   verdict_.rows[row].status = Row::failed;
   std::vector<Finding>& findings = verdict_.rows[row].findings;
-  const auto twin = std::ranges::find_if(
-      findings, [&](const Finding& other) { return protocol::same_mistake(finding, other); });
-  if (twin == findings.end())
-    findings.push_back(std::move(finding));
-  else if (finding.size < twin->size)
-    *twin = std::move(finding);
+  fold_into(findings, std::move(finding));
   // Streams out of order explain the unset values that are seen before them.
   std::vector<Location> unordered;
   for (const Finding& which : findings)
@@ -148,6 +154,8 @@ void Grading::explain_shapes() {
   for (Row& row : verdict_.rows)
     for (Finding& finding : row.findings)
       if (finding.size && sides_.contains(*finding.size)) finding.shape = sides_.at(*finding.size);
+  for (Finding& note : verdict_.notes)
+    if (note.size && sides_.contains(*note.size)) note.shape = sides_.at(*note.size);
   for (const auto& [n, arguments] : arguments_)
     if (is_named(n))
       remark(fmt::format("The call at {} has {}.",
