@@ -10,14 +10,13 @@
 namespace lab::analyses {
 namespace {
 
+using protocol::card::banks;
+using protocol::card::line_bytes;
+using protocol::card::sector_bytes;
 using sim::Access;
 using sim::Mask;
 using sim::Op;
 using sim::warp_size;
-
-constexpr unsigned sector_bytes = 32;
-constexpr unsigned line_bytes = 128;
-constexpr unsigned banks = 32;
 
 struct TouchedSectors {
   std::uint64_t launch = 0;
@@ -50,11 +49,11 @@ class Distinct {
 class LoadsInFlight {
  public:
   double rounds_added(const Op& op, std::size_t pc, bool loads, double executions) {
-    const bool needs = std::any_of(op.in.begin(), op.in.begin() + op.inputs,
+    const bool needs = std::any_of(op.in.begin(), op.in.end(),
                                    [&](sim::Reg reg) { return awaited_.contains(reg); });
     if ((loads && needs) || op.kind == Op::barrier || (op.kind == Op::branch && op.target <= pc))
       *this = {};
-    if (loads || needs) awaited_.insert(op.out.begin(), op.out.begin() + op.outputs);
+    if (loads || needs) awaited_.insert(op.out.begin(), op.out.end());
     return loads && executions > rounds_ ? executions - std::exchange(rounds_, executions) : 0;
   }
 
@@ -124,7 +123,7 @@ void count_constant(const Access& access, Counts& counts) {
 
 void count_local(const Op& op, Counts& counts) {
   // The simulator passes a function's arguments on the stack, but a card uses registers.
-  if (!op.is_parameter) ++(op.kind == Op::load ? counts.local_loads : counts.local_stores);
+  if (!op.is(Op::parameter)) ++(op.kind == Op::load ? counts.local_loads : counts.local_stores);
 }
 
 }  // namespace
@@ -205,12 +204,16 @@ void Counters::on_access(const Access& access) {
     counts.lone_words += access.op.elements;
 }
 
-void Counters::on_divergence(const sim::Warp& /*warp*/, const Op& op) {
-  if (!op.is_helper) ++by_source_[op.source].divergent_branches;
+void Counters::on_divergence(const sim::Warp& /*warp*/, const Op& op, Mask /*taken*/) {
+  if (!op.is(Op::helper)) ++by_source_[op.source].divergent_branches;
 }
 
-void Counters::on_barrier_arrival(const sim::Warp& warp, const Op& op, Mask lanes) {
-  if (!sim::has(lanes, sim::first_lane(warp.alive()))) return;  // Once a warp, however it arrives.
+void Counters::on_synchronization(const sim::Synchronization& event) {
+  if (!event.is_arrival()) return;
+  const sim::Warp& warp = event.only_warp();
+  const Op& op = event.op;
+  if (!sim::has(event.participants[0], sim::first_lane(warp.alive())))
+    return;  // Once a warp, however it arrives.
   Counts& counts = by_source_[op.source];
   ++counts.barriers;
   auto place = reinterpret_cast<std::uintptr_t>(&op);
@@ -230,9 +233,9 @@ void Counters::on_launch_end(const sim::Launch& launch) {
     const Op& op = launch.program->ops[pc];
     const auto executions = double(launch.executions[pc]);
     Counts& counts = by_source_[op.source];
-    counts.warp_instructions += op.is_helper ? 0 : executions;
+    counts.warp_instructions += op.is(Op::helper) ? 0 : executions;
     counts.machine_instructions += executions * op.weight;
-    if (op.kind == Op::collective && op.outputs != 0) counts.shuffles += executions;
+    if (op.kind == Op::collective) counts.shuffles += executions;
     counts.load_rounds += in_flight.rounds_added(op, pc, loads_global_[pc], executions);
   }
   const double scale = launch.sample_scale();

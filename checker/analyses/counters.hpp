@@ -23,8 +23,8 @@ class Counters : public sim::Observer {
   void on_launch_end(const sim::Launch& launch) override;
   void on_block_start(const sim::Block& block) override;
   void on_access(const sim::Access& access) override;
-  void on_divergence(const sim::Warp& warp, const sim::Op& op) override;
-  void on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
+  void on_divergence(const sim::Warp& warp, const sim::Op& op, sim::Mask taken) override;
+  void on_synchronization(const sim::Synchronization& event) override;
 
  private:
   void count_global(const sim::Access& access, Counts& counts);

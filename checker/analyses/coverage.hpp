@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analyses/bitmap.hpp"
-#include "analyses/finding.hpp"
+#include "analyses/diagnostics.hpp"
 
 namespace lab::analyses {
 

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "analyses/shared_aliases.hpp"
+
 namespace lab::analyses {
 namespace {
 
@@ -22,10 +26,10 @@ Site site_of(const sim::Warp& warp, const sim::Op& op, std::string label) {
   return site;
 }
 
-void add_origin(Finding& finding, const sim::Region& region) {
+void add_origin(Diagnostic& diagnostic, const sim::Region& region) {
   if (region.name.empty() && !region.allocated_at.empty())
-    finding.sites.push_back({"allocated here", {}, region.allocated_at});
-  if (region.freed) finding.sites.push_back({"freed here", {}, region.freed_at});
+    diagnostic.sites.push_back({protocol::allocation_label, {}, region.allocated_at});
+  if (region.freed) diagnostic.sites.push_back({"freed here", {}, region.freed_at});
 }
 
 std::string block_name(const sim::Launch& launch, std::uint64_t block) {
@@ -74,14 +78,24 @@ std::string region_name(const sim::Region& region) {
   return region.name.empty() ? "the buffer" : "`" + region.name + "`";
 }
 
-std::string element_name(const sim::Region& region, std::int64_t offset, const sim::Op& op) {
+protocol::Element element_of(const sim::Warp& warp, const sim::Op& op, const sim::Region& region,
+                             std::int64_t offset) {
+  using protocol::Element;
+  const std::string* alias =
+      is_dynamic_shared(warp.program(), region) ? alias_of(warp.program(), op) : nullptr;
+  const std::string& name = alias ? *alias : region.name;
   const std::int64_t size = element_bytes(region, op);
-  if (region.kind == sim::Region::local) return "a local array";
-  if (offset % size != 0) return fmt::format("byte {} of {}", offset, region_name(region));
-  if (region.name.empty()) return fmt::format("element {} of a buffer", offset / size);
-  if (offset == 0 && region.size == op.type.size && region.kind != sim::Region::device)
-    return region.name;
-  return fmt::format("{}[{}]", region.name, offset / size);
+  if (offset % size != 0) return {name, offset, Element::bytes};
+  const bool is_scalar = offset == 0 && region.size == op.type.size &&
+                         region.kind != sim::Region::device && !name.empty();
+  return {name, offset / size, is_scalar ? Element::scalar : Element::elements};
+}
+
+bool is_dynamic_shared(const sim::Program& program, const sim::Region& region) {
+  return region.kind == sim::Region::shared &&
+         std::ranges::any_of(program.shared, [&](const sim::SharedArray& array) {
+           return array.base == region.base && array.size == 0;
+         });
 }
 
 }  // namespace lab::analyses

@@ -1,15 +1,15 @@
-// The phrases that findings are made of.
+// The phrases that diagnostics' arguments are made of.
 #pragma once
 
 #include <string>
 
-#include "analyses/finding.hpp"
+#include "analyses/diagnostics.hpp"
 
 namespace lab::analyses {
 
 Site site_of(const sim::Warp& warp, const sim::Op& op, std::string label = {});
 // Adds where the buffer was allocated and freed, if it has no name to go by.
-void add_origin(Finding& finding, const sim::Region& region);
+void add_origin(Diagnostic& diagnostic, const sim::Region& region);
 
 std::string block_name(const sim::Launch& launch, std::uint64_t block);  // "block 3"
 std::string thread_name(const sim::Launch& launch, unsigned thread);     // "thread (2, 5)"
@@ -22,7 +22,8 @@ std::string region_name(const sim::Region& region);  // "partial"
 inline unsigned element_bytes(const sim::Region& region, const sim::Op& op) {
   return region.element_bytes != 0 ? region.element_bytes : op.type.size;
 }
-// "partial[16]"
-std::string element_name(const sim::Region& region, std::int64_t offset, const sim::Op& op);
+protocol::Element element_of(const sim::Warp& warp, const sim::Op& op, const sim::Region& region,
+                             std::int64_t offset);
+bool is_dynamic_shared(const sim::Program& program, const sim::Region& region);
 
 }  // namespace lab::analyses

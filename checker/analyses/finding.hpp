@@ -33,6 +33,12 @@ struct Finding {
   std::optional<Clash> clash = {};
 };
 
+inline void add_origin(Finding& finding, const sim::Region& region) {
+  if (region.name.empty() && !region.allocated_at.empty())
+    finding.sites.push_back({"allocated here", {}, region.allocated_at});
+  if (region.freed) finding.sites.push_back({"freed here", {}, region.freed_at});
+}
+
 // Hands findings on, and folds the repeats of one mistake into its first.
 class Findings {
  public:

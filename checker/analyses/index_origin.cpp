@@ -6,6 +6,7 @@
 namespace lab::analyses {
 namespace {
 
+using sim::is_constant;
 using sim::Op;
 using sim::Reg;
 
@@ -23,7 +24,7 @@ unsigned input_bits(const Op& op) {
   return 8U * (op.opcode == "cvt" ? op.source_type : op.type).size;
 }
 
-unsigned output_bits(const Op& op) { return (op.product == Op::wide ? 16U : 8U) * op.type.size; }
+unsigned output_bits(const Op& op) { return (op.is(Op::wide_result) ? 16U : 8U) * op.type.size; }
 
 // A register of PTX holds one value of the source, so after the access a lane's registers still
 // hold the steps that led to it.
@@ -42,7 +43,7 @@ class AddressSteps {
     std::vector<const Op*> found;
     for (const Op& op : access_.warp.program().ops)
       if (op.routine == access_.op.routine && !op.type.is_float() &&
-          std::count(op.out.begin(), op.out.begin() + op.outputs, reg) != 0 &&
+          std::count(op.out.begin(), op.out.end(), reg) != 0 &&
           (op.kind != Op::copy || input(op, 0) == output(op)))
         found.push_back(&op);
     return found;
@@ -59,8 +60,8 @@ class AddressSteps {
  private:
   bool passes_on(const Op& op, unsigned i) const {
     if (op.kind == Op::select) return i == ((raw(op.in[2]) & 1) != 0 ? 0 : 1);
-    if (op.kind != Op::compute && op.kind != Op::copy) return false;
-    if (op.is_helper || is_one_of(op, {"add", "cvta", "mov"})) return true;
+    if (op.kind > Op::test) return false;
+    if (op.is(Op::helper) || is_one_of(op, {"add", "cvta", "mov"})) return true;
     if (is_product(op)) return i == 2 || (input(op, i) < 0 && input(op, 1 - i) > 0);
     if (is_one_of(op, {"sub", "cvt", "shl"})) return i == 0;
     // A mask that leaves a huge value has only made a negative one unsigned.
@@ -71,17 +72,15 @@ class AddressSteps {
   void follow(Reg reg, std::set<Reg>& seen, std::vector<const Op*>& ops) const {
     if (!seen.insert(reg).second) return;
     for (const Op* op : writers(reg)) {
-      for (unsigned i = 0; i < op->inputs; ++i)
+      for (unsigned i = 0; i < op->in.size(); ++i)
         if (passes_on(*op, i)) follow(op->in[i], seen, ops);
       // Which of a vector's elements is wanted shows in the op that uses it.
-      if (op->outputs == 1) ops.push_back(op);
+      if (op->out.size() == 1) ops.push_back(op);
     }
   }
 
   const sim::BadAccess& access_;
 };
-
-bool is_constant(Reg reg) { return (reg & sim::constant_bit) != 0; }
 
 // A byte that a load has widened already, as the elements of a char4 are.
 bool is_loaded_byte(const AddressSteps& steps, Reg reg) {
@@ -115,7 +114,7 @@ std::optional<NarrowIndex> widened_by(const AddressSteps& steps, const Op& op) {
   if (op.opcode == "ld") return NarrowIndex{output_bits(op), steps.output(op)};
   if (op.opcode == "bfe") return NarrowIndex{unsigned(steps.raw(op.in[2])), steps.output(op)};
   if (op.opcode == "shr" && is_constant(op.in[1])) return shifted_out(steps, op);
-  if (op.product == Op::wide) return NarrowIndex{input_bits(op), steps.input(op, 0)};
+  if (op.is(Op::wide_result)) return NarrowIndex{input_bits(op), steps.input(op, 0)};
   return std::nullopt;
 }
 
@@ -128,7 +127,8 @@ bool is_negative_by_arithmetic(const AddressSteps& steps, const Op& op) {
 
 // What a 32-bit op would have given with no limit on its result.
 std::optional<std::int64_t> exact_result(const AddressSteps& steps, const Op& op) {
-  if (op.inputs < 2 || op.type.size != 4 || op.product != Op::low) return std::nullopt;
+  if (op.in.size() < 2 || op.type.size != 4 || op.is(Op::wide_result) || op.is(Op::high_half))
+    return std::nullopt;
   const std::int64_t a = steps.input(op, 0);
   const std::int64_t b = steps.input(op, 1);
   if (op.opcode == "cvt" && op.source_type.size == 8) return a;
@@ -145,7 +145,8 @@ std::optional<std::int64_t> exact_result(const AddressSteps& steps, const Op& op
 std::optional<std::int64_t> cut_to_32_bits(const AddressSteps& steps, const Op& op) {
   Reg source = op.in[0];
   if (op.opcode == "shr")
-    for (const Op* shift : steps.writers(source)) source = shift->in[0];
+    for (const Op* shift : steps.writers(source))
+      if (!shift->in.empty()) source = shift->in[0];
   for (const Op* writer : steps.writers(source))
     if (output_bits(*writer) == 64) return steps.output(*writer);
   return std::nullopt;

@@ -1,10 +1,9 @@
 #include "analyses/initialisation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
 
 namespace lab::analyses {
@@ -92,30 +91,55 @@ void each_piece(const Access& access, State* states, Visit visit) {
   }
 }
 
-bool is_absorber(const Op& op, std::uint64_t value) {
+// Whether a first or second input of this value fixes the result, whatever the other holds.
+bool is_absorbing(const Op& op, std::uint64_t value) {
   const unsigned bits = op.type.kind == ptx::Type::predicate ? 1 : 8 * op.type.size;
-  return (op.absorber == Op::ones ? ~value : value) << (64 - bits) == 0;
+  if (op.opcode == "or") return ~value << (64 - bits) == 0;
+  const bool multiplies = (op.opcode == "mul" || op.opcode == "mad") && !op.type.is_float();
+  return (multiplies || op.opcode == "and") && value << (64 - bits) == 0;
 }
 
-std::string advice_for(const Region& region) {
-  if (region.kind == Region::shared)
-    return "Shared memory starts with whatever the block before left there. Write every cell that "
-           "will be read: a thread with no element of its own should write a harmless value, such "
-           "as 0.";
-  if (region.kind == Region::local) return "Give the array a value where it is declared.";
-  return "Device memory does not start as zeros, though on a GPU it often seems to. Write it or "
-         "cudaMemset it first, or read only the part that was written.";
+std::span<const Op> around(const sim::Program& program, const Op& op, std::ptrdiff_t before,
+                           std::ptrdiff_t after) {
+  const std::ptrdiff_t pc = &op - program.ops.data();
+  return {&op - std::min(before, pc), &op + std::min(after + 1, std::ssize(program.ops) - pc)};
 }
 
-Finding nothing_to_copy(const sim::Transfer& transfer) {
-  Finding finding{"uninitialized",
-                  "a copy of memory that was never written",
-                  fmt::format("This copies {} to the host, but nothing has written to it yet.",
-                              region_name(*transfer.from)),
-                  "Check that the kernel that should fill it has run, and was given this buffer.",
-                  {{"", {}, transfer.called_at}}};
-  add_origin(finding, *transfer.from);
-  return finding;
+// A load of a word that is stored again with a bit field changed.
+bool merges_field(const sim::Program& program, const Op& load) {
+  const std::span<const Op> next = around(program, load, 0, 7);
+  const auto clears = std::ranges::find_if(next, [&](const Op& op) {
+    return op.opcode == "and" && op.in[0] == load.out[0] && sim::is_constant(op.in[1]);
+  });
+  return std::any_of(clears, next.end(), [&](const Op& op) {
+    return op.kind == Op::store && op.in[0] == load.in[0] && op.offset == load.offset;
+  });
+}
+
+// A load of one of several neighbouring parts, which are only stored again.
+bool copies_struct(const sim::Program& program, const Op& load) {
+  const auto is_neighbour = [&](const Op& op) {
+    return op.kind == Op::load && op.in[0] == load.in[0] && op.offset != load.offset;
+  };
+  const auto is_stored = [](const Use& use) {
+    return use.op->kind == Op::store && !use.is_address();
+  };
+  return (load.elements > 1 || std::ranges::any_of(around(program, load, 4, 4), is_neighbour)) &&
+         std::ranges::all_of(DataFlow::of(program).uses(load), is_stored);
+}
+
+Advice unwritten_advice(const Region& region, std::size_t offset) {
+  if (region.kind == Region::shared) return Advice::uninitialized_shared;
+  if (region.pitch == region.row_bytes) return Advice::usual;
+  return offset % region.pitch >= region.row_bytes ? Advice::pitch_ignored : Advice::pitched_rows;
+}
+
+Diagnostic nothing_to_copy(const sim::Transfer& transfer) {
+  Diagnostic diagnostic{.id = Id::nothing_to_copy,
+                        .sites = {{.addresses = transfer.called_at}},
+                        .element = protocol::Element{transfer.from->name}};
+  add_origin(diagnostic, *transfer.from);
+  return diagnostic;
 }
 
 }  // namespace
@@ -136,7 +160,7 @@ State Initialisation::origin(const Op& op, bool harmless, Explain explain) {
 void Initialisation::use(State state) {
   if (state < first_origin) return;
   const Origin& origin = origins_[state - first_origin];
-  if (findings_.first(origin.op, this)) findings_.add(origin.finding);
+  if (diagnostics_.first(origin.op, this)) diagnostics_.add(origin.diagnostic);
 }
 
 void Initialisation::on_block_start(const sim::Block& block) {
@@ -165,20 +189,26 @@ State Initialisation::load(const Access& access, unsigned lane, std::size_t offs
   // Padding shares its eight bytes with a member.
   const State* word = bytes - offset % 8;
   const State* word_end = word + std::min<std::size_t>(8, region.size - offset / 8 * 8);
-  if (op.merges_field || (op.copies_struct && std::find(word, word_end, defined) != word_end))
+  const sim::Program& program = access.warp.program();
+  if (op.kind == Op::load &&
+      (merges_field(program, op) ||
+       (std::find(word, word_end, defined) != word_end && copies_struct(program, op))))
     return defined;
 
-  const bool harmless = access.warp.program().sources[op.source].in_library && !region.is_global();
+  const bool harmless = program.sources[op.source].in_library && !region.is_global();
   return origin(op, harmless, [&] {
-    Finding finding{
-        "uninitialized",
-        "uninitialised " + memory_name(region),
-        fmt::format("{} {} {}, which nothing has written yet.", subject(access.warp, lane),
-                    verb(op.kind), element_name(region, std::int64_t(offset), op)),
-        advice_for(region),
-        {site_of(access.warp, op)}};
-    add_origin(finding, region);
-    return finding;
+    Diagnostic diagnostic{
+        .id = region.kind == Region::local ? Id::uninitialized_local : Id::uninitialized,
+        .advice = unwritten_advice(region, offset),
+        .arguments = {{"who", subject(access.warp, lane)},
+                      {"verb", verb(op.kind)},
+                      {"memory", memory_name(region)},
+                      {"pitch", std::to_string(region.pitch)},
+                      {"row_bytes", std::to_string(region.row_bytes)}},
+        .sites = {site_of(access.warp, op)},
+        .element = element_of(access.warp, op, region, std::int64_t(offset))};
+    add_origin(diagnostic, region);
+    return diagnostic;
   });
 }
 
@@ -218,9 +248,9 @@ void Initialisation::on_access(const Access& access) {
           states && op.kind != Op::store ? load(access, lane, offset, states + offset) : defined;
       if (op.kind != Op::load) {
         const State value = registers.get(warp, op.in[1 + i], lane);
-        store(access, offset, op.overwrites ? value : std::max(value, old));
+        store(access, offset, op.update == sim::Update::exchange ? value : std::max(value, old));
       }
-      if (i < op.outputs) registers.set(warp, op.out[i], lane, old);
+      if (i < op.out.size()) registers.set(warp, op.out[i], lane, old);
     }
   }
 }
@@ -230,20 +260,14 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
   const sim::Warp& warp = exchange.warp;
   const sim::Collective& collective = exchange.collective;
   auto& registers = warp.shadow.get<Registers>();
-  if (op.outputs == 0 ||
-      (registers.clean() && (!collective.shuffled || collective.lanes == sim::all_lanes)))
-    return;
+  if (registers.clean() && (!collective.shuffled || collective.lanes == sim::all_lanes)) return;
 
   const auto absent = [&](unsigned lane) {
     return origin(op, false, [&] {
-      return Finding{
-          "barrier",
-          "a shuffle from a lane that is not there",
-          fmt::format("{} takes a value from lane {} of its warp, which is not in this shuffle.",
-                      subject(warp, lane), collective.source[lane]),
-          "What comes back from such a lane is undefined. Let the whole warp shuffle, with a "
-          "harmless value such as 0 in the spare lanes.",
-          {site_of(warp, op)}};
+      return Diagnostic{.id = Id::shuffle_from_absent_lane,
+                        .arguments = {{"who", subject(warp, lane)},
+                                      {"lane", std::to_string(collective.source[lane])}},
+                        .sites = {site_of(warp, op)}};
     });
   };
   Registers::Row results{};
@@ -255,15 +279,14 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
       results[lane] = std::max(results[lane], registers.get(warp, op.in[0], source));
   }
   for (const unsigned lane : sim::each(exchange.lanes))
-    for (unsigned i = 0; i < op.outputs; ++i)
+    for (unsigned i = 0; i < op.out.size(); ++i)
       registers.set(warp, op.out[i], lane, i == 0 ? results[lane] : defined);
 }
 
 void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
   auto& registers = warp.shadow.get<Registers>();
   if (registers.clean()) return;  // Another observer is tracing it.
-  const bool first_input_decides =
-      op.kind == Op::jump_table || (op.kind >= Op::load && op.kind <= Op::atomic);
+  const bool first_input_decides = op.kind == Op::jump_table || op.is_access();
   const auto matters = [&](State state) {
     return state >= first_origin && !origins_[state - first_origin].harmless;
   };
@@ -284,12 +307,13 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
       if (matters(input(2))) result = std::max(result, input(2));
     } else if (!first_input_decides) {
       const auto absorbs = [&](unsigned i) {
-        return input(i) == defined && is_absorber(op, warp.in(op, i)[lane]);
+        return input(i) == defined && is_absorbing(op, warp.in(op, i)[lane]);
       };
-      const bool absorbed = op.absorber != Op::none && (absorbs(0) || absorbs(1));
-      for (unsigned i = absorbed ? 2 : 0; i < op.inputs; ++i) result = std::max(result, input(i));
+      for (unsigned i = 0; i < op.in.size(); ++i) result = std::max(result, input(i));
+      if (result != defined && op.in.size() > 1 && (absorbs(0) || absorbs(1)))
+        result = op.in.size() > 2 ? input(2) : defined;
     }
-    for (unsigned i = 0; i < op.outputs; ++i) registers.set(warp, op.out[i], lane, result);
+    for (unsigned i = 0; i < op.out.size(); ++i) registers.set(warp, op.out[i], lane, result);
   }
 }
 
@@ -309,7 +333,8 @@ void Initialisation::on_transfer(const sim::Transfer& transfer) {
     const bool untouched = transfer.from_offset == 0 && !transfer.called_at.empty() &&
                            std::all_of(source, source + transfer.from->size,
                                        [](State state) { return state == unwritten; });
-    if (untouched && findings_.first(transfer.from, this)) findings_.add(nothing_to_copy(transfer));
+    if (untouched && diagnostics_.first(transfer.from, this))
+      diagnostics_.add(nothing_to_copy(transfer));
     return;
   }
   auto& bytes = transfer.to->shadow.get<Bytes>();

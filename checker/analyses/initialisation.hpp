@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "analyses/finding.hpp"
+#include "analyses/diagnostics.hpp"
 
 namespace lab::analyses {
 
@@ -15,7 +15,7 @@ class Initialisation : public sim::Observer {
   // What is known of a byte or a register. Larger values name the origin of an undefined value.
   using State = std::uint16_t;
 
-  explicit Initialisation(Findings& findings) : findings_(findings) {}
+  explicit Initialisation(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
   static void forget(const sim::Region& region);  // As if it had just been allocated.
 
   void on_launch(const sim::Launch&) override { ++launches_; }
@@ -28,7 +28,7 @@ class Initialisation : public sim::Observer {
 
  private:
   struct Origin {
-    Finding finding;
+    Diagnostic diagnostic{};
     const sim::Op* op = nullptr;
     std::uint64_t launch = 0;
     bool harmless = false;  // CUB's own spare cells, which it may compare as it likes.
@@ -40,7 +40,7 @@ class Initialisation : public sim::Observer {
   void store(const sim::Access& access, std::size_t offset, State value);
   void use(State state);
 
-  Findings& findings_;
+  Diagnostics& diagnostics_;
   std::uint64_t launches_ = 0;
   std::vector<Origin> origins_;
   std::map<const sim::Op*, State> origin_at_;

@@ -1,8 +1,7 @@
 #include "analyses/moves.hpp"
 
-#include <fmt/format.h>
-
 #include "analyses/counters.hpp"
+#include "analyses/value_types.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -18,17 +17,6 @@ bool is_private(const sim::Warp& warp, const sim::Region* region) {
   return region == &warp.stack() || region == warp.program().parameter_space;
 }
 
-std::string value_text(std::uint64_t bits, ptx::Type type, bool is_signed) {
-  if (type.pair) {
-    const ptx::Type half = element_of(type);
-    return value_text(bits, half, true) + ", " + value_text(bits >> 8 * half.size, half, true);
-  }
-  if (type.is_float()) return fmt::format("{:g}", sim::real_value(bits, type, false));
-  const unsigned spare = 64 - 8 * std::max<unsigned>(type.size, 1);
-  return is_signed ? std::to_string(std::int64_t(bits << spare) >> spare)
-                   : std::to_string(bits << spare >> spare);
-}
-
 }  // namespace
 
 std::optional<Move> move_of(const sim::Access& access) {
@@ -39,7 +27,7 @@ std::optional<Move> move_of(const sim::Access& access) {
   for (const unsigned lane : sim::each(access.lanes)) {
     move.targets.push_back(std::int64_t(access.offsets[lane]));
     if (op.kind == Op::atomic) {
-      move.values.push_back(access.warp.in(op, op.inputs - 1)[lane]);
+      move.values.push_back(access.warp.in(op, op.in.size() - 1)[lane]);
       continue;
     }
     const std::byte* from = access.stored ? access.stored + std::size_t{lane} * op.bytes()
@@ -77,9 +65,6 @@ Move test_of(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
 }
 
 std::vector<std::string> values_text(const Move& move) {
-  const ptx::Type type = move.op->type;
-  const bool is_signed = move.kind == Move::test ? type.kind != ptx::Type::unsigned_int
-                                                 : type.size >= 4 || type.is_signed();
   const std::size_t each = move.values.size() / sim::count(move.lanes);
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < move.values.size(); ++i) {
@@ -87,7 +72,7 @@ std::vector<std::string> values_text(const Move& move) {
       texts.emplace_back();
     else
       texts.back() += move.kind == Move::test ? " with " : ", ";
-    texts.back() += value_text(move.values[i], type, is_signed);
+    texts.back() += value_text(move.values[i], move.type);
   }
   return texts;
 }

@@ -24,7 +24,8 @@ struct Move {
   // For each lane: the elements read or written, what it offers a shuffle, or both sides of a test.
   std::vector<std::uint64_t> values = {};
 
-  unsigned phase = 0;  // How many barriers the block has passed.
+  ptx::Type type = {};  // Of the values.
+  unsigned phase = 0;   // How many barriers the block has passed.
   std::uint64_t turn = 0;
 };
 
@@ -34,7 +35,7 @@ std::optional<Move> move_of(const sim::BadAccess& access);
 std::optional<Move> move_of(const sim::Exchange& exchange);
 Move test_of(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes);
 
-// One text for each lane. PTX does not say whether memory holds signed integers, and most does.
+// One text for each lane.
 std::vector<std::string> values_text(const Move& move);
 
 }  // namespace lab::analyses

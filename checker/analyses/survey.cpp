@@ -62,7 +62,7 @@ void Survey::on_access(const sim::Access& access) {
   const auto found = reaches_.find(&access.region);
   const bool is_input = found != reaches_.end() && found->second.is_input;
   if (!is_input) {
-    blocks_talk_ |= access.op.order != sim::Order::plain;
+    blocks_talk_ |= access.op.order != sim::Order::weak;
     missed_results_ |= left_out_blocks_ && access.op.kind != sim::Op::store;
   }
   if (found == reaches_.end() || is_input != (access.op.kind == sim::Op::load)) return;

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "analyses/value_types.hpp"
+
 namespace lab::analyses {
 namespace {
 
@@ -44,6 +46,17 @@ std::optional<std::uint64_t> index_in(const sim::Dim3& size, Trace::Position at)
 bool continues(const Move& last, const Move& move) {
   return last.refused && move.refused && last.op == move.op && last.warp == move.warp &&
          last.region == move.region && last.lanes < move.lanes;
+}
+
+// A constant or a copy is mere bits, though the array's other moves show that it holds floats.
+void share_float_types(std::vector<Move>& moves) {
+  std::map<std::pair<const sim::Region*, unsigned>, ptx::Type> floats;
+  for (const Move& move : moves)
+    if (move.region && move.type.is_float()) floats[{move.region, move.type.size}] = move.type;
+  for (Move& move : moves) {
+    const auto type = floats.find({move.region, move.type.size});
+    if (type != floats.end() && move.type.kind == ptx::Type::bits) move.type = type->second;
+  }
 }
 
 }  // namespace
@@ -94,7 +107,10 @@ void Trace::on_block_start(const sim::Block& block) {
 
 void Trace::on_launch_end(const sim::Launch& /*launch*/) {
   running_ = nullptr;
-  for (const SharedTrace& trace : std::exchange(kept_, {})) sink_(*trace);
+  for (const SharedTrace& trace : std::exchange(kept_, {})) {
+    share_float_types(trace->moves);
+    sink_(*trace);
+  }
 }
 
 void Trace::blame() {
@@ -137,18 +153,19 @@ void Trace::add(const Warp& warp, Move move) {
   }
   move.phase = trace.phase;
   move.turn = visit.turn;
+  if (!move.values.empty())
+    move.type = move.kind == Move::test ? move.op->type : value_type(warp.program(), *move.op);
   trace.moves.push_back(std::move(move));
   ++moves_made_;
   ++visit.moves;
   if (options_.line == 0) --warp.shadow.get<MovesLeft>().count;
 }
 
-void Trace::on_barrier_arrival(const Warp& warp, const Op& op, Mask lanes) {
-  if (wants(warp)) add(warp, {Move::barrier, &op, warp.index(), lanes});
-}
-
-void Trace::on_barrier_release(const sim::Block& block) {
-  if (const SharedTrace& trace = block.shadow.get<SharedTrace>()) ++trace->phase;
+void Trace::on_synchronization(const sim::Synchronization& event) {
+  if (event.is_arrival() && wants(event.only_warp()))
+    add(event.only_warp(), {Move::barrier, &event.op, event.first_warp, event.participants[0]});
+  if (const SharedTrace& trace = event.block.shadow.get<SharedTrace>())
+    trace->phase += event.is_opening();
 }
 
 void Trace::on_hazard(const sim::Hazard& hazard) {
@@ -178,7 +195,7 @@ void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
     if (wants(warp)) add(warp, {Move::arrival, &op, warp.index(), lanes});
   }
   visit.done[&op] |= lanes;
-  if (op.is_test && wants(warp)) add(warp, test_of(warp, op, lanes));
+  if (op.kind == Op::test && wants(warp)) add(warp, test_of(warp, op, lanes));
 }
 
 }  // namespace lab::analyses

@@ -48,8 +48,7 @@ class Trace : public sim::Observer {
   void on_access(const sim::Access& access) override { observe(access); }
   void on_bad_access(const sim::BadAccess& access) override { observe(access); }
   void on_exchange(const sim::Exchange& exchange) override { observe(exchange); }
-  void on_barrier_arrival(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
-  void on_barrier_release(const sim::Block& block) override;
+  void on_synchronization(const sim::Synchronization& event) override;
   void on_hazard(const sim::Hazard& hazard) override;
   void on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
 

@@ -110,7 +110,7 @@ void StreamRaces::on_access(const sim::Access& access) {
       access.op.space == ptx::Space::param)
     return;
   // Atomic and volatile accesses are meant to meet others.
-  const Op::Kind kind = access.op.order == sim::Order::plain ? access.op.kind : Op::atomic;
+  const Op::Kind kind = access.op.order == sim::Order::weak ? access.op.kind : Op::atomic;
   const std::size_t bytes = access.op.bytes() * (access.contiguous ? sim::warp_size : 1);
   for (const unsigned lane : sim::each(access.contiguous ? 1 : access.lanes))
     touch(access.region, access.offsets[lane], bytes, kind, &access);

@@ -1,6 +1,7 @@
 #include "simulator/block.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/observer.hpp"
 
@@ -39,10 +40,11 @@ void Block::start(std::uint64_t index) {
   machine_.notify(&Observer::on_block_start, *this);
 }
 
-void Block::arrive(unsigned id, unsigned threads, unsigned expected, unsigned votes) {
+void Block::arrive(const Op& op, unsigned id, unsigned threads, unsigned expected, unsigned votes) {
   Barrier& barrier = barriers_[id];
   barrier.arrived += threads;
   barrier.expected = expected;
+  barrier.op = &op;
   barrier.votes += votes;
   // A barrier for some of the warps must open before any further warp can count towards it.
   if (expected != 0) release_barriers();
@@ -54,8 +56,17 @@ bool Block::release_barriers() {
     Barrier& barrier = barriers_[id];
     const unsigned needed = barrier.expected != 0 ? std::min(barrier.expected, living_) : living_;
     if (barrier.arrived == 0 || barrier.arrived < needed) continue;
-    machine_.notify(&Observer::on_barrier_release, *this);
-    for (Warp& warp : warps_) warp.pass_barrier(id, barrier.arrived, barrier.votes);
+    std::array<Mask, card::threads_per_block / warp_size> waiting;
+    for (Warp& warp : warps_)
+      waiting[warp.index()] = warp.pass_barrier(id, barrier.arrived, barrier.votes);
+    machine_.notify(&Observer::on_synchronization,
+                    Synchronization{.object = Synchronization::barrier,
+                                    .order = Order::acquire,
+                                    .block = *this,
+                                    .op = *barrier.op,
+                                    .participants = {waiting.data(), warps_.size()},
+                                    .number = id,
+                                    .whole_block = barrier.expected == 0});
     barrier = {};
     released = true;
   }
@@ -63,21 +74,25 @@ bool Block::release_barriers() {
 }
 
 Block::Status Block::run_round() {
-  const std::uint64_t steps_before = launch_.steps;
-  bool polling = false;
-  for (Warp& warp : warps_) {
+  Round round = std::exchange(paused_round_, {}).value_or(Round{.steps_before = launch_.steps});
+  for (; round.warp < warps_.size(); ++round.warp) {
+    Warp& warp = warps_[round.warp];
     if (warp.alive() == 0) continue;
     const Warp::Status status = warp.run();
-    polling |= status == Warp::polling;
+    if (status == Warp::paused) {
+      paused_round_ = round;
+      return paused;
+    }
+    round.polling |= status == Warp::polling;
     if (status != Warp::blocked) busiest_ = warp.index();
   }
   if (living_ == 0) return finished;
-  if (!release_barriers() && launch_.steps == steps_before) {
+  if (!release_barriers() && launch_.steps == round.steps_before) {
     // Lanes stuck at a collective are the cause; those at a barrier only wait for them.
     for (const bool collectives_only : {true, false})
       for (Warp& warp : warps_) warp.report_deadlock(collectives_only);
   }
-  return polling ? waiting : running;
+  return round.polling ? waiting : running;
 }
 
 void Block::abort(Hazard::Kind why, Outcome outcome) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "simulator/hazard.hpp"
@@ -36,10 +37,10 @@ class Block {
   Launch& launch() { return launch_; }
   Region* shared_near(Address address);
   // `expected` is 0 for a barrier of all the threads that have not exited.
-  void arrive(unsigned id, unsigned threads, unsigned expected, unsigned votes);
+  void arrive(const Op& op, unsigned id, unsigned threads, unsigned expected, unsigned votes);
   void exited(unsigned threads) { living_ -= threads; }
 
-  enum Status : std::uint8_t { running, waiting, finished };
+  enum Status : std::uint8_t { running, waiting, paused, finished };
   void start(std::uint64_t index);
   Status run_round();  // Gives each warp one turn.
   [[noreturn]] void abort(Hazard::Kind why, Outcome outcome);
@@ -49,6 +50,13 @@ class Block {
     unsigned arrived = 0;
     unsigned expected = 0;
     unsigned votes = 0;
+    const Op* op = nullptr;  // Of the last to arrive.
+  };
+
+  struct Round {
+    std::size_t warp = 0;
+    std::uint64_t steps_before = 0;
+    bool polling = false;
   };
 
   bool release_barriers();
@@ -62,6 +70,7 @@ class Block {
   Dim3 coordinates_;
   unsigned living_ = 0;
   std::size_t busiest_ = 0;  // The last warp that was interrupted.
+  std::optional<Round> paused_round_;
   std::array<Barrier, barrier_count> barriers_{};
 };
 

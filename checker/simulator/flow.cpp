@@ -112,55 +112,8 @@ void mark_barriers_ahead(Program& program, Graph graph) {
     if (op.kind == Op::call && op.target != nowhere)
       graph[pc].push_back(program.routines[op.target].entry);
   }
-  for (const Node pc : post_order(reversed(graph), barriers)) program.ops[pc].barrier_ahead = true;
-}
-
-void mark_compare_seeds(Program& program) {
-  std::set<std::pair<std::uint32_t, Reg>> guesses;  // A routine and one of its registers.
-  for (const Op& op : program.ops)
-    if (op.compares) guesses.emplace(op.routine, op.in[1]);
-  for (std::size_t known = 0; std::exchange(known, guesses.size()) != guesses.size();) {
-    for (Op& op : program.ops) {
-      if (op.outputs == 0 || !guesses.contains({op.routine, op.out[0]})) continue;
-      if (op.kind == Op::copy) guesses.emplace(op.routine, op.in[0]);
-      op.seeds_compare = op.kind == Op::load;
-    }
-  }
-}
-
-void mark_field_merges(Program& program) {
-  constexpr std::ptrdiff_t reach = 8;
-  for (auto load = program.ops.begin(); load != program.ops.end(); ++load) {
-    if (load->kind != Op::load) continue;
-    const auto end = load + std::min(reach, program.ops.end() - load);
-    const auto clears = std::find_if(load, end, [&](const Op& op) {
-      return op.absorber == Op::zeros && op.type.kind == ptx::Type::bits &&
-             op.in[0] == load->out[0] && (op.in[1] & constant_bit);
-    });
-    load->merges_field = std::any_of(clears, end, [&](const Op& op) {
-      return op.kind == Op::store && op.in[0] == load->in[0] && op.offset == load->offset;
-    });
-  }
-}
-
-void mark_struct_copies(Program& program) {
-  constexpr std::ptrdiff_t reach = 4;
-  std::set<std::pair<std::uint32_t, Reg>> computed_with;
-  for (const Op& op : program.ops)
-    for (unsigned i = 0; i < (op.kind == Op::store ? 1U : op.inputs); ++i)
-      computed_with.emplace(op.routine, op.in[i]);
-  for (auto load = program.ops.begin(); load != program.ops.end(); ++load) {
-    if (load->kind != Op::load) continue;
-    const bool has_neighbour = std::any_of(
-        load - std::min(reach, load - program.ops.begin()),
-        load + std::min(reach + 1, program.ops.end() - load), [&](const Op& op) {
-          return op.kind == Op::load && op.in[0] == load->in[0] && op.offset != load->offset;
-        });
-    load->copies_struct =
-        (has_neighbour || load->elements > 1) &&
-        std::none_of(load->out.begin(), load->out.begin() + load->outputs,
-                     [&](Reg reg) { return computed_with.contains({load->routine, reg}); });
-  }
+  for (const Node pc : post_order(reversed(graph), barriers))
+    program.ops[pc].traits |= Op::has_barrier;
 }
 
 // The assembler drops the unused half of a vector load. CUB's reduction relies on that: for a large
@@ -168,7 +121,7 @@ void mark_struct_copies(Program& program) {
 void narrow_library_loads(Program& program) {
   std::set<std::pair<std::uint32_t, Reg>> used;
   for (const Op& op : program.ops)
-    for (unsigned i = 0; i < op.inputs; ++i) used.emplace(op.routine, op.in[i]);
+    for (const Reg reg : op.in) used.emplace(op.routine, reg);
   for (Op& op : program.ops) {
     if (op.kind != Op::load || op.space != ptx::Space::global ||
         !program.sources[op.source].in_library)
@@ -176,7 +129,7 @@ void narrow_library_loads(Program& program) {
     while (op.elements > 1 &&
            std::none_of(op.out.begin() + op.elements / 2, op.out.begin() + op.elements,
                         [&](Reg reg) { return used.contains({op.routine, reg}); }))
-      op.outputs = op.elements /= 2;
+      op.out = op.out.first(op.elements /= 2);
   }
 }
 
@@ -187,9 +140,6 @@ void analyse_flow(Program& program) {
   const auto end = Node(program.ops.size());
   mark_barriers_ahead(program, graph);
   narrow_library_loads(program);
-  mark_compare_seeds(program);
-  mark_field_merges(program);
-  mark_struct_copies(program);
 
   drop_early_exits(program, graph);
   const std::vector<Node> parent = post_dominators(graph);

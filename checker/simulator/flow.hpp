@@ -4,8 +4,8 @@
 
 namespace lab::sim {
 
-// Fills in what each op needs to know about the ops around it: `rejoin`, `barrier_ahead`,
-// `seeds_compare`, `merges_field` and `copies_struct`. It also narrows some loads.
+// Fills in what each op needs to know about the ops around it: `rejoin` and `has_barrier`. It also
+// narrows some loads.
 void analyse_flow(Program& program);
 
 }  // namespace lab::sim

@@ -18,6 +18,9 @@ struct Hazard {
     trap,
     assertion,
     stack_overflow,
+    unknown_format,  // printf was given `text`, and goes on.
+    long_format,     // It has `text` values to print.
+    heap_exhausted,  // malloc returns null, and the kernel goes on.
     bad_function_pointer,
     bad_free,
   };
@@ -28,6 +31,8 @@ struct Hazard {
   Mask others = 0;
   std::string text = {};
   const Op* others_wait_at = nullptr;
+  std::size_t bytes = 0;  // Of stack or heap, that are wanted,
+  std::size_t limit = 0;  // and that there are.
 };
 
 }  // namespace lab::sim

@@ -64,6 +64,12 @@ const Program& Image::kernel(const std::string& symbol, std::size_t stack_limit)
   program.registers = resources.registers;
   program.spill_bytes = resources.spill_store_bytes;
   program.card_stack_bytes = std::max(resources.frame_bytes, resources.stack_bytes);
+  program.routines[0].card_frame_bytes = resources.frame_bytes;
+  // ptxas counts room to align the stack in every frame, and a chain of calls needs it only once.
+  for (Routine& routine : program.routines)
+    if (const auto frame = resources.callee_frame_bytes.find(routine.symbol);
+        frame != resources.callee_frame_bytes.end())
+      routine.card_frame_bytes = frame->second - frame->second % routine.local_align;
   return program;
 }
 

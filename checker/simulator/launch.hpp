@@ -75,13 +75,14 @@ struct Launch {
   std::uint64_t steps = 0;
   std::uint64_t blocks_run = 0;
   bool sampled = false;
-  bool pausing = false;                  // Blocks of a descending launch are still to start.
+  bool yields_after_atomics = false;     // Blocks of a descending launch are still to start.
   std::uint64_t longest_clock_wait = 0;  // Cycles skipped for a warp that watched the clock.
 
   unsigned threads() const { return unsigned(block.volume()); }
   double sample_scale() const { return sampled ? double(grid.volume()) / double(blocks_run) : 1; }
 };
 
+// To its end. execution.hpp has the form that can pause.
 Outcome run(Machine& machine, Launch& launch);
 
 }  // namespace lab::sim

@@ -5,14 +5,13 @@
 #include "ptx/names.hpp"
 #include "simulator/flow.hpp"
 #include "simulator/instructions/decoder.hpp"
+#include "simulator/local_arrays.hpp"
 
 namespace lab::sim {
 namespace {
 
-constexpr std::size_t frame_alignment = 16;
-constexpr std::size_t stack_generosity =
-    8;  // A frame here also holds what a card keeps in registers.
-constexpr std::size_t bank_row_bytes = 128;
+// A frame here also holds what a card keeps in registers.
+constexpr std::size_t stack_generosity = 8;
 
 bool is_library(const std::string& file) {
   return std::ranges::any_of(
@@ -55,7 +54,7 @@ std::optional<std::uint32_t> Linker::routine(const std::string& name) {
       program_.routine_at.emplace(image_.function_address(*function), functions_.size());
   if (added) {
     functions_.push_back(function);
-    program_.routines.emplace_back();
+    program_.routines.push_back({.symbol = name});
   }
   return entry->second;
 }
@@ -72,12 +71,17 @@ void Linker::link_function(const ptx::Function& function) {
   lay_out_frame(function);
   read_sources();
   source_ = own_source_ = body_.locations.empty() ? 0 : first_source_;
-  if (std::ranges::any_of(places_, &Place::in_frame)) emit(frame_pointer_op(frame_register()));
+  if (std::ranges::any_of(places_, &Place::in_frame))
+    emit(frame_pointer_op(), {}, {frame_register()});
 
   const std::size_t first_table = program_.jump_tables.size();
   ptx::Instruction last;
   last.opcode = "ret";
   body_.instructions.push_back(last);
+  local_arrays_.clear();
+  for (std::size_t i = 0; i < places_.size(); ++i)
+    if (body_.variables[i].name.starts_with("__local_depot"))
+      local_arrays_ = find_local_arrays(body_, i, places_[i].address);
   std::vector<std::uint32_t> first_op;
   for (const ptx::Instruction& instruction : body_.instructions) {
     first_op.push_back(std::uint32_t(program_.ops.size()));
@@ -107,6 +111,11 @@ void Linker::link_instruction(const ptx::Instruction& instruction) {
   temporaries_ = 0;
   const auto next = std::uint32_t(&instruction - body_.instructions.data()) + 1;
   decode(*this, instruction, next);
+  if (const auto array = local_arrays_.find(&instruction); array != local_arrays_.end()) {
+    const Reg pointer = instruction.operands[0].index;
+    emit(mark_local_array_op(std::uint32_t(program_.local_arrays.size())), {pointer}, {pointer});
+    program_.local_arrays.push_back(array->second);
+  }
 }
 
 void Linker::resolve_labels(const std::vector<std::uint32_t>& first_op, std::size_t first_table) {
@@ -123,6 +132,8 @@ void Linker::lay_out_frame(const ptx::Function& function) {
   std::size_t end = 0;
   for (std::size_t i = in_kernel() ? declared : 0; i < places_.size(); ++i) {
     const ptx::Variable& variable = body_.variables[i];
+    std::size_t& align = program_.routines[current_].local_align;
+    if (variable.space == ptx::Space::local) align = std::max(align, variable.align);
     if (variable.space == ptx::Space::shared)
       places_[i] = {shared_address(variable)};
     else if (variable.space == ptx::Space::local || i < declared)
@@ -160,9 +171,18 @@ Address Linker::shared_address(const ptx::Variable& variable) {
   if (!added) return entry->second;
   const std::size_t offset = variable.size != 0 ? append(program_.shared_bytes, variable) : 0;
   const Address middle = (2 * program_.shared.size() + 3) << (shared_slot_bits - 1);
-  entry->second = middle + offset % bank_row_bytes;
+  entry->second = middle + offset % card::bank_row_bytes;
   program_.shared.push_back({ptx::short_name(variable.name), entry->second, variable.size, offset});
   return entry->second;
+}
+
+std::uint32_t Linker::alias_of(const ptx::Variable& variable) {
+  if (variable.size != 0) return nowhere;
+  std::vector<std::string>& names = program_.dynamic_shared_names;
+  const std::string name = ptx::short_name(variable.name);
+  const auto index = std::uint32_t(std::ranges::find(names, name) - names.begin());
+  if (index == names.size()) names.push_back(name);
+  return index;
 }
 
 std::optional<Linker::Place> Linker::place(const ptx::Operand& operand) {
@@ -170,7 +190,7 @@ std::optional<Linker::Place> Linker::place(const ptx::Operand& operand) {
   if (operand.kind != ptx::Operand::symbol) return std::nullopt;
   if (const Region* region = image_.variable(operand.name)) return Place{region->base};
   if (const ptx::Variable* variable = image_.module().variable(operand.name))
-    return Place{shared_address(*variable)};
+    return Place{.address = shared_address(*variable), .alias = alias_of(*variable)};
   if (const ptx::Function* function = image_.module().function(operand.name))
     return Place{image_.function_address(*function)};
   return std::nullopt;
@@ -204,7 +224,11 @@ Reg Linker::temporary() {
   return reg;
 }
 
-void Linker::emit(Op op) {
+void Linker::emit(Op op, const std::vector<Reg>& inputs, const std::vector<Reg>& outputs) {
+  std::vector<Reg>& operands = program_.operands.emplace_back(inputs);
+  operands.insert(operands.end(), outputs.begin(), outputs.end());
+  op.in = std::span(operands).first(inputs.size());
+  op.out = std::span(operands).last(outputs.size());
   op.routine = current_;
   op.source = source_;
   program_.ops.push_back(op);

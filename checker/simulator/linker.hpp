@@ -17,6 +17,7 @@ class Linker {
   struct Place {
     Address address = 0;
     bool in_frame = false;  // The address is relative to the running function's frame.
+    std::uint32_t alias = nowhere;
   };
 
   Linker(const Image& image, Memory& memory) : image_(image), memory_(memory) {}
@@ -32,7 +33,7 @@ class Linker {
   std::optional<std::uint32_t> routine(const std::string& name);
   void allow_indirect_calls();
   Program& program() { return program_; }
-  void emit(Op op);
+  void emit(Op op, const std::vector<Reg>& inputs, const std::vector<Reg>& outputs);
 
  private:
   void link_function(const ptx::Function& function);
@@ -40,6 +41,7 @@ class Linker {
   void lay_out_arguments(std::size_t count);
   void lay_out_call(const ptx::Instruction& call);
   Address shared_address(const ptx::Variable& variable);
+  std::uint32_t alias_of(const ptx::Variable& variable);
   void read_sources();
   std::uint32_t source_at(std::uint32_t location);
   void link_instruction(const ptx::Instruction& instruction);
@@ -55,6 +57,7 @@ class Linker {
   std::uint32_t current_ = 0;
   ptx::Body body_;
   std::vector<Place> places_;  // Of body_.variables.
+  std::map<const ptx::Instruction*, LocalArray> local_arrays_;
   std::uint32_t own_source_ = 0;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> inlined_sources_;
   std::uint32_t first_source_ = 0;

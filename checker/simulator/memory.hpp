@@ -19,8 +19,8 @@ namespace card = protocol::card;
 // Linux maps nothing at these addresses by itself, so the host faults on a device pointer.
 inline constexpr Address device_window = Address{0x20} << 40;
 inline constexpr Address shared_window = Address{0x40} << 40;
-inline constexpr Address local_window = Address{0x41} << 40;
 inline constexpr Address function_window = Address{0x42} << 40;
+inline constexpr Address local_window = Address{1} << 62;  // Wide, for local_arrays.hpp.
 
 // Each shared array sits alone in the middle of a slot, so that an overrun hits no neighbour.
 inline constexpr unsigned shared_slot_bits = 20;

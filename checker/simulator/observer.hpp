@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 
 #include "simulator/block.hpp"
 #include "simulator/launch.hpp"
@@ -21,8 +22,7 @@ struct Access {
   const std::byte* stored;  // What a store writes, op.bytes() for each lane.
 
   bool is_skipped() const {
-    return warp.launch().schedule.skips_shared && region.kind == Region::shared &&
-           op.order == Order::plain;
+    return warp.launch().schedule.skips_shared && region.kind == Region::shared && !op.is_strong();
   }
 };
 
@@ -35,14 +35,36 @@ struct BadAccess {
   unsigned lane;
   const Region* region;  // The nearest, if any.
   Address address;       // In the same space as the region's base.
+  std::size_t size;  // Of the region, or of the local array, which `address` is then relative to.
 };
 
-// Lanes that have met at a shuffle, a vote or __syncwarp(), before their results are written.
+// Lanes that have met at a shuffle, a vote or the like, before their results are written.
 struct Exchange {
   const Warp& warp;
   const Op& op;
   Mask lanes;  // Those at this op; others may have come by another.
   const Collective& collective;
+};
+
+// A fence, a __syncwarp(), or one half of a barrier: threads release as they arrive there, and
+// those that wait acquire together when it opens.
+struct Synchronization {
+  enum Object : std::uint8_t { fence, warp, barrier };
+
+  Object object;
+  Order order;
+  Scope scope = Scope::block;
+  const Block& block;
+  const Op& op;
+  unsigned first_warp = 0;
+  std::span<const Mask> participants;  // The lanes of each warp, from the first on.
+  unsigned number = 0;                 // Of a barrier.
+  bool whole_block = false;            // It is for every thread that has not exited.
+
+  bool is_arrival() const { return object == barrier && order == Order::release; }
+  bool is_opening() const { return object == barrier && order == Order::acquire; }
+  // All but an opening are of one warp.
+  const Warp& only_warp() const { return block.warps()[first_warp]; }
 };
 
 // A copy or a fill by the runtime. A side with no region is the host's own memory.
@@ -66,10 +88,10 @@ class Observer {
   virtual void on_access(const Access&) {}
   virtual void on_bad_access(const BadAccess&) {}
   virtual void on_exchange(const Exchange&) {}
-  virtual void on_divergence(const Warp&, const Op&) {}  // Only some of the lanes take a branch.
-  virtual void on_fence(const Warp&, const Op&, Mask) {}
-  virtual void on_barrier_arrival(const Warp&, const Op&, Mask) {}
-  virtual void on_barrier_release(const Block&) {}
+  virtual void on_synchronization(const Synchronization&) {}
+  virtual void on_divergence(const Warp&, const Op&, Mask /*taken*/) {}  // By only some lanes.
+  // Some of an op's results are infinite or NaN. They have not yet replaced its inputs.
+  virtual void on_non_finite(const Warp&, const Op&, Mask, const Lanes& /*results*/) {}
   virtual void on_hazard(const Hazard&) {}
   virtual void on_transfer(const Transfer&) {}
   // printf or malloc has put its result in these bytes.

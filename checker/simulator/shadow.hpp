@@ -6,8 +6,8 @@
 
 namespace lab::sim {
 
-// Lets each observer keep state of its own on a region, a block or a warp, for as long as that
-// lives, with no look-up table.
+// Lets each observer keep state of its own on a program, a region, a block or a warp, for as long
+// as that lives, with no look-up table.
 class ShadowState {
  public:
   template <class T>

@@ -3,6 +3,7 @@
 #include "simulator/warp.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/observer.hpp"
 
@@ -72,14 +73,25 @@ bool Warp::resume_any() {
 }
 
 Warp::Status Warp::run() {
-  status_ = blocked;
-  slice_ = slice_steps;
-  polled_global_ = starving_ = false;
+  if (std::exchange(status_, blocked) == paused) {
+    run_path();
+  } else {
+    slice_ = slice_steps;
+    polled_global_ = starving_ = false;
+  }
   while (status_ == blocked && resume_any()) run_path();
+  if (status_ == paused) return paused;
   if (starving_) release_any();
   steps_ += slice_steps - slice_;
   launch_->steps += slice_steps - slice_;
   return status_;
+}
+
+bool Warp::pauses_before(const Op& op) {
+  if (std::exchange(wants_pause_, false)) return false;  // It has been announced already.
+  machine_->notify(&Observer::on_step, *this, op, path_.lanes);
+  if (wants_pause_) status_ = paused;
+  return wants_pause_;
 }
 
 void Warp::run_path() {
@@ -95,11 +107,11 @@ void Warp::run_path() {
       suspend();
       return;
     }
+    const Op& op = code_[path_.pc];
+    if (traced_ && pauses_before(op)) return;
     --slice_;
-    ++executions[path_.pc];
-    const Op& op = code_[path_.pc++];
+    ++executions[path_.pc++];
     Mask lanes = path_.lanes;
-    if (traced_) machine_->notify(&Observer::on_step, *this, op, lanes);
     if (op.guarded) lanes &= true_lanes(read(op.guard)) ^ (op.guard_negated ? all_lanes : 0);
     if (lanes != 0) op.run(*this, op, lanes);
   }
@@ -118,7 +130,7 @@ void Warp::branch(const Op& op, Mask lanes, std::uint32_t target) {
     path_.pc = target;
     return;
   }
-  machine_->notify(&Observer::on_divergence, *this, op);
+  machine_->notify(&Observer::on_divergence, *this, op, lanes);
   if (op.rejoin != nowhere && op.rejoin != rejoin_) {
     open_join(path_.lanes, op.rejoin, false);
     rejoin_ = op.rejoin;
@@ -134,11 +146,21 @@ void Warp::call(const Op& op, Mask lanes, std::uint32_t routine) {
   const Routine& caller = program().routines[op.routine];
   const Routine& callee = program().routines[routine];
   const Frame frame{path_.frame.registers + caller.registers,
-                    path_.frame.stack + caller.frame_bytes};
+                    path_.frame.stack + caller.frame_bytes,
+                    std::uint32_t(path_.frame.card_stack + caller.card_frame_bytes)};
+  // The driver makes the stack as large as a kernel is known to need.
+  const std::size_t limit = std::max(machine_->stack_limit, program().card_stack_bytes);
+  const std::size_t wanted = frame.card_stack + callee.card_frame_bytes;
   const std::size_t registers = std::size_t{frame.registers} + callee.registers;
-  if (frame.stack + callee.frame_bytes + callee.outgoing_bytes > program().stack_bytes ||
+  if (wanted > limit ||
+      frame.stack + callee.frame_bytes + callee.outgoing_bytes > program().stack_bytes ||
       registers > max_live_registers) {
-    machine_->notify(&Observer::on_hazard, Hazard{Hazard::stack_overflow, *this, op, lanes});
+    machine_->notify(&Observer::on_hazard, Hazard{.kind = Hazard::stack_overflow,
+                                                  .warp = *this,
+                                                  .op = op,
+                                                  .lanes = lanes,
+                                                  .bytes = wanted,
+                                                  .limit = limit});
     throw Abort{Outcome::illegal_address};
   }
   if (registers_.size() < registers) registers_.resize(registers);
@@ -190,8 +212,8 @@ void Warp::release(Join& join) {
 // In what is left of the join's own function, or of those that called it.
 bool Warp::barrier_follows(const Join& join) const {
   for (std::uint32_t at = join.parent; at != nowhere; at = joins_[at].parent)
-    if (joins_[at].ends_call && code_[joins_[at].pc].barrier_ahead) return true;
-  return code_[join.pc].barrier_ahead;
+    if (joins_[at].ends_call && code_[joins_[at].pc].is(Op::has_barrier)) return true;
+  return code_[join.pc].is(Op::has_barrier);
 }
 
 // Gives up on a rejoin, because the missing lanes are waiting for the ones that have arrived.
@@ -203,7 +225,7 @@ bool Warp::release_any() {
   if (!innermost) return false;
   for (const Path& path : paths_) {
     if (path.state != Path::at_barrier || (path.lanes & innermost->expected) == 0) continue;
-    if (!waiting_op(path).aligned || !barrier_follows(*innermost)) continue;
+    if (!waiting_op(path).is(Op::aligned) || !barrier_follows(*innermost)) continue;
     machine_->notify(&Observer::on_hazard, Hazard{Hazard::barrier_skipped, *this, waiting_op(path),
                                                   path.lanes, innermost->arrived});
   }

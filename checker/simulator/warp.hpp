@@ -44,6 +44,8 @@ class Warp {
   const Region& stack() const { return stack_; }
   std::vector<const Op*> callers() const;  // The calls that the running lanes are inside.
   void trace() const { traced_ = true; }
+  void pause() const { wants_pause_ = true; }  // From on_step: the op waits for a resume().
+  Mask running() const { return path_.lanes; }
   ShadowState shadow;
 
   // What instructions do.
@@ -62,13 +64,13 @@ class Warp {
   // Notices a loop that waits for memory to change, and lets other threads run.
   void polled(const Op& op, std::uint64_t fingerprint, bool global);
 
-  void pause();  // Lets other blocks run.
+  void yield();  // Lets other blocks run.
 
   // What its block does.
-  enum Status : std::uint8_t { blocked, interrupted, polling };
+  enum Status : std::uint8_t { blocked, interrupted, polling, paused };
   void start();
   Status run();
-  void pass_barrier(unsigned id, unsigned arrived, unsigned votes);
+  Mask pass_barrier(unsigned id, unsigned arrived, unsigned votes);  // Returns who waited there.
   void report_deadlock(bool collectives_only);  // Ends the launch if it has such lanes.
   const Op& last_loop() const { return *last_loop_; }
 
@@ -76,6 +78,7 @@ class Warp {
   struct Frame {
     std::uint32_t registers = 0;
     std::uint32_t stack = 0;
+    std::uint32_t card_stack = 0;  // What the callers' frames take on the card.
     bool operator==(const Frame&) const = default;
   };
 
@@ -109,6 +112,7 @@ class Warp {
   void enter(const Path& path);
   void suspend();
   void run_path();
+  bool pauses_before(const Op& op);
   bool resume_any();
   void open_join(Mask lanes, std::uint32_t pc, bool ends_call);
   void arrive();
@@ -119,6 +123,7 @@ class Warp {
   Mask awaited(const Path& path) const;
   bool complete_collectives();
   void complete_collective(Mask lanes);
+  void synchronize(const Collective& collective);
   void deliver(const Op& op, Mask lanes, const Collective& collective);
 
   Block* block_;
@@ -148,6 +153,7 @@ class Warp {
   std::uint64_t clock_reads_ = 0;
   std::uint64_t clock_skipped_ = 0;
   mutable bool traced_ = false;
+  mutable bool wants_pause_ = false;
 };
 
 }  // namespace lab::sim

@@ -15,7 +15,7 @@ constexpr unsigned repeats_before_starving = 16;
 // The living lanes that these lanes' masks name.
 Mask Warp::awaited(const Path& path) const {
   const Op& op = waiting_op(path);
-  const Reg reg = op.in[op.inputs - 1];
+  const Reg reg = op.in.back();
   if (reg & constant_bit) return Mask(read(reg)[0]) & alive_;
   Mask named = 0;
   for (const unsigned lane : each(path.lanes))
@@ -24,7 +24,7 @@ Mask Warp::awaited(const Path& path) const {
 }
 
 void Warp::meet(const Op& op) {
-  const Lanes& masks = in(op, op.inputs - 1);
+  const Lanes& masks = in(op, op.in.size() - 1);
   Mask outsiders = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) outsiders |= ~Mask(masks[lane]) & bit(lane);
   outsiders &= path_.lanes;
@@ -40,14 +40,29 @@ void Warp::meet(const Op& op) {
   collective.op = &op;
   collective.lanes = path_.lanes;
   collective.masks = &masks;
-  for (unsigned i = 0; i + 1 < op.inputs; ++i) collective.in[i] = &in(op, i);
+  for (unsigned i = 0; i + 1 < op.in.size(); ++i) collective.in[i] = &in(op, i);
+  if (op.kind == Op::warp_sync) return synchronize(collective);
   op.combine(collective);
   deliver(op, path_.lanes, collective);
 }
 
+// Lanes with different masks meet in different groups.
+void Warp::synchronize(const Collective& collective) {
+  for (Mask rest = collective.lanes; rest != 0;) {
+    const Mask group = collective.group(first_lane(rest));
+    rest &= ~group;
+    machine_->notify(&Observer::on_synchronization, Synchronization{.object = Synchronization::warp,
+                                                                    .order = Order::acquire_release,
+                                                                    .block = *block_,
+                                                                    .op = *collective.op,
+                                                                    .first_warp = index_,
+                                                                    .participants = {&group, 1}});
+  }
+}
+
 void Warp::deliver(const Op& op, Mask lanes, const Collective& collective) {
   machine_->notify(&Observer::on_exchange, Exchange{*this, op, lanes, collective});
-  for (unsigned i = 0; i < op.outputs; ++i) assign(out(op, i), collective.out[i], lanes);
+  for (unsigned i = 0; i < op.out.size(); ++i) assign(out(op, i), collective.out[i], lanes);
 }
 
 // Lanes may come to one collective by different instructions, if those are of the same kind.
@@ -80,16 +95,17 @@ void Warp::complete_collective(Mask lanes) {
     if ((path.lanes & lanes) == 0) continue;
     enter(path);
     collective.op = &waiting_op(path);
-    for (unsigned i = 0; i < collective.op->inputs; ++i)
+    for (unsigned i = 0; i < collective.op->in.size(); ++i)
       assign(brought[i], in(*collective.op, i), path.lanes);
   }
   for (unsigned i = 0; i < collective.in.size(); ++i) collective.in[i] = &brought[i];
-  collective.masks = &brought[collective.op->inputs - 1];
-  collective.op->combine(collective);
+  collective.masks = &brought[collective.op->in.size() - 1];
+  const bool passes_values = collective.op->kind == Op::collective;
+  passes_values ? collective.op->combine(collective) : synchronize(collective);
   for (Path& path : paths_) {
     if ((path.lanes & lanes) == 0) continue;
     enter(path);
-    deliver(waiting_op(path), path.lanes, collective);
+    if (passes_values) deliver(waiting_op(path), path.lanes, collective);
     path.state = Path::ready;
   }
   path_.lanes = 0;
@@ -102,16 +118,19 @@ void Warp::wait_at_barrier(unsigned id) {
   suspend();
 }
 
-void Warp::pass_barrier(unsigned id, unsigned arrived, unsigned votes) {
+Mask Warp::pass_barrier(unsigned id, unsigned arrived, unsigned votes) {
+  Mask waited = 0;
   for (Path& path : paths_) {
     if (path.state != Path::at_barrier || path.barrier != id) continue;
+    waited |= path.lanes;
     path.state = Path::ready;
     const Op& op = waiting_op(path);
-    if (op.outputs != 0)
+    if (!op.out.empty())
       broadcast(registers_[path.frame.registers + op.out[0]],
                 barrier_result(BarrierVote(op.mode), arrived, votes), path.lanes);
   }
   merge_paths();
+  return waited;
 }
 
 void Warp::report_deadlock(bool collectives_only) {
@@ -127,7 +146,7 @@ void Warp::report_deadlock(bool collectives_only) {
   }
 }
 
-void Warp::pause() {
+void Warp::yield() {
   status_ = polling;
   suspend();
 }

@@ -23,6 +23,7 @@ foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launc
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
 subdir('classroom')
+subdir('kernels')
 subdir('pictures')
 subdir('study')
 sources += 'released_test.cpp'
@@ -30,7 +31,7 @@ parts += [['released', '--source-file=*/released_test.cpp']]
 parts += [['starters on a GPU', '--test-case=*each starter still*']]
 parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
-tests = executable('tests', sources, dependencies: [test_support, classroom, simulator], link_with: course_numbers, override_options: 'optimization=0', build_by_default: false)
+tests = executable('tests', sources, dependencies: [test_support, classroom, analyses], link_with: course_numbers, override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
   test(part[0], tests, args: part[1], depends: [lab, runtime, worker, confiner], suite: 'project', timeout: 1800)
 endforeach

@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <regex>
 #include <set>
 
 #include "config.hpp"
@@ -154,6 +155,20 @@ bool hit_a_limit(const support::Finished& result) {
          result.ending.why == support::Ending::memory || ran_out_of_memory(result.output);
 }
 
+// The optimiser replaces a shared scalar that is only ever given one constant by that constant,
+// which erases any race on it. So those two passes are left out for a file that may have one.
+bool may_fold_shared(const std::string& text) {
+  static const std::regex declaration(R"(__shared__[^;]{1,200};)");
+  static const std::regex scalar(R"((\w{1,60}) ?[,;])");
+  for (std::sregex_iterator line(text.begin(), text.end(), declaration), end; line != end; ++line)
+    for (std::sregex_iterator name((*line)[0].first, (*line)[0].second, scalar); name != end;
+         ++name)
+      if (std::regex_search(text,
+                            std::regex("\\b" + name->str(1) + R"( {0,9}= {0,9}[\w.+*/ -]{1,60};)")))
+        return true;
+  return false;
+}
+
 // --extended-lambda makes CUDA's own header include <functional>, which is a third of a lesson's
 // time to compile. So a file gets it only if it fails without, or plainly would.
 support::Finished run_nvcc(std::vector<std::string> flags, const Staging& staging) {
@@ -176,6 +191,8 @@ void append_resources(const fs::path& binary, const protocol::Resources& resourc
 std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOptions& options,
                              support::Finished& failure) {
   std::vector<std::string> flags = flags_for(ptx, options);
+  if (!options.device_debug && may_fold_shared(staging.text))
+    flags.emplace_back("-Xcicc=--Xopt,-disable-GlobalOptimizerPass,--Xopt,-disable-IPSCCPPass");
   const std::string defines = defines_for(options);
   const std::string epilogue =
       options.epilogue.empty() ? "" : "\n\n#line 1 \"lab-harness\"\n" + options.epilogue;

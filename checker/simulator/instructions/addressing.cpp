@@ -1,6 +1,7 @@
 #include "simulator/instructions/addressing.hpp"
 
 #include "simulator/instructions/lanewise.hpp"
+#include "simulator/local_arrays.hpp"
 
 namespace lab::sim {
 namespace {
@@ -16,7 +17,8 @@ constexpr Address forgiven_shared_miss = 1024;
 struct Found {
   Region* region;
   Address origin;
-  std::size_t size;  // How much of it one lane can reach.
+  std::size_t size;       // How much of it one lane can reach.
+  std::size_t start = 0;  // Of a local array, in its thread's stack.
 };
 
 Found look_up(Warp& warp, Space space, Address address) {
@@ -24,19 +26,22 @@ Found look_up(Warp& warp, Space space, Address address) {
   if (space == Space::generic && address - shared_window < window_bytes) {
     space = Space::shared;
     window = shared_window;
-  } else if (space == Space::generic && address - local_window + window_bytes < 2 * window_bytes) {
-    space = Space::local;
-    window = local_window;
+  } else if (space == Space::generic || space == Space::local) {
+    const Address start = space == Space::generic ? local_window : 0;
+    if (const auto extent = local_extent(warp.program(), address - start))
+      return {&warp.stack(), start + extent->origin, extent->size, extent->start};
+    if (space == Space::local) return {&warp.stack(), 0, 0};
   }
-  if (space == Space::local) return {&warp.stack(), window, warp.program().stack_bytes};
   Region* region = space == Space::shared ? warp.block().shared_near(address - window)
                                           : warp.machine().memory.near(address);
   if (!region) return {nullptr, window, 0};
   return {region, window + region->base, region->freed ? 0 : region->size};
 }
 
-bool card_would_fault(const Found& found, Address offset) {
-  if (!found.region || found.region->kind == Region::local) return true;
+bool card_would_fault(const Warp& warp, const Found& found, Address offset) {
+  if (!found.region) return true;
+  if (found.region->kind == Region::local)
+    return found.start + offset >= warp.program().stack_bytes;
   if (found.region->kind == Region::shared)
     return found.size == 0 ||
            (s64(offset) > 0 &&
@@ -56,9 +61,10 @@ void refuse(Warp& warp, const Op& op, unsigned lane, const Found& found, Address
   else if (offset + op.bytes() <= found.size && s64(offset) >= 0)
     why = BadAccess::read_only;
   const Address address = region ? region->base + offset : found.origin + offset;
-  warp.machine().notify(&Observer::on_bad_access, BadAccess{warp, op, why, lane, region, address});
+  warp.machine().notify(&Observer::on_bad_access,
+                        BadAccess{warp, op, why, lane, region, address, found.size});
   if (why == BadAccess::misaligned) throw Abort{Outcome::misaligned_address};
-  if (why == BadAccess::read_only || card_would_fault(found, offset))
+  if (why == BadAccess::read_only || card_would_fault(warp, found, offset))
     throw Abort{Outcome::illegal_address};
 }
 
@@ -100,7 +106,8 @@ Target find_target(Warp& warp, const Op& op, Mask lanes) {
     for (const unsigned lane : each(lanes)) target.lanes |= Mask(fits(lane)) << lane;
   if (found.region->kind == Region::local) {
     target.contiguous = false;
-    for (unsigned lane = 0; lane < warp_size; ++lane) target.offsets[lane] += lane * found.size;
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      target.offsets[lane] += lane * warp.program().stack_bytes + found.start;
   }
   return target;
 }
@@ -109,28 +116,30 @@ void note_poll(Warp& warp, const Op& op, const Target& target) {
   u64 fingerprint = target.region->base;
   for (const unsigned lane : each(target.lanes)) {
     fingerprint = fingerprint * 31 + target.offsets[lane];
-    for (unsigned i = 0; i < op.outputs; ++i)
+    for (unsigned i = 0; i < op.out.size(); ++i)
       fingerprint = fingerprint * 8191 + warp.out(op, i)[lane];
   }
   warp.polled(op, fingerprint, target.region->is_global());
 }
 
 Scope decode_scope(Decoder& d) {
-  return d.which({"cta", "gpu", "gl", "sys"}) == 0U ? Scope::block : Scope::device;
+  constexpr std::array scopes{Scope::block, Scope::device, Scope::device, Scope::system};
+  return scopes[d.which({"cta", "gpu", "gl", "sys"}).value_or(1)];
 }
 
 void decode_access(Decoder& d, Op::Kind kind, std::size_t address_operand) {
   Op& op = d.op;
   op.kind = kind;
   op.space = d.space();
-  op.is_parameter = op.space == Space::param;
+  if (op.space == Space::param) op.traits = Op::parameter;
   op.type = d.type();
   op.scope = decode_scope(d);
   op.order = Order(d.which({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"})
-                       .value_or(unsigned(kind == Op::atomic ? Order::relaxed : Order::plain)));
+                       .value_or(unsigned(kind == Op::atomic ? Order::relaxed : Order::weak)));
   if (const auto vector = d.which({"v2", "v4"})) op.elements = u8(2 << *vector);
+  if (op.order == Order::volatile_) op.scope = Scope::system;
+  if (d.has("nc")) op.traits = Op::read_only;
   // Hints to the caches change no result.
-  d.has("nc");
   d.which({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
   d.ignore_prefixed("L1::");
   d.ignore_prefixed("L2::");
@@ -141,7 +150,8 @@ std::span<const std::byte> peek(Warp& warp, unsigned lane, Address address) {
   const Found found = look_up(warp, Space::generic, address);
   const Address offset = address - found.origin;
   if (offset >= found.size) return {};
-  const std::size_t row = found.region->kind == Region::local ? lane * found.size : 0;
+  const std::size_t row =
+      found.region->kind == Region::local ? lane * warp.program().stack_bytes + found.start : 0;
   return {found.region->data + row + offset, found.size - offset};
 }
 

@@ -9,19 +9,6 @@
 namespace lab::sim {
 namespace {
 
-enum Operation : u8 {
-  add,
-  minimum,
-  maximum,
-  increment,
-  decrement,
-  bit_and,
-  bit_or,
-  bit_xor,
-  exchange,
-  compare_and_swap
-};
-
 u64 float_sum(Type whole, u64 a, u64 b, bool global) {
   if (whole.size == 8) {
     // The memory's own adder passes a NaN on untouched.
@@ -43,7 +30,8 @@ u64 float_sum(Type whole, u64 a, u64 b, bool global) {
 
 u64 updated(const Op& op, u64 old, u64 b, u64 c) {
   const bool b_less = op.type.is_signed() ? s64(b) < s64(old) : b < old;
-  switch (Operation(op.mode)) {
+  using enum Update;
+  switch (op.update) {
     case add: return old + b;
     case minimum: return b_less ? b : old;
     case maximum: return b_less ? old : b;
@@ -54,6 +42,7 @@ u64 updated(const Op& op, u64 old, u64 b, u64 c) {
     case bit_xor: return old ^ b;
     case exchange: return b;
     case compare_and_swap: return old == b ? c : old;
+    case none: break;
   }
   return old;
 }
@@ -64,7 +53,7 @@ void run_atomic(Warp& warp, const Op& op, Mask lanes) {
     const Target target = find_target(warp, op, lanes);
     lanes &= ~target.lanes;
     if (!target.region) {
-      if (op.outputs != 0) broadcast(warp.out(op, 0), 0, target.lanes);
+      if (!op.out.empty()) broadcast(warp.out(op, 0), 0, target.lanes);
       continue;
     }
     warp.machine().notify(&Observer::on_access, Access{warp, op, *target.region, target.lanes,
@@ -75,17 +64,18 @@ void run_atomic(Warp& warp, const Op& op, Mask lanes) {
       std::memcpy(&found, target.at(lane), sizeof found);
       const u64 old = extend(found, op.type);
       const u64 b = extend(warp.in(op, 1)[lane], op.type);
-      const u64 value = op.type.is_float() ? float_sum(op.type, old, b, target.region->is_global())
-                                           : updated(op, old, b, warp.in(op, op.inputs - 1)[lane]);
+      const u64 value = op.type.is_float()
+                            ? float_sum(op.type, old, b, target.region->is_global())
+                            : updated(op, old, b, warp.in(op, op.in.size() - 1)[lane]);
       std::memcpy(target.at(lane), &value, sizeof found);
       changed |= extend(value, op.type) != old;
-      if (op.outputs != 0) warp.out(op, 0)[lane] = old;
+      if (!op.out.empty()) warp.out(op, 0)[lane] = old;
     }
-    if (lanes != 0 || op.outputs == 0) continue;
+    if (lanes != 0 || op.out.empty()) continue;
     if (!changed)
       note_poll(warp, op, target);
-    else if (warp.launch().pausing && target.region->is_global())
-      warp.pause();
+    else if (warp.launch().yields_after_atomics && target.region->is_global())
+      warp.yield();
   }
 }
 
@@ -93,17 +83,16 @@ template <bool returns>
 void decode_atomic(Decoder& d) {
   constexpr std::size_t address = returns ? 1 : 0;
   decode_access(d, Op::atomic, address);
-  d.op.mode = d.one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+  d.op.update =
+      Update(d.one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"}));
   d.has("noftz");
-  d.require(d.op.elements == 1 && (d.op.mode == add || !d.op.type.is_float()));
-  d.op.compares = d.op.mode == compare_and_swap;
-  d.op.overwrites = d.op.mode == exchange;
+  d.require(d.op.elements == 1 && (d.op.update == Update::add || !d.op.type.is_float()));
   const unsigned size = d.op.type.size;
   d.require(size == 2 || size == 4 || size == 8);
   d.op.run = size == 2 ? run_atomic<u16> : size == 4 ? run_atomic<u32> : run_atomic<u64>;
   if (returns) d.output(d.operand(0));
   d.input(address + 1, d.op.type);
-  if (d.op.compares) d.input(address + 2, d.op.type);
+  if (d.op.update == Update::compare_and_swap) d.input(address + 2, d.op.type);
 }
 
 }  // namespace

@@ -153,18 +153,12 @@ bool is_zero(const Op& op, u64 a) { return extend(a, op.type) == 0; }
 int count_ones(const Op& op, u64 a) { return std::popcount(extend(a, op.type)); }
 u64 leading_zeros(const Op& op, u64 a) { return bits_of(op) - std::bit_width(extend(a, op.type)); }
 
-template <auto function, Op::Absorber absorber>
-void decode_absorbing(Decoder& d) {
-  decode_call<function, 2>(d);
-  d.op.absorber = absorber;
-}
-
 }  // namespace
 
 Opcodes bit_opcodes() {
   return {
-      {"and", decode_absorbing<both, Op::zeros>},
-      {"or", decode_absorbing<either, Op::ones>},
+      {"and", decode_call<both, 2>},
+      {"or", decode_call<either, 2>},
       {"xor", decode_call<differ, 2>},
       {"not", decode_call<invert, 1>},
       {"cnot", decode_call<is_zero, 1>},

@@ -15,7 +15,7 @@ void collective(Decoder& d, void (*combine)(Collective&), std::size_t inputs) {
   d.op.combine = combine;
   d.op.run = [](Warp& warp, const Op& op, Mask) { warp.meet(op); };
   for (const ptx::Operand& result : d.items(0)) d.output(result);
-  d.require(d.op.outputs <= 2);
+  d.require(d.outputs.size() <= 2);
   for (std::size_t i = 1; i <= inputs; ++i) d.input(i, d.op.type);
   d.input(inputs + 1, b32_type);
 }
@@ -103,22 +103,28 @@ void decode_activemask(Decoder& d) {
       [](Warp& warp, const Op& op, Mask lanes) { broadcast(warp.out(op, 0), lanes, lanes); }, 0);
 }
 
-// The inputs are the barrier's number, how many threads it is for, and each thread's vote.
 template <bool waits>
 void run_barrier(Warp& warp, const Op& op, Mask lanes) {
   const unsigned first = first_lane(lanes);
   const unsigned id = warp.in(op, 0)[first] % Block::barrier_count;
   const auto expected = u32(warp.in(op, 1)[first]);
-  const Mask votes = op.outputs != 0 ? true_lanes(warp.in(op, 2)) & lanes : 0;
-  warp.machine().notify(&Observer::on_barrier_arrival, warp, op, lanes);
+  const Mask votes = !op.out.empty() ? true_lanes(warp.in(op, 2)) & lanes : 0;
+  warp.machine().notify(&Observer::on_synchronization,
+                        Synchronization{.object = Synchronization::barrier,
+                                        .order = Order::release,
+                                        .block = warp.block(),
+                                        .op = op,
+                                        .first_warp = warp.index(),
+                                        .participants = {&lanes, 1},
+                                        .number = id,
+                                        .whole_block = expected == 0});
   if (waits) warp.wait_at_barrier(id);
-  warp.block().arrive(id, count(lanes), expected, count(votes));
+  warp.block().arrive(op, id, count(lanes), expected, count(votes));
 }
 
 void decode_syncwarp(Decoder& d) {
   d.require(d.has("sync"));
-  d.op.kind = Op::collective;
-  d.op.combine = [](Collective&) {};
+  d.op.kind = Op::warp_sync;
   d.op.run = [](Warp& warp, const Op& op, Mask) { warp.meet(op); };
   d.op.weight = 0.5;
   d.input(0, b32_type);
@@ -133,7 +139,7 @@ void decode_barrier(Decoder& d) {
   const std::size_t first = votes ? 1 : 0;
   const bool for_some = d.operands() == (votes ? 4 : 2);
   d.op.kind = Op::barrier;
-  d.op.aligned = (d.has("aligned") || always_aligned) && !for_some;
+  if ((d.has("aligned") || always_aligned) && !for_some) d.op.traits = Op::aligned;
   d.op.run = form == 1 ? run_barrier<false> : run_barrier<true>;
   d.input(first, b32_type);
   if (for_some)

@@ -73,7 +73,7 @@ void run_setp(Warp& warp, const Op& op, Mask lanes) {
     const bool first = compare(op, a, b);
     const bool second = op.type.pair ? compare(op, a >> 16, b >> 16) : !first;
     warp.out(op, 0)[lane] = combined(op, first, other);
-    if (op.outputs == 2) warp.out(op, 1)[lane] = combined(op, second, other);
+    if (op.out.size() == 2) warp.out(op, 1)[lane] = combined(op, second, other);
   }
 }
 
@@ -84,7 +84,7 @@ bool decode_comparison(Decoder& d) {
   const Comparison how{relations, Combine(combine.value_or(with_and)), d.has("ftz")};
   d.op.mode = std::bit_cast<u32>(how);
   d.op.type = d.type();
-  d.op.is_test = true;
+  d.op.kind = Op::test;
   d.input(1, d.op.type);
   d.input(2, d.op.type);
   if (combine)
@@ -105,7 +105,7 @@ void decode_setp(Decoder& d) {
   const Type type = d.op.type;
   d.op.weight = type.size == 8 ? 2 : 1;
   d.op.run = run_setp;
-  if (!simple || d.op.outputs != 1) return;
+  if (!simple || d.outputs.size() != 1) return;
   if (!type.is_float())
     d.op.run = by_integer(type, []<class T>() { return quick_setp<T>(); });
   else if (type.size >= 4 && !type.pair)
@@ -134,6 +134,8 @@ void decode_selp(Decoder& d) {
   d.input(1, d.op.type);
   d.input(2, d.op.type);
   d.input(3, predicate_type);
+  // This is how logf(0) comes by its infinity.
+  if (d.op.type.is_float() && is_constant(d.inputs[0])) d.op.traits = Op::real_result;
 }
 
 void decode_slct(Decoder& d) {

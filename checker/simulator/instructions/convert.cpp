@@ -99,6 +99,7 @@ void decode_cvt(Decoder& d) {
   d.plain(from, handler_for(to, from, mode), to.pair ? 2 : 1);
   d.input_constant(pack(from));
   d.op.type = to;
+  if (to.is_float()) d.op.traits = Op::real_result;
   d.op.source_type = from;
   d.op.mode = mode.packed();
   d.op.weight = to.is_float() || from.is_float() ? 2 : 0.25;

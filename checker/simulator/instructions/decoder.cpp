@@ -108,22 +108,19 @@ std::vector<ptx::Operand> Decoder::items(std::size_t i) const {
 }
 
 // Emits an op ahead of the instruction's own, for an operand that is more than a register.
-Reg Decoder::helper(Op helper) {
-  helper.out[0] = linker_.temporary();
-  helper.outputs = 1;
-  helper.is_helper = true;
+Reg Decoder::helper(Op helper, const std::vector<Reg>& operands) {
+  const Reg result = linker_.temporary();
+  helper.traits = Op::helper;
   helper.weight = 0;
-  linker_.emit(helper);
-  return helper.out[0];
+  linker_.emit(helper, operands, {result});
+  return result;
 }
 
 Reg Decoder::value_of(const ptx::Operand& operand, Type type) {
   const auto combine = [&](Handler handler, Reg reg, std::uint64_t value) {
     Op combined;
     combined.run = handler;
-    combined.in = {reg, linker_.constant(value)};
-    combined.inputs = 2;
-    return helper(combined);
+    return helper(combined, {reg, linker_.constant(value)});
   };
   const Handler add = lanewise([](std::uint64_t a, std::uint64_t b) { return a + b; });
   const Handler flip = lanewise([](std::uint64_t a, std::uint64_t b) { return a ^ b; });
@@ -138,6 +135,7 @@ Reg Decoder::value_of(const ptx::Operand& operand, Type type) {
     return linker_.constant(bits + operand.offset);
   }
   if (const auto place = linker_.place(operand)) {
+    op.alias = std::min(op.alias, place->alias);
     const Address address = place->address + operand.offset;
     return place->in_frame ? combine(add, linker_.frame_register(), address)
                            : linker_.constant(address);
@@ -148,27 +146,24 @@ Reg Decoder::value_of(const ptx::Operand& operand, Type type) {
   throw Unsupported("the PTX name " + operand.name);
 }
 
-void Decoder::add_input(Reg reg) {
-  require(op.inputs < op.in.size());
-  op.in[op.inputs++] = reg;
+void Decoder::input(const ptx::Operand& operand, Type type) {
+  inputs.push_back(value_of(operand, type));
 }
 
-void Decoder::input(const ptx::Operand& operand, Type type) { add_input(value_of(operand, type)); }
-
-void Decoder::input_constant(std::uint64_t value) { add_input(linker_.constant(value)); }
+void Decoder::input_constant(std::uint64_t value) { inputs.push_back(linker_.constant(value)); }
 
 void Decoder::output(const ptx::Operand& operand) {
   const bool sink = operand.kind == ptx::Operand::sink;
-  require((sink || operand.kind == ptx::Operand::reg) && op.outputs < op.out.size());
-  op.out[op.outputs++] = sink ? linker_.temporary() : operand.index;
+  require(sink || operand.kind == ptx::Operand::reg);
+  outputs.push_back(sink ? linker_.temporary() : operand.index);
 }
 
 void Decoder::address(const ptx::Operand& operand) {
   op.offset = operand.offset;
   if (operand.kind == ptx::Operand::reg) {
-    add_input(operand.index);
+    inputs.push_back(operand.index);
   } else if (const auto place = linker_.place(operand); place && place->in_frame) {
-    add_input(linker_.frame_register());
+    inputs.push_back(linker_.frame_register());
     op.offset += std::int64_t(place->address);
     op.space = ptx::Space::local;
   } else {
@@ -178,8 +173,8 @@ void Decoder::address(const ptx::Operand& operand) {
   }
 }
 
-void Decoder::plain(Type type, Handler handler, std::size_t inputs) {
-  require(operands() == inputs + 1);
+void Decoder::plain(Type type, Handler handler, std::size_t count) {
+  require(operands() == count + 1);
   op.run = handler;
   op.type = type;
   output(operand(0));
@@ -204,6 +199,7 @@ void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t n
     decoder.require(!instruction.guard || instruction.guard->kind == ptx::Operand::reg);
   } catch (const Unsupported& why) {
     decoder.op = refusal_op(linker.program(), why.what());
+    decoder.inputs = decoder.outputs = {};
   }
   Op& op = decoder.op;
   if (instruction.guard && instruction.guard->kind == ptx::Operand::reg) {
@@ -214,11 +210,11 @@ void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t n
     guarded.guarded = true;
     guarded.guard = instruction.guard->index;
     guarded.guard_negated = instruction.guard->negated != needs_branch;
-    skip.is_helper = true;
+    skip.traits = Op::helper;
     skip.weight = 0;
-    if (needs_branch) linker.emit(skip);
+    if (needs_branch) linker.emit(skip, {}, {});
   }
-  linker.emit(op);
+  linker.emit(op, decoder.inputs, decoder.outputs);
 }
 
 }  // namespace lab::sim

@@ -43,7 +43,7 @@ class Decoder {
   void output(const ptx::Operand& operand);
   void address(const ptx::Operand& operand);
   // The usual shape: one result, and every other operand an input of this type.
-  void plain(Type type, Handler handler, std::size_t inputs);
+  void plain(Type type, Handler handler, std::size_t count);
 
   Linker& linker() { return linker_; }
   [[noreturn]] void unsupported() const;
@@ -52,11 +52,12 @@ class Decoder {
   }
 
   Op op;
+  std::vector<Reg> inputs;
+  std::vector<Reg> outputs;
 
  private:
   Reg value_of(const ptx::Operand& operand, Type type);
-  Reg helper(Op op);
-  void add_input(Reg reg);
+  Reg helper(Op op, const std::vector<Reg>& operands = {});
 
   Linker& linker_;
   const ptx::Instruction& instruction_;
@@ -80,7 +81,7 @@ Opcodes move_opcodes();
 // Emits the ops of an instruction. `next` is the index of the instruction after it.
 void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t next);
 
-Op frame_pointer_op(Reg result);
+Op frame_pointer_op();
 std::optional<Op> special_register_op(std::string_view name);
 Op jump_op(std::uint32_t target);
 Handler system_call(std::string_view name);

@@ -52,17 +52,17 @@ template <class F, bool exact>
 void run_general(Warp& warp, const Op& op, Mask lanes) {
   const FloatMode mode = FloatMode::of(op);
   const Type type = element_of(op.type);
+  Lanes results{};
   for (const unsigned lane : each(lanes)) {
-    u64 result = 0;
     for (unsigned shift = 0; shift < 8U * op.type.size; shift += 8 * type.size) {
       std::array<double, 3> in{};
-      for (unsigned i = 0; i < op.inputs; ++i)
+      for (unsigned i = 0; i < op.in.size(); ++i)
         in[i] = real_value(warp.in(op, i)[lane] >> shift, type, mode.flush);
       const double value = exact ? compute<F>(in, type, mode.rounding) : F{}(in[0], in[1], in[2]);
-      result |= real_bits(value, type, mode) << shift;
+      results[lane] |= real_bits(value, type, mode) << shift;
     }
-    warp.out(op, 0)[lane] = result;
   }
+  set_result(warp, op, results, lanes);
 }
 
 template <class F, class T>
@@ -79,8 +79,9 @@ void ieee(Decoder& d, std::size_t inputs, F /*lambda*/, float weight = 1) {
   Handler handler = run_general<F, true>;
   if (d.op.mode == 0 && !type.pair && type.size >= 4)
     handler = type.size == 4 ? native<F, float>() : native<F, double>();
+  d.op.traits = Op::real_result;
   d.plain(type, handler, inputs);
-  while (d.op.inputs < 3) d.input_constant(0);
+  while (d.inputs.size() < 3) d.input_constant(0);
   d.op.weight = (quick ? 2 : weight) * (type.size == 8 ? 2.0F : 1.0F);
 }
 
@@ -88,6 +89,7 @@ template <class F>
 void other(Decoder& d, std::size_t inputs, F /*lambda*/) {
   d.op.mode = decode_float_mode(d).packed();
   d.op.weight = d.has("approx") ? 4 : 1;
+  d.op.traits = Op::real_result;
   d.plain(d.type(), run_general<F, false>, inputs);
 }
 

@@ -37,11 +37,11 @@ void run_with_carry(Warp& warp, const Op& op, Mask lanes) {
     const u64 first =
         op.mode & multiplies ? u64(wide(0) * wide(1) >> (op.mode & high ? size : 0)) : in(0);
     // The card subtracts by adding the complement, so its flag is the opposite of a borrow.
-    const u64 second = op.mode & subtracts ? ~in(op.inputs - 2) : in(op.inputs - 2);
-    const u64 carry = op.mode & takes_carry ? in(op.inputs - 1) & 1 : op.mode & subtracts;
+    const u64 second = op.mode & subtracts ? ~in(op.in.size() - 2) : in(op.in.size() - 2);
+    const u64 carry = op.mode & takes_carry ? in(op.in.size() - 1) & 1 : op.mode & subtracts;
     const u128 sum = u128(extend(first, bits)) + extend(second, bits) + carry;
     warp.out(op, 0)[lane] = u64(sum);
-    if (op.outputs == 2) warp.out(op, 1)[lane] = u64(sum >> size);
+    if (op.out.size() == 2) warp.out(op, 1)[lane] = u64(sum >> size);
   }
 }
 
@@ -49,8 +49,8 @@ void decode_with_carry(Decoder& d, u32 mode, bool sets_carry) {
   if (mode & multiplies) mode |= d.one_of({"lo", "hi"}) == 1 ? high : 0;
   d.plain(d.type(), run_with_carry, mode & multiplies ? 3 : 2);
   d.op.mode = mode;
-  d.op.in[d.op.inputs++] = mode & takes_carry ? d.linker().carry_register() : d.op.in[0];
-  if (sets_carry) d.op.out[d.op.outputs++] = d.linker().carry_register();
+  d.inputs.push_back(mode & takes_carry ? d.linker().carry_register() : d.inputs[0]);
+  if (sets_carry) d.outputs.push_back(d.linker().carry_register());
 }
 
 void weigh(Decoder& d, float narrow, float wide) {
@@ -84,8 +84,7 @@ void decode_product(Decoder& d) {
     handler = lanewise([](s32 a, s32 b, s32 c) { return saturate((s64(a) * b >> 32) + c); });
   d.plain(type, handler, adds ? 3 : 2);
   if (!adds) d.input_constant(0);
-  d.op.product = Op::Product(part);
-  d.op.absorber = Op::zeros;
+  if (part != 0) d.op.traits = part == 1 ? Op::high_half : Op::wide_result;
   weigh(d, 1, 3);
 }
 
@@ -114,7 +113,7 @@ void decode_division(Decoder& d) {
                        });
                      }),
           2);
-  const bool by_constant = (d.op.in[1] & constant_bit) != 0;
+  const bool by_constant = is_constant(d.inputs[1]);
   weigh(d, by_constant ? 4 : 17, by_constant ? 12 : 70);
 }
 

@@ -49,6 +49,14 @@ u64 to_bits(T value) {
     return u64(value);
 }
 
+// Tells the observers of any infinity or NaN.
+void check_finite(Warp& warp, const Op& op, const Lanes& results, Mask lanes);
+
+inline void set_result(Warp& warp, const Op& op, const Lanes& results, Mask lanes) {
+  if (op.is(Op::real_result)) check_finite(warp, op, results, lanes);
+  assign(warp.out(op, 0), results, lanes);
+}
+
 namespace detail {
 
 template <class F, class... Inputs, class... Extra>
@@ -59,7 +67,7 @@ void each_lane(Warp& warp, const Op& op, Mask lanes, Extra... extra) {
     Lanes result;
     for (unsigned lane = 0; lane < warp_size; ++lane)
       result[lane] = to_bits(F{}(extra..., from_bits<Inputs>(in[I][lane])...));
-    assign(warp.out(op, 0), result, lanes);
+    set_result(warp, op, result, lanes);
   }(std::index_sequence_for<Inputs...>{});
 }
 

@@ -36,7 +36,7 @@ void run_load(Warp& warp, const Op& op, Mask lanes) {
           out[lane] = read<T>(target.at(lane) + i * sizeof(T));
       }
     }
-    if (lanes == 0 && op.order != Order::plain) note_poll(warp, op, target);
+    if (lanes == 0 && op.is_strong()) note_poll(warp, op, target);
   }
 }
 
@@ -81,8 +81,8 @@ void run_load_argument(Warp& warp, const Op& op, Mask lanes) {
 void shortcut_argument(Decoder& d) {
   const Program& program = d.linker().program();
   Op& op = d.op;
-  if (op.space != ptx::Space::param || !(op.in[0] & constant_bit)) return;
-  const Address address = program.constants[op.in[0] & ~constant_bit][0];
+  if (op.space != ptx::Space::param || !is_constant(d.inputs[0])) return;
+  const Address address = program.constants[d.inputs[0] & ~constant_bit][0];
   if (!program.parameter_space->holds(address, op.bytes())) return;
   op.kind = Op::compute;
   op.run = run_load_argument;
@@ -93,7 +93,7 @@ void shortcut_argument(Decoder& d) {
 void decode_ld(Decoder& d) {
   decode_access(d, Op::load, 1);
   for (const ptx::Operand& result : d.items(0)) d.output(result);
-  d.require(d.op.outputs == d.op.elements);
+  d.require(d.outputs.size() == d.op.elements);
   const bool is_signed = d.op.type.is_signed();
   switch (d.op.type.size) {
     case 1: d.op.run = is_signed ? run_load<s8> : run_load<u8>; break;
@@ -107,17 +107,28 @@ void decode_ld(Decoder& d) {
 void decode_st(Decoder& d) {
   decode_access(d, Op::store, 0);
   for (const ptx::Operand& value : d.items(1)) d.input(value, d.op.type);
-  d.require(d.op.inputs == 1 + d.op.elements);
+  d.require(d.inputs.size() == 1U + d.op.elements);
   constexpr std::array by_size{run_store<u8>, run_store<u16>, run_store<u32>, run_store<u64>};
   d.op.run = by_size[std::countr_zero(d.op.type.size)];
 }
 
+template <bool is_membar>
 void decode_fence(Decoder& d) {
-  d.which({"sc", "acq_rel", "acquire", "release"});
+  // membar names no order, and is a fence.sc.
+  constexpr std::array orders{Order::sequential, Order::acquire_release, Order::acquire,
+                              Order::release};
+  d.op.order = orders[d.which({"sc", "acq_rel", "acquire", "release"}).value_or(is_membar ? 0 : 1)];
   d.op.kind = Op::fence;
   d.op.scope = decode_scope(d);
   d.op.run = [](Warp& warp, const Op& op, Mask lanes) {
-    warp.machine().notify(&Observer::on_fence, warp, op, lanes);
+    warp.machine().notify(&Observer::on_synchronization,
+                          Synchronization{.object = Synchronization::fence,
+                                          .order = op.order,
+                                          .scope = op.scope,
+                                          .block = warp.block(),
+                                          .op = op,
+                                          .first_warp = warp.index(),
+                                          .participants = {&lanes, 1}});
   };
 }
 
@@ -129,8 +140,12 @@ void decode_prefetch(Decoder& d) {
 }  // namespace
 
 Opcodes memory_opcodes() {
-  return {{"ld", decode_ld},       {"ldu", decode_ld},       {"st", decode_st},
-          {"fence", decode_fence}, {"membar", decode_fence}, {"prefetch", decode_prefetch}};
+  return {{"ld", decode_ld},
+          {"ldu", decode_ld},
+          {"st", decode_st},
+          {"fence", decode_fence<false>},
+          {"membar", decode_fence<true>},
+          {"prefetch", decode_prefetch}};
 }
 
 }  // namespace lab::sim

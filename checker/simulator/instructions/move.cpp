@@ -11,10 +11,10 @@ void run_copy(Warp& warp, const Op& op, Mask lanes) {
 }
 
 void run_pack(Warp& warp, const Op& op, Mask lanes) {
-  const Type part{Type::bits, u8(op.type.size / op.inputs)};
+  const Type part{Type::bits, u8(op.type.size / op.in.size())};
   for (const unsigned lane : each(lanes)) {
     u64 whole = 0;
-    for (unsigned i = 0; i < op.inputs; ++i)
+    for (unsigned i = 0; i < op.in.size(); ++i)
       whole |= extend(warp.in(op, i)[lane], part) << (8 * part.size * i);
     warp.out(op, 0)[lane] = whole;
   }
@@ -23,8 +23,8 @@ void run_pack(Warp& warp, const Op& op, Mask lanes) {
 void run_unpack(Warp& warp, const Op& op, Mask lanes) {
   for (const unsigned lane : each(lanes)) {
     const u64 whole = warp.in(op, 0)[lane];
-    for (unsigned i = 0; i < op.outputs; ++i)
-      warp.out(op, i)[lane] = whole >> (8 * op.type.size / op.outputs * i);
+    for (unsigned i = 0; i < op.out.size(); ++i)
+      warp.out(op, i)[lane] = whole >> (8 * op.type.size / op.out.size() * i);
   }
 }
 
@@ -32,13 +32,13 @@ void decode_mov(Decoder& d) {
   d.op.type = d.type();
   for (const ptx::Operand& result : d.items(0)) d.output(result);
   for (const ptx::Operand& value : d.items(1)) d.input(value, d.op.type);
-  d.require(std::min(d.op.inputs, d.op.outputs) == 1 && d.op.inputs <= d.op.type.size);
+  d.require(std::min(d.inputs.size(), d.outputs.size()) == 1 && d.inputs.size() <= d.op.type.size);
   d.op.weight = 0.25;  // Most moves vanish when registers are allocated.
-  if (d.op.inputs == d.op.outputs) {
+  if (d.inputs.size() == d.outputs.size()) {
     d.op.kind = Op::copy;
     d.op.run = run_copy;
   } else {
-    d.op.run = d.op.inputs > 1 ? run_pack : run_unpack;
+    d.op.run = d.inputs.size() > 1 ? run_pack : run_unpack;
   }
 }
 
@@ -59,8 +59,10 @@ void decode_isspacep(Decoder& d) {
   const ptx::Space space = d.space();
   d.require(space == ptx::Space::global || window_of(space) != 0);
   d.plain(b64_type, lanewise([](u64 a, u64 window) {
-            const auto within = [&](Address start) { return a - start < (u64{1} << 32); };
-            return window != 0 ? within(window) : !within(shared_window) && !within(local_window);
+            const bool is_shared = a - shared_window < (u64{1} << 32);
+            const bool is_local = a - local_window < local_window;
+            if (window == 0) return !is_shared && !is_local;
+            return window == shared_window ? is_shared : is_local;
           }),
           1);
   d.input_constant(window_of(space));
@@ -148,10 +150,9 @@ std::optional<Op> special_register_op(std::string_view name) {
   return axis < 3 ? std::optional(op_with(found->second, axis)) : std::nullopt;
 }
 
-Op frame_pointer_op(Reg result) {
+Op frame_pointer_op() {
   Op op = op_with(run_uniform<frame_pointer>, 0);
-  op.out[op.outputs++] = result;
-  op.is_helper = true;
+  op.traits = Op::helper;
   op.weight = 0;
   return op;
 }

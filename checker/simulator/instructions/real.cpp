@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "simulator/instructions/lanewise.hpp"
+#include "simulator/observer.hpp"
 
 namespace lab::sim {
 namespace {
@@ -101,6 +102,23 @@ double round_to_integer(double value, Rounding rounding) {
   if (rounding == Rounding::nearest) return std::nearbyint(value);
   if (rounding == Rounding::zero) return std::trunc(value);
   return rounding == Rounding::down ? std::floor(value) : std::ceil(value);
+}
+
+void check_finite(Warp& warp, const Op& op, const Lanes& results, Mask lanes) {
+  // One more than the largest exponent carries into the sign.
+  const Type type = element_of(op.type);
+  const unsigned exponent_bits = type.size == 8 ? 11 : type == Type{Type::floating, 2} ? 5 : 8;
+  const u64 signs = (op.type.pair ? u64{0x10001} : 1) << (8 * type.size - 1);
+  const u64 ones = signs >> exponent_bits;
+  const auto carries = [&](unsigned lane) {
+    return ((results[lane] & (signs - ones)) + ones) & signs;
+  };
+  u64 any = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) any |= carries(lane);
+  if (any == 0) return;
+  Mask found = 0;
+  for (const unsigned lane : each(lanes)) found |= Mask(carries(lane) != 0) << lane;
+  if (found != 0) warp.machine().notify(&Observer::on_non_finite, warp, op, found, results);
 }
 
 }  // namespace lab::sim

@@ -1,0 +1,295 @@
+#include "analyses/races/detector.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lab::analyses {
+namespace {
+
+using sim::Access;
+using sim::Op;
+
+// Of one class, for one place. A large buffer that every block reads would fill the memory.
+constexpr std::size_t most_records = 32;
+constexpr std::size_t most_records_if_large = 3;
+constexpr std::size_t large_bytes = 64 << 10;
+
+bool stores_the_same(const Record& earlier, const Record& own, const Access& access,
+                     unsigned lane) {
+  const auto value_of = [&](std::size_t which) {
+    return access.stored + which * access.op.bytes();
+  };
+  // An earlier lane of this very store has not reached memory yet.
+  const std::byte* old = access.region.data + access.offsets[lane];
+  if (earlier.same_warp(own) && earlier.pc == own.pc)
+    for (const unsigned other : sim::each(earlier.lanes & access.lanes & (sim::bit(lane) - 1)))
+      if (access.offsets[other] == access.offsets[lane]) {
+        old = value_of(other);
+        break;
+      }
+  return std::memcmp(old, value_of(lane), access.op.bytes()) == 0;
+}
+
+bool need_cells(const Page::WarpAccess& a, const Page::WarpAccess& b) {
+  const bool same_owners = a.offset == b.offset && a.bytes_each == b.bytes_each &&
+                           a.record.same_warp(b.record) && !a.read_only && !b.read_only;
+  return (a.writes || b.writes) && a.offset < b.end() && b.offset < a.end() && !same_owners;
+}
+
+}  // namespace
+
+// The rule. A read-only load is by another proxy, so nothing orders it with a write.
+bool RaceDetector::is_race(const Conflict& c) const {
+  if (c.involves_read_only()) return true;
+  const bool morally_strong = c.in_scope() && c.earlier.op.bytes() == c.later.op.bytes();
+  if (morally_strong && (rule_ == model_alone || !is_volatile_data(c))) return false;
+  return c.order.ordering != Ordering::by_the_model;
+}
+
+void RaceDetector::check(Visit& visit, Cell& cell) {
+  const Access& access = visit.access;
+  const Op* ops = access.warp.program().ops.data();
+  const std::span<const Record> records = visit.page->records(cell);
+  const auto repeats = [&](const Record& earlier) {
+    return ops[earlier.pc].kind == Op::store && unsynced_lanes(earlier, visit.thread) != 0 &&
+           stores_the_same(earlier, visit.record, access, visit.thread.lane);
+  };
+  visit.record.same_value =
+      access.op.kind == Op::store && rule_ != model_alone && std::ranges::any_of(records, repeats);
+  for (const Record& earlier : records) {
+    const Role& role = roles_->by_op[earlier.pc];
+    const Op& op = ops[earlier.pc];
+    if (!(role.class_bit & visit.role.rivals) ||
+        (op.kind == Op::load && access.op.kind == Op::load))
+      continue;
+    const Conflict conflict{.record = earlier,
+                            .access = access,
+                            .thread = visit.thread,
+                            .offset = visit.offset,
+                            .earlier = {op, role},
+                            .later = {access.op, visit.role},
+                            .order = HappensBefore::order(earlier, visit.thread, access),
+                            .history = records,
+                            .same_value = visit.record.same_value != 0};
+    if (!is_race(conflict)) continue;
+    const Exemption* exemption = rule_ == model_alone ? nullptr : exemption_for(conflict);
+    if (!exemption)
+      report_race(conflict, diagnostics_);
+    else if (exemption->note)
+      report_note(*exemption->note, conflict, diagnostics_);
+  }
+}
+
+// Whether whatever will race with this access is sure to race with one that is on record. With
+// nothing but barriers, no thread can follow two blocks, or two warps until their next barrier.
+bool RaceDetector::is_covered(const Visit& visit, std::span<const Record> records) const {
+  if (roles_->has_signals) return false;
+  const Record* first = nullptr;
+  for (const Record& record : records) {
+    if (roles_->by_op[record.pc].class_bit != visit.role.class_bit) continue;
+    if (first && (first->block != record.block ||
+                  (first->block == visit.record.block && first->warp != record.warp &&
+                   first->time >= visit.thread.block.synced)))
+      return true;
+    if (!first) first = &record;
+  }
+  return false;
+}
+
+void RaceDetector::remember(const Visit& visit, Cell& cell) const {
+  constexpr std::size_t recent = 4;
+  const std::span<Record> records = visit.page->records(cell);
+  const Record& own = visit.record;
+  const bool covered = is_covered(visit, records);
+  if (covered && visit.access.op.kind != Op::store) return;
+  const auto is_alike = [&](const Record& record) {
+    return roles_->by_op[record.pc].class_bit == visit.role.class_bit;
+  };
+
+  // This access stands for those like it that it follows.
+  const std::span<Record> tail = records.last(std::min(recent, records.size()));
+  for (Record& record : tail)
+    if (is_alike(record)) record.lanes = unsynced_lanes(record, visit.thread);
+  cell.size -= tail.end() - std::remove_if(tail.begin(), tail.end(),
+                                           [](const Record& record) { return record.lanes == 0; });
+  cell.classes |= visit.role.class_bit;
+
+  const std::span<Record> kept = records.first(cell.size);
+  if (!kept.empty() && kept.back().same_warp(own) && kept.back().time == own.time &&
+      kept.back().pc == own.pc) {
+    kept.back().lanes |= own.lanes;
+    kept.back().same_value |= own.same_value;
+    return;
+  }
+  if (cell.size == records.size() && (covered || cell.size >= visit.most_records)) {
+    // The newest of its class gives way, unless that is also the oldest.
+    const auto newest = std::find_if(kept.rbegin(), kept.rend(), is_alike);
+    if (newest != kept.rend() && std::any_of(newest + 1, kept.rend(), is_alike)) {
+      std::shift_left(newest.base() - 1, kept.end(), 1);
+      --cell.size;
+    }
+  }
+  visit.page->add(cell, own);
+}
+
+inline void RaceDetector::visit_cell(Visit& visit, Cell& cell) {
+  const Op& op = visit.access.op;
+  const bool overwrites = op.kind == Op::store && !op.is_strong();
+  const std::span<const Record> records = visit.page->records(cell);
+  visit.record.same_value = false;
+  if (!records.empty() && records.back().time >= visit.settled) {
+    const bool alone = records.size() == 1 && records[0].lanes == visit.record.lanes &&
+                       records[0].same_warp(visit.record) &&
+                       !(roles_->has_read_only && visit.access.region.is_global());
+    if (!alone && (cell.classes & visit.role.rivals)) check(visit, cell);
+    // Whatever would race with what a weak store follows races with that store too.
+    if (!overwrites || visit.record.same_value) return remember(visit, cell);
+  }
+  cell.size = 0;
+  cell.classes = visit.role.class_bit;
+  visit.page->add(cell, visit.record);
+}
+
+void RaceDetector::visit_strongly(Visit& visit, Cell& first) {
+  if (!visit.role.reads_back) return;
+  const Access& access = visit.access;
+  const Offer offer = happens_before_.read(access, visit.thread, visit.role);
+  visit.record.time = happens_before_.now();
+  if (offer.empty() && (!visit.role.observes || visit.role.guesses)) return;
+
+  const std::span<const Record> records = visit.page->records(first);
+  const auto seen = std::find_if(records.rbegin(), records.rend(), [&](const Record& record) {
+    const Op& op = access.warp.program().ops[record.pc];
+    return op.is_strong() && op.kind != Op::load &&
+           (!record.same_warp(visit.record) || record.lanes != visit.record.lanes);
+  });
+  if (seen == records.rend()) return;
+  const Wait wait{.read = &access.op, .waiters = visit.record, .write = *seen, .offer = offer};
+  for (Waits* waits :
+       {&access.warp.shadow.get<Waits>(), &access.warp.block().shadow.get<Waits>()}) {
+    const bool with_others =
+        waits->latest.read == wait.read && waits->latest.waiters.same_warp(visit.record);
+    const sim::Mask others = with_others ? waits->latest.waiters.lanes : 0;
+    waits->latest = wait;
+    waits->latest.waiters.lanes |= others;
+    if (!offer.empty()) waits->latest_released = waits->latest;
+  }
+}
+
+bool RaceDetector::list(const Access& access, History& history, const Record& record) const {
+  const Op& op = access.op;
+  if (op.is_strong() || !access.contiguous || op.bytes() < 4 || !access.region.is_global())
+    return false;
+  const Page::WarpAccess own{.record = record,
+                             .offset = std::uint16_t(access.offsets[0] % Page::bytes),
+                             .bytes_each = std::uint8_t(op.bytes()),
+                             .writes = op.kind == Op::store,
+                             .read_only = op.is(Op::read_only)};
+  if (own.end() > Page::bytes) return false;
+  Page& page = history.page(access.offsets[0], launch_);
+  if (!page.cells.empty() || page.list.size() == Page::longest_list) return false;
+  page.written |= own.writes;
+  if (page.written && std::ranges::any_of(page.list, [&](const Page::WarpAccess& other) {
+        return need_cells(own, other);
+      }))
+    return false;
+  page.list.push_back(own);
+  return true;
+}
+
+void RaceDetector::make_cells(Page& page, const Access& access) const {
+  page.cells.resize((std::min(Page::bytes, access.region.size) + 3) / 4);
+  for (const Page::WarpAccess& listed : std::exchange(page.list, {})) {
+    Record record = listed.record;
+    for (std::size_t at = listed.offset; at < listed.end(); at += 4) {
+      Cell& cell = page.cells[at / 4];
+      record.lanes = sim::bit((at - listed.offset) / listed.bytes_each);
+      if (listed.writes) cell.classes = cell.size = 0;
+      // The first and the last will do, where no signal can order only some.
+      if (cell.size >= (roles_->has_signals && access.region.size <= large_bytes
+                            ? most_records
+                            : most_records_if_large))
+        --cell.size;
+      cell.classes |= roles_->by_op[record.pc].class_bit;
+      page.add(cell, record);
+    }
+  }
+}
+
+void RaceDetector::on_access(const Access& access) {
+  const sim::Region& region = access.region;
+  if (region.kind == sim::Region::local || region.kind == sim::Region::constant ||
+      access.is_skipped())
+    return;
+  auto& history = region.shadow.get<History>();
+  if (history.ignored) return;
+  const Op& op = access.op;
+  const sim::Warp& warp = access.warp;
+  const bool signals = op.is_strong() && roles_->has_signals;
+  if (signals) happens_before_.tick();
+  if (op.kind == Op::store && !op.is_strong()) happens_before_.overwrite(access);
+  const Record record{.time = happens_before_.now(),
+                      .block = std::uint32_t(warp.block().index()),
+                      .pc = warp.pc(op),
+                      .warp = warp.index(),
+                      .same_value = false,
+                      .lanes = access.lanes};
+  if (list(access, history, record)) return;
+
+  const Thread first = Thread::of(warp, 0);
+  Visit visit{.access = access,
+              .role = roles_->by_op[record.pc],
+              .thread = first,
+              .record = record,
+              .settled = region.is_global() ? 0 : first.block.synced,
+              .most_records = region.size > large_bytes && region.is_global()
+                                  ? most_records_if_large
+                                  : most_records};
+  const std::size_t bytes = op.bytes();
+  for (const unsigned lane : sim::each(access.lanes)) {
+    const std::size_t start = access.offsets[lane];
+    if (!visit.page || start / Page::bytes != visit.offset / Page::bytes) {
+      visit.page = &history.page(start, launch_);
+      if (visit.page->cells.empty()) make_cells(*visit.page, access);
+      if (bytes < 4 && visit.page->cell_bits != 0) visit.page->split_into_bytes();
+    }
+    visit.thread.lane = lane;
+    visit.record.lanes = sim::bit(lane);
+    visit.record.time = happens_before_.now();
+    const unsigned cell_bits = visit.page->cell_bits;
+    Cell* cell = &visit.page->cells[(start % Page::bytes) >> cell_bits];
+    if (signals) visit_strongly(visit, *cell);
+    for (std::size_t at = start; at < start + bytes; at += std::size_t{1} << cell_bits) {
+      visit.offset = at;
+      visit_cell(visit, *cell++);
+    }
+    if (signals && op.kind != Op::load) happens_before_.write(access, visit.thread, *roles_);
+  }
+}
+
+void RaceDetector::ignore(const sim::Region& region) {
+  region.shadow.get<History>().ignored = true;
+}
+
+void RaceDetector::on_launch(const sim::Launch& launch) {
+  static std::uint64_t launches = 0;  // Of all detectors, since a region's history outlives one.
+  launch_ = ++launches;
+  roles_ = &Roles::of(*launch.program);
+  happens_before_.start_launch();
+}
+
+void RaceDetector::on_block_start(const sim::Block& block) {
+  happens_before_.start_block(block);
+  if (!roles_->has_signals) return;
+  block.shadow.get<Waits>() = {};
+  for (const sim::Warp& warp : block.warps()) warp.shadow.get<Waits>() = {};
+}
+
+void RaceDetector::on_synchronization(const sim::Synchronization& event) {
+  happens_before_.synchronize(event);
+  if (event.object != sim::Synchronization::fence || !sim::acquires(event.order)) return;
+  auto& fenced_at = event.block.shadow.get<Waits>().fenced_at;
+  fenced_at[0] = fenced_at[event.scope != sim::Scope::block] = happens_before_.now();
+}
+
+}  // namespace lab::analyses

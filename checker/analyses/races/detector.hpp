@@ -1,0 +1,51 @@
+#pragma once
+
+#include "analyses/races/conflict.hpp"
+
+namespace lab::analyses {
+
+// Finds two threads that reach the same memory, at least one to change it, in no fixed order.
+class RaceDetector : public sim::Observer {
+ public:
+  enum Rule : std::uint8_t { with_exemptions, model_alone };
+
+  explicit RaceDetector(Diagnostics& diagnostics, Rule rule = with_exemptions)
+      : diagnostics_(diagnostics), rule_(rule) {}
+  // For a buffer that nothing may write, where any write is reported by other means.
+  static void ignore(const sim::Region& region);
+
+  void on_launch(const sim::Launch& launch) override;
+  void on_block_start(const sim::Block& block) override;
+  void on_synchronization(const sim::Synchronization& event) override;
+  void on_access(const sim::Access& access) override;
+
+ private:
+  // One lane's access of one cell.
+  struct Visit {
+    const sim::Access& access;
+    const Role& role;
+    Thread thread;
+    Record record;
+    Time settled;  // Anything before this time is ordered, without a closer look.
+    std::size_t most_records;
+    Page* page = nullptr;
+    std::size_t offset = 0;
+  };
+
+  bool list(const sim::Access& access, History& history, const Record& record) const;
+  void make_cells(Page& page, const sim::Access& access) const;
+  void visit_strongly(Visit& visit, Cell& first);
+  void visit_cell(Visit& visit, Cell& cell);
+  void check(Visit& visit, Cell& cell);
+  bool is_race(const Conflict& conflict) const;
+  bool is_covered(const Visit& visit, std::span<const Record> records) const;
+  void remember(const Visit& visit, Cell& cell) const;
+
+  Diagnostics& diagnostics_;
+  Rule rule_;
+  HappensBefore happens_before_;
+  std::uint64_t launch_ = 0;
+  const Roles* roles_ = nullptr;
+};
+
+}  // namespace lab::analyses

@@ -1,0 +1,96 @@
+// Where the lab departs from the model, in either direction.
+#include <algorithm>
+
+#include "analyses/races/conflict.hpp"
+
+namespace lab::analyses {
+namespace {
+
+using sim::Op;
+
+bool is_volatile_store(const Op& op) {
+  return op.kind == Op::store && op.order == sim::Order::volatile_;
+}
+
+bool is_fence_across_barrier(const Conflict& c) {
+  return !c.involves_read_only() && c.order.ordering == Ordering::fence_across_barrier;
+}
+
+bool is_last_block(const Conflict& c) {
+  return !c.involves_read_only() && c.order.ordering == Ordering::unfenced_ticket;
+}
+
+// Such an access goes past the multiprocessor's cache, and is not moved ahead of the wait.
+bool is_strong_after_flag(const Conflict& c) {
+  return !c.involves_read_only() && c.order.ordering == Ordering::unfenced_flag &&
+         c.later.op.is_strong() && (c.same_block() || c.later.op.scope != sim::Scope::block);
+}
+
+// A thread that wrote the same value itself reads that value, whoever wrote last.
+bool is_same_value(const Conflict& c) {
+  if (c.later.op.kind != Op::load) return c.same_value;
+  return c.earlier.op.kind == Op::store && !c.involves_read_only() &&
+         std::ranges::any_of(c.history, [&](const Record& own) {
+           return (own.same_value || c.record.same_value) &&
+                  c.access.warp.program().ops[own.pc].kind == Op::store &&
+                  unsynced_lanes(own, c.thread) != own.lanes;
+         });
+}
+
+bool is_first_guess(const Conflict::Side& load, const Conflict::Side& other) {
+  if (load.op.kind != Op::load || !other.op.is_strong() || is_volatile_store(other.op))
+    return false;
+  // With -G, atomicCAS is a function, and the guess may reach it through memory.
+  return load.role.guesses || (other.op.update == sim::Update::compare_and_swap &&
+                               other.op.routine != 0 && other.op.routine != load.op.routine);
+}
+
+bool is_stale_guess(const Conflict& c) {
+  return is_first_guess(c.earlier, c.later) || is_first_guess(c.later, c.earlier);
+}
+
+bool is_mixed_width(const Conflict& c) { return c.in_scope() && !is_volatile_data(c); }
+
+bool is_within_library(const Conflict& c) {
+  return c.earlier.role.in_library && c.later.role.in_library &&
+         (!c.same_block() || (c.involves_read_only() && c.order.ordering != Ordering::none));
+}
+
+bool is_update_in_place(const Conflict& c) {
+  return c.earlier.op.is(Op::read_only) && c.same_warp() &&
+         c.record.lanes == sim::bit(c.thread.lane);
+}
+
+const std::array<Exemption, 8> exemptions{{
+    {"Same value", is_same_value},
+    {"First guess", is_stale_guess},
+    {"Mixed widths", is_mixed_width},
+    {"Within a library", is_within_library},
+    {"Fence across a barrier", is_fence_across_barrier},
+    {"Last block", is_last_block, Id::unfenced_ticket},
+    {"Volatile after a flag", is_strong_after_flag, Id::unfenced_flag},
+    {"Update in place", is_update_in_place, Id::read_only_then_written},
+}};
+
+}  // namespace
+
+std::span<const Exemption> all_exemptions() { return exemptions; }
+
+const Exemption* exemption_for(const Conflict& conflict) {
+  const auto* found = std::ranges::find_if(
+      exemptions, [&](const Exemption& exemption) { return exemption.covers(conflict); });
+  return found == exemptions.end() ? nullptr : found;
+}
+
+bool is_volatile_data(const Conflict& c) {
+  const auto is_data = [&](const Conflict::Side& store, const Conflict::Side& other) {
+    if (!is_volatile_store(store.op) || store.role.in_library) return false;
+    const bool is_atomic_load =
+        other.op.kind == Op::load && other.op.order != sim::Order::volatile_;
+    return !is_atomic_load && !other.role.awaits &&
+           !(other.role.only_compared && other.op.kind == Op::load && c.access.region.is_global());
+  };
+  return is_data(c.earlier, c.later) || is_data(c.later, c.earlier);
+}
+
+}  // namespace lab::analyses

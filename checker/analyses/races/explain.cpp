@@ -1,0 +1,155 @@
+// Works out what would mend a race.
+#include <algorithm>
+
+#include "analyses/data_flow.hpp"
+#include "analyses/describe.hpp"
+#include "analyses/races/conflict.hpp"
+
+namespace lab::analyses {
+namespace {
+
+using sim::Op;
+using sim::Order;
+
+// The load and the store of a statement such as count[i] += 1.
+bool are_one_update(const sim::Program& program, const Op& one, const Op& other) {
+  const Op& load = one.kind == Op::load ? one : other;
+  const Op& store = one.kind == Op::load ? other : one;
+  return load.kind == Op::load && store.kind == Op::store && !one.is_strong() &&
+         load.in[0] == store.in[0] && load.offset == store.offset &&
+         std::ranges::any_of(
+             DataFlow::of(program).trace(load, &Use::computes),
+             [&](const Use& use) { return use.op == &store || use.input == Use::guard; }) &&
+         &load < &store;
+}
+
+// Unrolling and inlining make many copies of one such statement, and any two may meet.
+bool is_part_of_update(const Op& op, const sim::Program& program) {
+  return std::ranges::any_of(program.ops, [&](const Op& other) {
+    return other.source == op.source && other.routine == op.routine &&
+           are_one_update(program, op, other);
+  });
+}
+
+Advice advice_across_blocks(const Conflict& c) {
+  const auto [weaker, stronger] = std::minmax(c.earlier.op.order, c.later.op.order);
+  if (weaker != Order::weak && !c.in_scope()) return Advice::block_scoped_atomic;
+  if (c.either(Op::atomic) && c.either(Op::store)) return Advice::starting_value;
+  if (weaker < Order::relaxed && stronger >= Order::relaxed && !c.either(Op::atomic))
+    return Advice::half_atomic;
+  return c.either(Op::load) ? Advice::read_across_blocks : Advice::writes_across_blocks;
+}
+
+Advice advice_within_block(const Conflict& c) {
+  const Op& one = c.earlier.op;
+  const Op& other = c.later.op;
+  const sim::Program& program = c.access.warp.program();
+  if (&one == &other) return Advice::one_store_many_values;
+  if (are_one_update(program, one, other) ||
+      (is_part_of_update(one, program) && is_part_of_update(other, program)))
+    return Advice::lost_update;
+  if (!c.same_warp()) {
+    const auto& barriers = c.thread.block.arrived;
+    return barriers.empty() ? Advice::no_barrier : Advice::outside_named_barrier;
+  }
+  if (one.order == Order::volatile_ || other.order == Order::volatile_)
+    return Advice::volatile_lanes;
+  const auto is_between = [&](const Op& op) { return op.kind == Op::collective; };
+  return &one < &other && std::any_of(&one, &other, is_between) ? Advice::shuffle_orders_nothing
+                                                                : Advice::lanes_out_of_step;
+}
+
+// The wait that was meant to put the later access after the earlier, if there was one.
+const Wait* wait_between(const Conflict& c, Wait Waits::* which) {
+  const sim::Warp& warp = c.access.warp;
+  for (const Waits* waits : {&warp.shadow.get<Waits>(), &warp.block().shadow.get<Waits>()}) {
+    const Wait& wait = waits->*which;
+    const bool from_this_block = wait.write.block == std::uint32_t(warp.block().index());
+    if (wait.read && wait.write.time > c.record.time && (from_this_block || !c.same_block()))
+      return &wait;
+  }
+  return nullptr;
+}
+
+bool was_released(const Conflict& c, const Wait& wait) {
+  return std::ranges::any_of(std::array{&wait.offer.to_block, &wait.offer.to_device},
+                             [&](const Knowledge* offer) {
+                               return unknown_lanes(c.record, sim::bit(c.order.lane),
+                                                    offer->under(Ordering::unfenced_flag)) == 0;
+                             });
+}
+
+Advice handover_advice(const Conflict& c, const Wait& wait) {
+  if (unsynced_lanes(wait.waiters, c.thread) == wait.waiters.lanes) return Advice::only_one_waited;
+  const auto& fenced_at = c.access.warp.block().shadow.get<Waits>().fenced_at;
+  const bool any_acquire = sim::acquires(wait.read->order) || fenced_at[0] > wait.waiters.time;
+  const bool wide_acquire =
+      (sim::acquires(wait.read->order) && wait.read->scope != sim::Scope::block) ||
+      fenced_at[1] > wait.waiters.time;
+  if (was_released(c, wait))
+    return any_acquire && !wide_acquire && !c.same_block() ? Advice::narrow_acquire
+                                                           : Advice::no_acquire;
+  return (c.same_block() ? any_acquire : wide_acquire) ? Advice::no_release : Advice::no_fences;
+}
+
+Diagnostic describe_conflict(Id id, const Conflict& c) {
+  const sim::Warp& warp = c.access.warp;
+  const Op& op = c.later.op;
+  std::string rival = thread_name(warp.launch(), c.record.warp * sim::warp_size + c.order.lane);
+  if (!c.same_block()) rival += " of " + block_name(warp.launch(), c.record.block);
+  return {.id = id,
+          .arguments = {{"who", subject(warp, c.thread.lane)},
+                        {"verb", verb(op.kind)},
+                        {"rival", rival},
+                        {"rival_verb", verb(c.earlier.op.kind)},
+                        {"memory", memory_name(c.access.region)}},
+          .sites = {site_of(warp, op, verb(op.kind)),
+                    site_of(warp, c.earlier.op, verb(c.earlier.op.kind))},
+          .element = element_of(warp, op, c.access.region,
+                                std::int64_t(c.offset - c.offset % op.type.size))};
+}
+
+}  // namespace
+
+void report_race(const Conflict& c, Diagnostics& diagnostics) {
+  const sim::Warp& warp = c.access.warp;
+  if (!diagnostics.first(std::min(&c.earlier.op, &c.later.op),
+                         std::max(&c.earlier.op, &c.later.op)))
+    return;
+  const bool stale = c.involves_read_only() && c.order.ordering != Ordering::none;
+  Diagnostic race = describe_conflict(stale ? Id::read_only_load_of_written_data : Id::race, c);
+  add_origin(race, c.access.region);
+  if (stale) return diagnostics.add(race);
+
+  const Wait* wait = wait_between(c, &Waits::latest_released);
+  if (!wait || !was_released(c, *wait)) wait = wait_between(c, &Waits::latest);
+  const Advice usual = c.same_block() ? advice_within_block(c) : advice_across_blocks(c);
+  // A race at the flag itself is not for want of a fence.
+  const bool at_flag = wait && (wait->read == &c.later.op || usual == Advice::block_scoped_atomic);
+  race.advice = wait && !at_flag ? handover_advice(c, *wait) : usual;
+  if (wait && !at_flag)
+    race.sites.insert(race.sites.begin() + 2,
+                      {site_of(warp, *wait->read, "waits"),
+                       site_of(warp, warp.program().ops[wait->write.pc], "hands over")});
+  const RacingPair pair{
+      .region = &c.access.region,
+      .offset = c.offset,
+      .element_bytes = c.later.op.type.size,
+      .sides = {{{warp.block().index(), warp.thread(c.thread.lane)},
+                 {c.record.block, c.record.warp * sim::warp_size + c.order.lane}}}};
+  diagnostics.add(race, &pair);
+}
+
+void report_note(Id id, const Conflict& c, Diagnostics& diagnostics) {
+  const sim::Warp& warp = c.access.warp;
+  const Op* read = warp.block().shadow.get<Waits>().latest_released.read;
+  if (id == Id::read_only_then_written || !read) read = &c.later.op;
+  if (!diagnostics.first(read, nullptr, -1 - int(id))) return;
+  Diagnostic note = describe_conflict(id, c);
+  if (read != &c.later.op)
+    note.sites.insert(note.sites.begin(), site_of(warp, *read, "no fence follows"));
+  add_origin(note, c.access.region);
+  diagnostics.add(note);
+}
+
+}  // namespace lab::analyses

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace lab::analyses {
+
+// Ticks at each synchronisation of a launch. An access has the time of the tick before it.
+using Time = std::uint32_t;
+
+// A time for each key, 0 for most. A launch has millions of threads, so this is a Patricia tree
+// whose nodes are shared: a copy is free, and a join costs only as much as the two differ.
+class VectorClock {
+ public:
+  using Key = std::uint64_t;
+
+  Time at(Key key) const;
+  void raise(Key key, Time time);
+  void join(const VectorClock& other);
+
+  bool empty() const { return !root_; }
+  bool is_copy_of(const VectorClock& other) const { return root_ == other.root_; }
+
+  struct Node;
+
+ private:
+  std::shared_ptr<const Node> root_;
+};
+
+}  // namespace lab::analyses

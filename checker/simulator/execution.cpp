@@ -1,0 +1,120 @@
+#include "simulator/execution.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "simulator/observer.hpp"
+
+namespace lab::sim {
+namespace {
+
+using protocol::Schedule;
+
+constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
+
+}  // namespace
+
+Execution::Execution(Machine& machine, Launch& launch)
+    : machine_(machine),
+      launch_(launch),
+      schedule_(launch.schedule),
+      capacity_(std::size_t{card::multiprocessors} * launch.blocks_per_multiprocessor),
+      planned_(launch.grid.volume()) {
+  // In a larger grid, a block may rightly wait for an earlier one, as those of CUB's scan do.
+  if (planned_ > capacity_) schedule_.order = Schedule::ascending;
+  launch.executions.assign(launch.program->ops.size(), 0);
+  std::ranges::copy(launch.arguments, launch.program->parameter_space->data);
+  machine.notify(&Observer::on_launch, launch);
+}
+
+std::optional<Outcome> Execution::resume() {
+  Outcome outcome = Outcome::completed;
+  try {
+    while (started_ < planned_ || !resident_.empty()) {
+      if (!paused_) choose_block();
+      const Block::Status status = advance(*resident_[turn_]);
+      paused_ = status == Block::paused;
+      if (paused_) return std::nullopt;
+      if (status == Block::finished)
+        retire(turn_);
+      else
+        ++turn_;
+    }
+  } catch (const Abort& abort) {
+    outcome = abort.outcome;
+  }
+  machine_.notify(&Observer::on_launch_end, launch_);
+  return outcome;
+}
+
+void Execution::choose_block() {
+  if (turn_ >= resident_.size()) turn_ = 0;
+  if (started_ == planned_ && schedule_.order == Schedule::overtaking) {
+    schedule_.order = Schedule::descending;
+    std::ranges::reverse(resident_);
+    turn_ = 0;
+  }
+  if (started_ < planned_ && resident_.size() < capacity_) {
+    turn_ = resident_.size();
+    start_block();
+  }
+}
+
+void Execution::start_block() {
+  resident_.push_back(spare_ ? std::move(spare_) : std::make_unique<Block>(machine_, launch_));
+  // A sample is spread evenly, from the first block to the last.
+  const std::uint64_t last = launch_.grid.volume() - 1;
+  const bool is_last = started_ == planned_ - 1;
+  const std::uint64_t stride = is_last ? 1 : last / (planned_ - 1);
+  std::uint64_t index = is_last ? last : stride * started_;
+  if (schedule_.sampling.scattered) index += (started_ * 0x9E3779B97F4A7C15 >> 24) % stride;
+  const bool descends = schedule_.order != Schedule::ascending;
+  resident_.back()->start(descends ? last - index : index);
+  launch_.yields_after_atomics = ++started_ < planned_ && descends;
+}
+
+// Runs a block until it ends, is paused, or has to wait for another block.
+Block::Status Execution::advance(Block& block) {
+  for (;;) {
+    const Block::Status status = block.run_round();
+    if (status == Block::finished || status == Block::paused) return status;
+    if (launch_.steps > launch_.budget.total) block.abort(Hazard::too_much_work, Outcome::stuck);
+    waits_ += status == Block::waiting;
+    if (launch_.steps - progress_at_ + waits_ * steps_per_wait > launch_.budget.without_progress)
+      block.abort(status == Block::waiting ? Hazard::starved : Hazard::endless, Outcome::stuck);
+    if (status == Block::waiting && launch_.sampled) throw Abort{Outcome::abandoned};
+    if (status == Block::waiting) return status;
+  }
+}
+
+// Going by the first block.
+std::uint64_t Execution::sample_size() const {
+  const protocol::Sampling& how = schedule_.sampling;
+  if (schedule_.extent == Schedule::minimal_sample) return how.fewest;
+  if (planned_ <= how.cheap_steps / launch_.steps) return planned_;
+  return std::clamp(how.steps / launch_.steps, how.fewest, how.most);
+}
+
+void Execution::retire(std::size_t slot) {
+  spare_ = std::move(resident_[slot]);
+  resident_.erase(resident_.begin() + std::ptrdiff_t(slot));
+  progress_at_ = launch_.steps;
+  waits_ = 0;
+  if (++launch_.blocks_run == 1 && started_ == 1 && schedule_.extent != Schedule::whole_grid)
+    planned_ = std::min(planned_, sample_size());
+  launch_.sampled = planned_ < launch_.grid.volume();
+  if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work, Outcome::stuck);
+  if (launch_.steps < schedule_.sampling.cheap_steps ||
+      launch_.blocks_run < std::min(planned_, schedule_.sampling.fewest))
+    return;
+  const double foreseen = double(launch_.steps) / double(started_) * double(planned_);
+  if (foreseen > double(launch_.budget.foreseen)) throw TooLarge{foreseen};
+}
+
+Outcome run(Machine& machine, Launch& launch) {
+  Execution execution(machine, launch);
+  for (;;)
+    if (const std::optional<Outcome> outcome = execution.resume()) return *outcome;
+}
+
+}  // namespace lab::sim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "simulator/block.hpp"
+
+namespace lab::sim {
+
+// A launch in progress. Blocks start in order, and each runs to its end unless it waits for
+// another. Pausing changes nothing about what runs when.
+class Execution {
+ public:
+  Execution(Machine& machine, Launch& launch);
+
+  // Runs until the launch ends, or else until an observer calls Warp::pause().
+  std::optional<Outcome> resume();
+  std::span<const std::unique_ptr<Block>> resident_blocks() const { return resident_; }
+
+ private:
+  void choose_block();
+  void start_block();
+  Block::Status advance(Block& block);
+  std::uint64_t sample_size() const;
+  void retire(std::size_t slot);
+
+  Machine& machine_;
+  Launch& launch_;
+  protocol::Schedule& schedule_;
+  std::size_t capacity_;
+  std::uint64_t planned_;
+  std::uint64_t started_ = 0;
+  std::uint64_t progress_at_ = 0;
+  std::uint64_t waits_ = 0;
+  std::size_t turn_ = 0;
+  bool paused_ = false;
+  std::vector<std::unique_ptr<Block>> resident_;
+  std::unique_ptr<Block> spare_;  // Reusing a block keeps its memory in the host's cache.
+};
+
+}  // namespace lab::sim
