@@ -26,5 +26,9 @@ dependencies:
   - tomlplusplus=3.3
   - zstd=1.5
   - lz4-c=1.10
+  - elfutils=0.194
+  - zlib=1 # libdw.pc requires these two.
+  - liblzma-devel=5
+  - cmark-gfm=0.29
   - libarchive=3.8
   - bubblewrap=0.11

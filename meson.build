@@ -21,7 +21,6 @@ if not cpp.compiles('#include <bit>\n#include <ranges>\nauto x = std::bit_cast<f
 endif
 sh = find_program('sh')
 nm = find_program('nm')
-addr2line = find_program('addr2line')
 
 # Meson never runs nvcc on a lesson: the judge does, so a broken lesson blocks no other.
 # The second is only a fallback. As `dirs`, it would come before the path.
@@ -55,6 +54,10 @@ endforeach
 fmt = dependency('fmt', version: '>=8.1.1', include_type: 'system')
 zstd = dependency('libzstd', include_type: 'system')
 lz4 = dependency('liblz4', include_type: 'system')
+libdw = dependency('libdw', required: false, include_type: 'system')
+if not libdw.found()
+  error('libdw is missing. Debian\'s package is libdw-dev, and conda-forge\'s is elfutils')
+endif
 iconv = dependency('iconv')  # In the C library, unless the toolchain brings its own.
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)

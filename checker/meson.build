@@ -65,8 +65,6 @@ configure_file(
     'cxx': find_program(cpp.cmd_array()[-1], 'c++').full_path(),
     'generated': meson.project_build_root() / 'checker',
     'library_headers': ', '.join(library_headers),
-    'nm': nm.full_path(),
-    'addr2line': addr2line.full_path(),
     'cuda_version': cuda_version,
   },
 )

@@ -65,8 +65,7 @@ std::vector<fs::path> toolchain(const Sandbox& sandbox) {
           !lies_in(resolved(support::variable("HOME")), form))
         wanted.insert(form);
   };
-  Arguments files{config::nvcc,      config::real_runtime, config::nm,
-                  config::addr2line, config::cxx,          support::variable("NVCC_CCBIN")};
+  Arguments files{config::nvcc, config::real_runtime, config::cxx, support::variable("NVCC_CCBIN")};
   for (const char* name : {"g++", "mpicxx", "mpirun"})
     files.push_back(toolchain::find_program(name).value_or(""));
   for (const fs::path file : files)

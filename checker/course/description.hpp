@@ -106,7 +106,7 @@ struct Limit {
 
 struct Description {
   std::string name;
-  std::string signature;  // As nm prints it.
+  std::string signature;  // As it demangles.
   std::vector<Parameter> parameters;
   std::function<Answer(const Operands&)> solve;
   bool is_per_element = false;

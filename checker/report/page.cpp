@@ -25,7 +25,6 @@ constexpr double most_drawn_findings = 64;
 constexpr double most_events = 4096;
 constexpr double most_calls = 16;
 constexpr double most_gathers = 16;
-constexpr std::size_t most_host_places = 150;
 constexpr std::size_t longest_message = 2000;
 
 // With no `<` in it, no text of the user's can end the script element that holds it.
@@ -82,7 +81,7 @@ json gathers_of(const RecordedCall& recorded, double share) {
     for (const judge::Gather::Piece& piece : gather.pieces)
       entry["pieces"].push_back(
           {{"count", piece.count}, {"displacement", piece.displacement}, {"sent", piece.sent}});
-    for (const protocol::Location& at : Locator(recorded)(gather.site))
+    for (const protocol::Location& at : recorded.program->locate({gather.site}))
       entry["place"] = place_of(at);
     gathers.push_back(entry);
   }
@@ -156,14 +155,6 @@ json lesson_section(const judge::Verdict& verdict) {
 }
 
 }  // namespace
-
-std::vector<protocol::Location> Locator::operator()(toolchain::Site site) try {
-  if (host_places_.size() < most_host_places) host_places_.insert(site.addresses);
-  if (!host_places_.contains(site.addresses)) site.addresses.clear();
-  return program_.locate({site});
-} catch (const support::CannotJudge&) {  // After Ctrl-C no tool can be run, but the page is wanted.
-  return {};
-}
 
 std::string clipped(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);

@@ -2,22 +2,10 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "report/scene.hpp"
 
 namespace lab::report {
-
-// Turns sites into lines. Each new place on the host takes a run of addr2line, so they are limited.
-class Locator {
- public:
-  explicit Locator(const RecordedCall& recorded) : program_(*recorded.program) {}
-  std::vector<protocol::Location> operator()(toolchain::Site site);
-
- private:
-  const toolchain::Program& program_;
-  std::set<std::vector<std::uint64_t>> host_places_;
-};
 
 std::string clipped(std::string_view text, std::size_t bytes = 200);
 nlohmann::json place_of(const protocol::Location& location);

@@ -29,9 +29,9 @@ std::map<std::string, Lines> notable_lines(const Scene& scene) {
     for (const judge::Launch::Line& line : launch.lines)
       for (const auto& [name, count] : line.counters)
         by_site[{line.site.lines, launch.site.addresses}][name] += count;
-  Locator locate(scene.calls[0]);
   for (const auto& [site, counters] : by_site)
-    for (const protocol::Location& at : locate({{}, site.first, site.second}))
+    for (const protocol::Location& at :
+         scene.calls[0].program->locate({toolchain::Site{{}, site.first, site.second}}))
       for (const auto& [name, count] : counters) files[at.file][at.line][name] += count;
   return files;
 }

@@ -104,11 +104,8 @@ json timeline_section(const RecordedCall& recorded, std::size_t most_events) {
 
   json events = json::array();
   Tracks tracks;
-  Locator locate_call(recorded);
-  Locator locate_range(recorded);  // Few, so a library's many calls must not crowd them out.
   for (Slice& slice : slices) {
-    Locator& locate = slice.is_range() ? locate_range : locate_call;
-    for (const protocol::Location& at : locate(*slice.site))
+    for (const protocol::Location& at : recorded.program->locate({*slice.site}))
       slice.args.update({{"file", clipped(at.file)}, {"line", at.line}});
     events.push_back({{"name", clipped(slice.name)},
                       {"cat", slice.category},

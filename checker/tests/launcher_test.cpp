@@ -185,6 +185,23 @@ TEST_CASE_FIXTURE(PretendMachine, "apt installs the rest for root, and for nobod
   CHECK_SAYS(called, "libopenmpi-dev");
 }
 
+TEST_CASE_FIXTURE(PretendMachine, "an update that needs another package names it, or installs it") {
+  install_cuda("usr/local/cuda", "13.0");
+  install_libraries();
+  check_ran(lab());
+  const fs::path packages = checkout() / "checker/tools/packages.sh";
+  support::write_file(packages, replaced(text_of(packages), "libfmt-dev", "libfmt-dev libnew-dev"));
+  fs::remove(home() / "bin/complete");
+  const Result refusal = lab();
+  CHECK(refusal.status == 3);
+  CHECK_SAYS(refusal.text, "Dependency \"fmt\" not found");
+
+  install("id", "echo 0");
+  install("dpkg", "");
+  install("apt-get", R"(case $* in *-y*libnew-dev*) touch "$HOME/bin/complete" ;; esac)");
+  check_ran(lab());
+}
+
 TEST_CASE_FIXTURE(PretendMachine, "apt installs nothing where it cannot complete the toolchain") {
   install("dpkg", "");
   install("g++", "");

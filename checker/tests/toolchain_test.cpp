@@ -2,6 +2,7 @@
 #include "support/files.hpp"
 #include "tests/support.hpp"
 #include "toolchain/compiler.hpp"
+#include "toolchain/elf_file.hpp"
 #include "toolchain/ptxas.hpp"
 
 namespace lab::tests {
@@ -148,6 +149,32 @@ TEST_CASE_FIXTURE(SourceFile,
     CHECK(resources_of(newer).contains("_Z1kPi"));
     CHECK((newer.program && newer.program->runs_on_card()) == runs);
   }
+}
+
+TEST_CASE_FIXTURE(SourceFile,
+                  "an address has its own line, and those of the calls that inlined it") {
+  const std::string text = R"(
+    __forceinline__ void inner() { asm(".type mark, @function; mark: nop"); }
+    __forceinline__ void outer() { inner(); }
+    void whole(const int*, unsigned long) { outer(); }
+  )";
+  const auto lines_at_mark = [&](const std::string& source) {
+    const toolchain::Compiled compiled = compile(source);
+    const toolchain::ElfFile file(compiled.program.value().binary());
+    CHECK(file.functions_with("whole").contains("whole(int const*, unsigned long)"));
+    std::vector<unsigned> lines;
+    for (const protocol::SourceLine& at : file.lines_at(file.functions_with("mark").at("mark"))) {
+      CHECK(at.file.ends_with("file.cu"));
+      lines.push_back(at.line);
+    }
+    return lines;
+  };
+  CHECK(lines_at_mark(text) == std::vector<unsigned>{2, 3, 4});
+  // libdw would open the file that such a section names.
+  CHECK(lines_at_mark(text +
+                      R"(asm(".pushsection .gnu_debugaltlink; .asciz \"other\"; .popsection");)")
+            .empty());
+  CHECK_THROWS_AS(toolchain::ElfFile(folder.path() / "file.cu"), support::CannotJudge);
 }
 
 }  // namespace lab::tests

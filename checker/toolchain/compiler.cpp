@@ -66,7 +66,7 @@ std::set<unsigned> machines_for(unsigned ptx, const CompileOptions& options) {
 }
 
 // The simulator and the card run the same PTX. Host code is not optimised, which keeps its
-// lines exact; and addr2line 2.40 names wrong files in DWARF 5.
+// lines exact.
 std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) {
   std::vector<std::string> flags{
       "-std=c++20",
@@ -78,8 +78,7 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
       fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
                   fmt::join(machines_for(ptx, options), ",sm_")),
       "-Xptxas=-v",
-      fmt::format("-Xcompiler=-gdwarf-4,-g1,-pthread,-iquote,{},@{}", Staging::link_name(0),
-                  defines_name),
+      fmt::format("-Xcompiler=-g1,-pthread,-iquote,{},@{}", Staging::link_name(0), defines_name),
       "-ldl",  // For NVTX. It is part of the C library only since glibc 2.34.
       "-w",
       "-MMD",

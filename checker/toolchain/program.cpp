@@ -2,19 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <mutex>
 
-#include "config.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/elf_file.hpp"
 
 namespace lab::toolchain {
 namespace {
 
 constexpr std::size_t longest_name = 64;
+
+std::recursive_mutex reading;  // The solution is worked on in another thread.
 
 bool strip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -70,30 +72,23 @@ std::optional<protocol::Location> Staging::locate(std::string_view staged, unsig
                             {}};
 }
 
-const std::map<std::string, std::uint64_t>& Program::symbols() const {
-  if (symbols_) return *symbols_;
-  support::Command command{{config::nm, "--demangle", "--defined-only", binary_}};
-  if (staging_.source == binary_) command.arguments.emplace_back("--dynamic");
-  const support::Finished nm = support::run(command, {.output_bytes = std::size_t{256} << 20});
-  if (!nm.ending.succeeded())
-    throw support::CannotJudge("nm cannot read the compiled file: " + nm.output);
-  auto& found = symbols_.emplace();
-  for (const std::string_view line : support::split_lines(nm.output)) {  // ADDRESS TYPE NAME
-    const std::size_t type = line.find(' ') + 1;
-    if (type + 2 < line.size() &&
-        std::string_view("TtW").find(line[type]) != std::string_view::npos)
-      found.emplace(line.substr(type + 2),
-                    std::stoull(std::string(line.substr(0, type)), nullptr, 16));
-  }
-  return found;
+const ElfFile& Program::elf() const {
+  if (!elf_) elf_ = std::make_shared<ElfFile>(binary_);
+  return *elf_;
+}
+
+std::map<std::string, std::uint64_t> Program::functions_with(std::string_view word) const {
+  const std::lock_guard lock(reading);
+  return elf().functions_with(word);
 }
 
 std::optional<protocol::Finding> Program::why_missing(const Function& function) const {
   const std::string& name = function.name;
+  const auto symbols = functions_with(name);
   const auto named = [&](std::string_view prefix,
                          std::string_view suffix) -> std::optional<std::string> {
-    for (auto at = symbols().lower_bound(std::string(prefix));
-         at != symbols().end() && at->first.starts_with(prefix); ++at)
+    for (auto at = symbols.lower_bound(std::string(prefix));
+         at != symbols.end() && at->first.starts_with(prefix); ++at)
       if (at->first.ends_with(suffix)) return at->first;
     return std::nullopt;
   };
@@ -109,7 +104,7 @@ std::optional<protocol::Finding> Program::why_missing(const Function& function) 
     finding.message =
         fmt::format("{}() is a kernel here. Give the kernel another name, and launch it from {}().",
                     name, name);
-  else if (symbols().contains(name + function.parameters) || symbols().contains(name))
+  else if (symbols.contains(name + function.parameters) || symbols.contains(name))
     return std::nullopt;
   else if (const auto other = named(name + "(", "");
            other && !is_kernel(other->substr(name.size())))
@@ -122,46 +117,43 @@ std::optional<protocol::Finding> Program::why_missing(const Function& function) 
 }
 
 std::uint64_t Program::offset_of(const Function& function) const {
+  const auto symbols = functions_with(function.name);
   for (const std::string& symbol :
        {function.name + function.parameters, function.name})  // extern "C"
-    if (const auto found = symbols().find(symbol); found != symbols().end()) return found->second;
+    if (const auto found = symbols.find(symbol); found != symbols.end()) return found->second;
   throw support::CannotJudge(
       fmt::format("{} does not define {}().", support::shown_path(staging_.source), function.name));
 }
 
-std::string Program::lines_at(const std::vector<std::uint64_t>& addresses) const {
-  support::Command command{{config::addr2line, "--inlines", "-e", binary_}};
+std::vector<protocol::SourceLine> Program::lines_at(
+    const std::vector<std::uint64_t>& addresses) const {
+  const std::lock_guard lock(reading);
+  std::vector<protocol::SourceLine> lines;
   for (const std::uint64_t address : addresses)
-    command.arguments.push_back(fmt::format("{:#x}", address));
-  return support::run(command).output;
+    std::ranges::copy(elf().lines_at(address), std::back_inserter(lines));
+  return lines;
 }
 
 // Each of the two uses the other inside, so only the outermost counts.
 std::string_view Program::library_called(const Site& site) const {
   std::string_view library;
-  const std::string output = lines_at(site.addresses);
-  for (const std::string_view line : support::split_lines(output))
+  for (const protocol::SourceLine& line : lines_at(site.addresses))
     for (const std::string_view folder : {"/thrust/", "/cub/"})
-      if (line.find(folder) != std::string_view::npos)
+      if (line.file.find(folder) != std::string_view::npos)
         library = folder.substr(1, folder.size() - 2);
   return library;
 }
 
 std::optional<protocol::Location> Program::locate(
     const std::vector<std::uint64_t>& addresses) const {
-  static std::mutex mutex;  // The solution is worked on in another thread.
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(reading);
   const auto [entry, added] = located_.try_emplace(addresses);
-  if (!added || addresses.empty()) return entry->second;
-  const std::string output = lines_at(addresses);
+  if (!added) return entry->second;
   bool in_stub = false;
-  for (const std::string_view line : support::split_lines(output)) {  // FILE:LINE (discriminator N)
-    const std::size_t colon = line.rfind(':');
-    const std::string_view file = line.substr(0, colon);
+  for (const auto& [file, line] : lines_at(addresses)) {
     // A launch goes through a stub, whose caller nvcc credits to the kernel's own first line.
-    if (std::exchange(in_stub, file.ends_with(".stub.c")) || colon == std::string_view::npos)
-      continue;
-    entry->second = staging_.locate(file, unsigned(std::strtoul(&line[colon] + 1, nullptr, 10)));
+    if (std::exchange(in_stub, file.ends_with(".stub.c"))) continue;
+    entry->second = staging_.locate(file, line);
     if (entry->second) break;
   }
   return entry->second;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/finding.hpp"
+#include "protocol/site.hpp"
 #include "support/errors.hpp"
 #include "support/temporary.hpp"
 #include "toolchain/site.hpp"
@@ -18,7 +19,7 @@ namespace lab::toolchain {
 // A function that a lesson asks for.
 struct Function {
   std::string name;
-  std::string parameters;   // As `nm -C` prints them: "(int const*, unsigned long)".
+  std::string parameters;   // As they demangle: "(int const*, unsigned long)".
   std::string declaration;  // As the learner should write it.
 };
 
@@ -41,6 +42,8 @@ struct Staging {
 };
 
 support::CannotJudge cannot_load(std::string_view loaders_words);
+
+class ElfFile;
 
 // A compiled file.
 class Program {
@@ -67,15 +70,16 @@ class Program {
   std::string_view library_called(const Site& site) const;
 
  private:
-  std::string lines_at(const std::vector<std::uint64_t>& addresses) const;
-  const std::map<std::string, std::uint64_t>& symbols() const;
+  const ElfFile& elf() const;
+  std::map<std::string, std::uint64_t> functions_with(std::string_view word) const;
+  std::vector<protocol::SourceLine> lines_at(const std::vector<std::uint64_t>& addresses) const;
   std::optional<protocol::Location> locate(const std::vector<std::uint64_t>& addresses) const;
 
   Staging staging_;
   std::filesystem::path binary_;
   bool runs_on_card_;
   std::shared_ptr<const support::TemporaryFolder> folder_;
-  mutable std::optional<std::map<std::string, std::uint64_t>> symbols_;
+  mutable std::shared_ptr<const ElfFile> elf_;  // Opened when it is first needed.
   mutable std::map<std::vector<std::uint64_t>, std::optional<protocol::Location>> located_;
 };
 

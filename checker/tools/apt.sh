@@ -20,7 +20,7 @@ install_packages() {
     have sudo && { [ -t 0 ] || [ -n "$agreed" ]; } || return 1
     # Until its first update, apt knows of no package.
     ! apt-cache policy 2>/dev/null | grep -q 'release .*o=' || apt_has_all || return 1
-    say "The lab needs these packages:" "    $apt_packages $class_packages" ${mpi_packages:+"One lesson also uses: $mpi_packages"}
+    say "The lab needs these packages:" "    $apt_packages $optional_packages" ${mpi_packages:+"One lesson also uses: $mpi_packages"}
     agrees "Install them with sudo apt-get?" || return 1
     sudo=sudo
   fi
@@ -29,5 +29,5 @@ install_packages() {
   $sudo apt-get update >&2 || true      # One stale source need not stop the rest.
   apt_has_all && apt_install "$apt_packages" || return 1
   [ -z "$mpi_packages" ] || apt_install "$mpi_packages" || say "Going on without MPI, which only one lesson uses."
-  apt_install "$class_packages" || say "Going on without what only grading a class needs."
+  apt_install "$optional_packages" || say "Going on without what only laying out pages and grading a class need."
 }

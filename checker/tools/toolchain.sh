@@ -13,9 +13,12 @@ agrees() {
 nvcc_on_path=$(command -v nvcc || true)
 case $nvcc_on_path in "$conda_home"/*) nvcc_on_path='' in_conda_shell=yes ;; *) in_conda_shell='' ;; esac
 
-# It changes when the toolkit is upgraded or removed, or when the lab wants other packages of conda.
+# It changes when the toolkit is upgraded or removed, or when the lab wants other packages.
 fingerprint() {
-  { "$nvcc" --version && readlink -f "$nvcc" && { [ -z "$prefix" ] || cat "$root/environment.yml"; }; } 2>/dev/null | cksum
+  {
+    "$nvcc" --version && readlink -f "$nvcc"
+    if [ -n "$prefix" ]; then cat "$root/environment.yml"; else echo "$apt_packages"; fi
+  } 2>/dev/null | cksum
 }
 
 remember() {

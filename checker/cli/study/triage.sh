@@ -39,7 +39,7 @@ if have nvcc && have "$compiler"; then
   fi
 fi
 tool compiler "$compiler" "Debian's package is g++"
-tool binutils addr2line "Debian's package is binutils"
+tool binutils nm "Debian's package is binutils"
 case $(meson --version 2>/dev/null) in
 0.*) row FAIL Meson "$(meson --version) is too old. The lab needs 1.0 or newer" ;;
 *) tool Meson meson "Debian's package is meson" ;;
@@ -54,8 +54,10 @@ if have "$compiler"; then
   library tomlplusplus toml++/toml.h libtomlplusplus-dev
   library libzstd zstd.h libzstd-dev
   library liblz4 lz4.h liblz4-dev
+  library libdw elfutils/libdw.h libdw-dev
 else
   row -- libraries "looked for once there is a compiler"
 fi
 printf '\nOptional\n'
+row -- cmark-gfm "lays out pages. Debian's packages are libcmark-gfm-dev and libcmark-gfm-extensions-dev"
 row -- "GPU, MPI, tools" "looked at once the lab is built"

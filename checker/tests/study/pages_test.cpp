@@ -67,6 +67,15 @@ TEST_CASE_FIXTURE(Learner, "a page is set for a terminal, however it was saved")
   CHECK_SAYS(lab({"read", "1"}).text, "Cannot read lessons/01-apples/README.md");
 }
 
+TEST_CASE_FIXTURE(Learner, "a page's blocks nest, and an entity cannot steer the terminal") {
+  support::write_file(folder("01") / "README.md",
+                      "- A vector<int> &lt; &#27;[2J\n  - of [these][home]\n\n"
+                      "> 3. First\n> 4. Then\n\n[home]: https://example.org/__x__\n");
+  CHECK(lab({"read", "1"}).text ==
+        "- A vector<int> < ?[2J\n  - of these (https://example.org/__x__)\n\n"
+        "  | 3. First\n  | 4. Then\n");
+}
+
 TEST_CASE_FIXTURE(Learner, "a page fits a narrow terminal, and has colour only there") {
   std::string words;
   for (int i = 0; i < 40; ++i) words += "`größe` ";

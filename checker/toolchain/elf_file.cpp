@@ -1,0 +1,138 @@
+#include "toolchain/elf_file.hpp"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/errors.hpp"
+
+namespace lab::toolchain {
+namespace {
+
+// Back-references let a crafted name double in size every few letters.
+constexpr std::size_t longest_demangled_symbol = 192;
+
+struct Free {
+  void operator()(void* memory) const { std::free(memory); }
+};
+template <class T>
+using Allocated = std::unique_ptr<T, Free>;
+
+struct Section {
+  Elf_Scn* contents;
+  GElf_Shdr header;
+  std::string_view name;
+};
+
+std::string_view string_at(Elf* elf, std::size_t table, std::size_t offset) {
+  const char* text = elf_strptr(elf, table, offset);
+  return text ? text : "";
+}
+
+std::vector<Section> sections_of(Elf* elf) {
+  std::vector<Section> sections;
+  std::size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));)
+    if (GElf_Shdr header; gelf_getshdr(section, &header))
+      sections.push_back({section, header, string_at(elf, names, header.sh_name)});
+  return sections;
+}
+
+// libdw follows this one link by itself. Others, and debuginfod, are libdwfl's, which is not used.
+bool links_to_other_dwarf(const Section& section) {
+  return section.name.find("gnu_debugaltlink") != std::string_view::npos;
+}
+
+std::string demangled(std::string_view symbol) {
+  std::string name(symbol);
+  if (!name.starts_with("_Z") || name.size() > longest_demangled_symbol) return name;
+  const Allocated<char> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr));
+  return plain ? plain.get() : name;
+}
+
+Dwarf_Word number_in(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number);
+  return number;
+}
+
+// Innermost first. Past an inlined call, dwarf_getscopes() goes on from the callee's definition,
+// so only its first scope is taken.
+std::vector<Dwarf_Die> scopes_at(Dwarf_Die& unit, std::uint64_t address) {
+  Dwarf_Die* found = nullptr;
+  if (dwarf_getscopes(&unit, address, &found) <= 0) return {};
+  const Allocated<Dwarf_Die> innermost(found);
+  const int count = dwarf_getscopes_die(innermost.get(), &found);
+  if (count <= 0) return {};
+  const Allocated<Dwarf_Die> scopes(found);
+  return {scopes.get(), scopes.get() + count};
+}
+
+Elf* open_elf(const support::Descriptor& file) {
+  elf_version(EV_CURRENT);
+  return elf_begin(file.get(), ELF_C_READ, nullptr);
+}
+
+}  // namespace
+
+ElfFile::ElfFile(const std::filesystem::path& file)
+    : descriptor_(open(file.c_str(), O_RDONLY | O_CLOEXEC)),
+      elf_(open_elf(descriptor_), elf_end),
+      dwarf_(nullptr, dwarf_end) {
+  if (elf_kind(elf_.get()) != ELF_K_ELF)
+    throw support::CannotJudge(fmt::format("Cannot read {} as a compiled file.", file.string()));
+  if (std::ranges::none_of(sections_of(elf_.get()), links_to_other_dwarf))
+    dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+}
+
+std::map<std::string, std::uint64_t> ElfFile::functions_with(std::string_view word) const {
+  std::map<std::string, std::uint64_t> functions;
+  for (const Section& section : sections_of(elf_.get())) {
+    // A stripped file has only the dynamic symbols.
+    if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+    Elf_Data* table = elf_getdata(section.contents, nullptr);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(table, i, &symbol); ++i) {
+      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
+      const std::string_view name = string_at(elf_.get(), section.header.sh_link, symbol.st_name);
+      if (name.find(word) != std::string_view::npos)
+        functions.emplace(demangled(name), symbol.st_value);
+    }
+  }
+  return functions;
+}
+
+const std::vector<protocol::SourceLine>& ElfFile::lines_at(std::uint64_t address) const {
+  const auto [entry, added] = lines_.try_emplace(address);
+  if (added) entry->second = read_lines(address);
+  return entry->second;
+}
+
+std::vector<protocol::SourceLine> ElfFile::read_lines(std::uint64_t address) const {
+  Dwarf_Die unit;
+  if (!dwarf_ || !dwarf_addrdie(dwarf_.get(), address, &unit)) return {};
+  std::vector<protocol::SourceLine> lines;
+  const auto add = [&](const char* file, Dwarf_Word line) {
+    if (file) lines.push_back({file, unsigned(line)});
+  };
+  Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+  if (int line = 0; dwarf_lineno(row, &line) == 0) add(dwarf_linesrc(row, nullptr, nullptr), line);
+
+  Dwarf_Files* files = nullptr;
+  if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return lines;
+  for (Dwarf_Die& scope : scopes_at(unit, address))
+    if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+      add(dwarf_filesrc(files, number_in(scope, DW_AT_call_file), nullptr, nullptr),
+          number_in(scope, DW_AT_call_line));
+  return lines;
+}
+
+}  // namespace lab::toolchain
