@@ -263,9 +263,12 @@ Finding too_slow(const Call& call, const std::string& advice) {
   return finding;
 }
 
-// Every call was watched, and try_problems() has looked for leaks.
+// A call's faults reach the verdict by themselves, and try_problems() looks for leaks. With no
+// call, though, the row would pass unchecked.
 TEST_SUITE("faults/workload") {
-  TEST_CASE("no call had a fault") {
+  TEST_CASE("some call was watched for faults") {
+    if (grading().calls().empty())
+      throw CannotJudge("The suite faults/workload must follow one that calls the learner's code.");
     grading().summarise("no race, stray access, unset value or misused barrier");
   }
 }

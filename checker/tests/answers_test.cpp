@@ -17,7 +17,6 @@ void check_failure(const fs::path& file, const std::string& lesson, const std::s
   if (!size.empty()) CHECK(finding.at("size").dump() == size);
   CHECK_NEVER_SAYS(result.text, "_Z");
   CHECK_NEVER_SAYS(result.text, "\x1b");
-  CHECK_NEVER_SAYS(result.text, "\n  ok    right answers   43 lengths\n");
   CHECK_SAYS(result.text, "then: ./lab check " + lesson);
 
   const std::string source = text_of(file);

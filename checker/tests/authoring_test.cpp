@@ -118,4 +118,17 @@ TEST_CASE("a lesson can borrow a stock lesson's suites, and gets its budgets wit
   CHECK_SAYS(result.text, "the key `author`, which the lab does not use");
 }
 
+TEST_CASE("a lesson that makes no call cannot pass the faults row") {
+  const TemporaryFolder home;
+  write_files(
+      home.path(),
+      {{"lessons/40-idle/lesson.toml",
+        "title = \"Idle\"\nhints = []\nstarter_findings = []\nsuites = [\"faults/workload\"]\n"}});
+  const Variable course("KERNEL_LAB_COURSE", home.path());
+  const Result result = check_text("40", "");
+  CHECK(result.row("faults") == "unchecked");
+  CHECK(result.status == 3);
+  CHECK_SAYS(result.text, "must follow one that calls the learner's code");
+}
+
 }  // namespace lab::tests

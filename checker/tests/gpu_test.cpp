@@ -16,7 +16,7 @@ bool has_card() {
 void check_measured(const std::string& lesson, const fs::path& file) {
   const Result result = check(lesson, file, {"--seed", "1"});
   INFO(result.text);
-  CHECK(result.row("answers") == "passed");
+  CHECK(result.status == 0);
   CHECK(result.report.at("environment").at("gpu").is_string());
   CHECK(result.report.at("time").at("estimated") == false);
   CHECK(result.report.at("time").at("samples").size() >= 41);
