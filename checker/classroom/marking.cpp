@@ -90,8 +90,9 @@ void rehearse(const Ledger& ledger, const std::string& device, const std::string
         examine(ticket_for(ledger, number, solved ? lesson.solution() : lesson.starter(), device));
     const nlohmann::json& verdict = result.at("verdict");
     const auto is_declared = [&](const nlohmann::json& finding) {
-      return std::ranges::count(lesson.starter_findings, finding.at("title").get<std::string>()) !=
-             0;
+      return std::ranges::any_of(lesson.starter_findings, [&](const std::string& name) {
+        return finding.at("id") == name || finding.at("title") == name;
+      });
     };
     const bool as_expected = solved ? verdict.at("exit_status") == judge::passed
                                     : std::ranges::any_of(verdict.at("findings"), is_declared);

@@ -41,6 +41,8 @@ struct Finding {
   std::string shape = {};  // Of that input, if it has several sides.
   std::string id = {};     // Of a diagnostic of the simulator's.
   Severity severity = Severity::finding;
+
+  const std::string& stable_id() const { return id.empty() ? kind : id; }
 };
 
 // One mistake shows at many instructions, in many launches and at many sizes.

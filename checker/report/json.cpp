@@ -18,12 +18,8 @@ Json describe(const protocol::Finding& finding) {
                          {"line", location.line},
                          {"text", location.text},
                          {"label", location.label}});
-  Json entry{{"id", finding.id.empty() ? finding.kind : finding.id},
-             {"kind", finding.kind},
-             {"title", finding.title},
-             {"message", finding.message},
-             {"advice", finding.advice},
-             {"locations", locations}};
+  Json entry{{"id", finding.stable_id()},  {"kind", finding.kind},     {"title", finding.title},
+             {"message", finding.message}, {"advice", finding.advice}, {"locations", locations}};
   if (finding.size) entry["size"] = *finding.size;
   if (!finding.shape.empty()) entry["shape"] = finding.shape;
   if (finding.mismatch) {

@@ -1,6 +1,7 @@
 // Lessons as an instructor writes them, and the slips that one makes.
 #include "tests/classroom/school.hpp"
 
+#include "course/catalog/hints.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -116,6 +117,31 @@ TEST_CASE("a lesson can borrow a stock lesson's suites, and gets its budgets wit
   const Result result = run_lab({"verify", "40", "--in", home.path(), "--no-gpu"});
   CHECK_MESSAGE(result.status == 0, result.text);
   CHECK_SAYS(result.text, "the key `author`, which the lab does not use");
+}
+
+TEST_CASE("a lesson may name a finding by its id, for verify") {
+  const OwnCourse course;
+  const std::string title = "out of bounds in global memory";
+  const std::string id = check("33", course::find_lesson("33").starter()).first_finding().at("id");
+  course.edit("33-points/lesson.toml", title, "another finding");
+  CHECK_SAYS(run_lab({"verify", "33", "--no-gpu"}).text, "\"" + title + "\" (id " + id + ")");
+  course.edit("33-points/lesson.toml", "another finding", id);
+  CHECK_SAYS(run_lab({"verify", "33", "--no-gpu"}).text, "1 verified, 0 failed");
+}
+
+TEST_CASE("a lesson may name a finding by its id, for its hints") {
+  const TemporaryFolder folder;
+  const fs::path edited = folder.path() / "edited.cu";
+  course::Lesson lesson = course::find_lesson("05");
+  support::write_file(edited, text_of(lesson.starter()) + "int unused;\n");
+  judge::Verdict verdict;
+  verdict.rows[judge::Row::faults].findings = {
+      {.kind = "race", .title = "a title", .message = {}, .advice = {}, .id = "an_id"}};
+  CHECK_FALSE(course::hints_fit(lesson, edited, verdict));
+  lesson.later_findings = {"an_id"};
+  CHECK(course::hints_fit(lesson, edited, verdict));
+  std::swap(lesson.starter_findings, lesson.later_findings);
+  CHECK(course::hints_fit(lesson, edited, verdict));
 }
 
 TEST_CASE("a lesson that makes no call cannot pass the faults row") {

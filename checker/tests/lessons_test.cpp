@@ -14,6 +14,10 @@ std::vector<course::Lesson> reductions() {
   return all;
 }
 
+bool has_name(const json& finding, const std::string& name) {
+  return finding.at("id") == name || finding.at("title") == name;
+}
+
 }  // namespace
 
 TEST_CASE("each starter fails for its declared reason, as its page shows, whatever the seed") {
@@ -23,10 +27,11 @@ TEST_CASE("each starter fails for its declared reason, as its page shows, whatev
       const Result result = check(lesson.number, lesson.starter(), {"--no-gpu", "--seed", seed});
       INFO(result.text);
       CHECK(result.status == 1);
-      for (const std::string& title : lesson.starter_findings)
-        CHECK(std::ranges::count(result.titles(), title) >= 1);
+      for (const std::string& name : lesson.starter_findings)
+        CHECK(std::ranges::any_of(result.report.at("findings"),
+                                  [&](const json& found) { return has_name(found, name); }));
       const json finding = result.first_finding();
-      CHECK(finding.at("title") == lesson.starter_findings[0]);
+      CHECK(has_name(finding, lesson.starter_findings[0]));
       CHECK(result.row("technique") != "passed");
       CHECK(result.row("time") == "unchecked");
       CHECK_SAYS(result.text, "./lab hint " + lesson.number);

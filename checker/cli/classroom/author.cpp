@@ -43,14 +43,18 @@ std::vector<course::Lesson> lessons_named(const std::vector<std::string>& names,
 // Empty if the starter fails as its lesson declares.
 std::string starter_trouble(const course::Lesson& lesson, const judge::Verdict& verdict) {
   if (!verdict.failed()) return "the starter passes";
-  std::set<std::string> titles;
+  std::set<std::string> names;
+  std::set<std::string> shown;
   for (const judge::Row& row : verdict.rows)
-    for (const protocol::Finding& finding : row.findings) titles.insert(finding.title);
-  const auto is_found = [&](const std::string& title) { return titles.contains(title); };
+    for (const protocol::Finding& finding : row.findings) {
+      names.insert({finding.title, finding.stable_id()});
+      shown.insert(fmt::format("\"{}\" (id {})", finding.title, finding.stable_id()));
+    }
+  const auto is_found = [&](const std::string& name) { return names.contains(name); };
   if (!lesson.starter_findings.empty() && std::ranges::all_of(lesson.starter_findings, is_found))
     return "";
-  return fmt::format("the starter fails with \"{}\", and lesson.toml declares \"{}\"",
-                     fmt::join(titles, "\", \""), fmt::join(lesson.starter_findings, "\", \""));
+  return fmt::format("the starter fails with {}, and lesson.toml declares \"{}\"",
+                     fmt::join(shown, ", "), fmt::join(lesson.starter_findings, "\", \""));
 }
 
 judge::ExitStatus verify_lesson(const course::Lesson& lesson, bool no_gpu) {

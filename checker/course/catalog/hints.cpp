@@ -84,12 +84,15 @@ bool hints_fit(const Lesson& lesson, const std::filesystem::path& file, const Ve
     return !line.empty() && needed.removed.contains(*line.begin());
   };
   const auto is_starters = [&](const Finding& finding) {
-    const auto is_in_title = [&](const std::string& words) {
-      return finding.title.find(words) != std::string::npos;
+    const auto is_named = [&](const std::string& name) {
+      return name == finding.stable_id() || name == finding.title;
+    };
+    const auto is_later = [&](const std::string& words) {
+      return is_named(words) || finding.title.find(words) != std::string::npos;
     };
     return finding.kind != "compile-error" &&
-           (std::ranges::count(lesson.starter_findings, finding.title) != 0 ||
-            std::ranges::any_of(later, is_in_title) ||
+           (std::ranges::any_of(lesson.starter_findings, is_named) ||
+            std::ranges::any_of(later, is_later) ||
             std::ranges::any_of(finding.locations, is_faulty_line));
   };
   // Whatever the untouched starter fails with is its own mistake.

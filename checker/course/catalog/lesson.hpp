@@ -23,7 +23,7 @@ struct Lesson {
   std::filesystem::path folder;
   std::vector<Suite> suites;
   std::vector<std::string> hints;
-  std::vector<std::string> starter_findings;          // The titles of those that the starter gives.
+  std::vector<std::string> starter_findings;          // What the starter gives, by id or title.
   std::optional<std::filesystem::path> harness = {};  // Compiled after the answer, for the cases.
   std::optional<std::filesystem::path> example = {};  // A main() that calls the answer, for tools.
   bool needs_mpi = false;
@@ -34,7 +34,7 @@ struct Lesson {
       {};                    // Stands in for the solution: reference.hpp.
   bool can_be_blank = true;  // The task is to write a kernel.
   std::vector<std::string> later_findings =
-      {};  // Words from the titles of a half-mended starter's.
+      {};  // A half-mended starter's: ids, or words from titles.
   Rules rules = {};
   bool has_rules = false;                      // In its own lesson.toml.
   std::vector<std::string> unknown_keys = {};  // Which are like no known one, and do nothing.

@@ -155,8 +155,9 @@ TEST_CASE("a new lesson goes from nothing to a mark") {
   };
   CHECK_SAYS(trouble_with(lesson.solution(), starter), "the solution fails");
   CHECK_SAYS(trouble_with(lesson.starter(), solution), "the starter passes");
-  CHECK_SAYS(trouble_with(lesson.starter(), "nonsense"),
-             "fails with \"the file does not compile\", and lesson.toml declares");
+  CHECK_SAYS(
+      trouble_with(lesson.starter(), "nonsense"),
+      "fails with \"the file does not compile\" (id compile-error), and lesson.toml declares");
 }
 
 }  // namespace lab::tests
