@@ -18,7 +18,8 @@ using protocol::Finding;
 constexpr std::size_t room_for_blocks = 800'000;
 constexpr std::size_t room_for_calls = 500'000;
 constexpr std::size_t room_for_source = 300'000;
-constexpr std::size_t room_for_findings = 100'000;
+constexpr std::size_t room_for_findings = 80'000;
+constexpr std::size_t room_for_notes = 20'000;
 constexpr std::size_t room_for_races = 60'000;
 
 constexpr double most_drawn_findings = 64;
@@ -51,8 +52,7 @@ json fitted(std::size_t room, Make make) {
   }
 }
 
-json findings_section(const Scene& scene, double share) {
-  const std::vector<Finding> findings = findings_of(scene);
+json findings_section(const std::vector<Finding>& findings, double share) {
   json list = json::array();
   for (const Finding& finding : findings) {
     if (double(list.size()) > most_drawn_findings * share) break;
@@ -187,6 +187,11 @@ std::vector<Finding> findings_of(const Scene& scene) {
   return findings;
 }
 
+std::vector<Finding> notes_of(const Scene& scene) {
+  if (scene.verdict) return scene.verdict->notes;
+  return scene.run ? scene.run->notes : std::vector<Finding>{};
+}
+
 std::string to_page(const Scene& scene) {
   const auto blocks = [&](double share) {
     json both = {{"own", json::array()}, {"solution", json::array()}};
@@ -197,7 +202,10 @@ std::string to_page(const Scene& scene) {
   json data = {
       {"file", clipped(scene.file)},
       {"findings",
-       fitted(room_for_findings, [&](double share) { return findings_section(scene, share); })},
+       fitted(room_for_findings,
+              [&](double share) { return findings_section(findings_of(scene), share); })},
+      {"notes", fitted(room_for_notes,
+                       [&](double share) { return findings_section(notes_of(scene), share); })},
       {"source",
        fitted(room_for_source, [&](double share) { return source_section(scene, share); })},
       {"blocks", fitted(room_for_blocks, blocks)},

@@ -10,6 +10,7 @@ namespace lab::report {
 std::string clipped(std::string_view text, std::size_t bytes = 200);
 nlohmann::json place_of(const protocol::Location& location);
 std::vector<protocol::Finding> findings_of(const Scene& scene);  // Faults first.
+std::vector<protocol::Finding> notes_of(const Scene& scene);
 
 nlohmann::json source_section(const Scene& scene, double share);
 nlohmann::json blocks_section(const judge::Recording& recording, double share);

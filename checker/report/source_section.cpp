@@ -16,10 +16,17 @@ constexpr double most_files = 16;
 constexpr std::size_t longest_line = 400;
 constexpr unsigned context = 3;
 
+std::vector<protocol::Location> places_named(const Scene& scene) {
+  std::vector<protocol::Location> places;
+  for (const std::vector<protocol::Finding>& list : {findings_of(scene), notes_of(scene)})
+    for (const protocol::Finding& finding : list)
+      places.insert(places.end(), finding.locations.begin(), finding.locations.end());
+  return places;
+}
+
 std::map<std::string, Lines> notable_lines(const Scene& scene) {
   std::map<std::string, Lines> files{{scene.file, {}}};
-  for (const protocol::Finding& finding : findings_of(scene))
-    for (const protocol::Location& at : finding.locations) files[at.file][at.line];
+  for (const protocol::Location& at : places_named(scene)) files[at.file][at.line];
   if (scene.calls.empty()) return files;
   // Added up first, since looking a line up is slow and launches repeat.
   // A library's kernel is charged to the line that launched it.
@@ -54,9 +61,8 @@ json listing(const Scene& scene, const std::string& file, const Lines& notable, 
   const std::string text = support::normalise_source(support::read_file(file).value_or(""));
   const std::vector<std::string_view> lines = support::split_lines(text);
   std::set<unsigned> blamed;
-  for (const protocol::Finding& finding : findings_of(scene))
-    for (const protocol::Location& at : finding.locations)
-      if (at.file == file) blamed.insert(at.line);
+  for (const protocol::Location& at : places_named(scene))
+    if (at.file == file) blamed.insert(at.line);
   json rows = json::array();
   for (const unsigned line : lines_to_keep(notable, blamed, lines.size(), room)) {
     rows.push_back({{"line", line}, {"text", clipped(lines[line - 1], longest_line)}});

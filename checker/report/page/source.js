@@ -33,7 +33,8 @@ function codeCell(text) {
 
 function listingRows(file, row, previous, columns) {
   const isHere = (place) => place.file === file && place.line === row.line;
-  const findings = data.findings.list.filter((finding) => blames(finding, file, row.line));
+  const [findings, notes] = [data.findings, data.notes].map(
+      ({list}) => list.filter((finding) => blames(finding, file, row.line)));
   const across = (...children) =>
       html('tr', {}, html('td'), html('td', {colspan: columns.length + 1}, children));
   const costCell = ({counters, most}) => {
@@ -41,13 +42,13 @@ function listingRows(file, row, previous, columns) {
     return html(
         'td', {class: 'cost', style: `--share: ${100 * cost / most}%`}, cost && grouped(cost));
   };
-  const note = (finding) => {
+  const inlineCard = (finding) => {
     const {label} = finding.places.find(isHere);
     const part = isHere(finding.places[0]) ?
         finding.message :
         `${capitalised(label || 'see')}${label ? '; see' : ''} ${placeName(finding.places[0])}.`;
     return across(
-        html('div', {class: 'finding'}, html('b', {}, capitalised(finding.title)), '. ', part));
+        html('div', {class: cardClass(finding)}, html('b', {}, cardTitle(finding)), '. ', part));
   };
   return [
     row.line > previous + 1 &&
@@ -56,7 +57,7 @@ function listingRows(file, row, previous, columns) {
         'tr', {id: lineId({file, line: row.line}), class: findings.length ? 'blamed' : undefined},
         html('th', {scope: 'row'}, `${findings.length ? '✕ ' : ''}${row.line}`), codeCell(row.text),
         columns.map(costCell)),
-    findings.map(note),
+    [...findings, ...notes].map(inlineCard),
   ];
 }
 

@@ -34,6 +34,12 @@ function mixedText(text) {
   return text.split(/(?<=\n)/).map((line) => line.startsWith(' ') ? html('code', {}, line) : line);
 }
 
+// A note is shaped as a finding is, but fails nothing.
+const isNote = (finding) => data.notes.list.includes(finding);
+const cardClass = (finding) => isNote(finding) ? 'finding note' : 'finding';
+const cardTitle = (finding) =>
+    isNote(finding) ? `Note: ${finding.title}` : capitalised(finding.title);
+
 function findingCard(finding) {
   const size = finding.size === undefined ?
       '' :
@@ -43,7 +49,8 @@ function findingCard(finding) {
       'div', {}, html('a', {href: '#' + lineId(place)}, lineName(place)), ' ',
       html('code', {}, place.text), places.length > 1 && place.label && ` ← ${place.label}`);
   return html(
-      'div', {class: 'finding'}, html('b', {}, `✕ ${capitalised(finding.title)}${size}`),
+      'div', {class: cardClass(finding)},
+      html('b', {}, `${isNote(finding) ? '' : '✕ '}${cardTitle(finding)}${size}`),
       places.map(quote),
       finding.expected !== undefined &&
           paragraph(html('code', {}, `expected  ${finding.expected}\nfound     ${finding.found}`)),
@@ -64,6 +71,9 @@ function verdictPart() {
             list.slice(shownAtFirst).map(findingCard)),
     left_out > 0 &&
         leftOut(`Left out, to keep the page small: ${counted(left_out, 'more finding')}.`),
+    data.notes.list.map(findingCard),
+    data.notes.left_out > 0 &&
+        leftOut(`Left out, to keep the page small: ${counted(data.notes.left_out, 'more note')}.`),
   ];
 }
 

@@ -1,5 +1,6 @@
 #include "tests/pictures/browser.hpp"
 
+#include "report/scene.hpp"
 #include "support/files.hpp"
 
 namespace lab::tests {
@@ -134,6 +135,27 @@ TEST_CASE("a file that does not compile is shown with its error") {
   CHECK(data_in(page.file).at("findings").at("list").at(0).at("places").at(0).at("line") == 2);
   if (const auto seen = visit(page.file))
     CHECK_SAYS(seen->at("text").get<std::string>(), "✕ 2int second = ;");
+}
+
+TEST_CASE("a note is shown at the top and at its line, and not as a failure") {
+  const Page page;
+  const std::string file = page.folder.path() / "noted.cu";
+  support::write_file(file, "int first;\nint second;\n");
+  judge::Run run;
+  run.program_status = 0;
+  run.notes = {{"value",
+                "a bad quotient",
+                "It divides 0 by 0.",
+                "Test the divisor.",
+                {{file, 2, "int second;", ""}}}};
+  support::write_file(page.file, report::to_page({.file = file, .run = run}));
+  const auto seen = visit(page.file);
+  if (!seen) return;
+  const std::string text = seen->at("text");
+  for (const char* words :
+       {"and no findings", "Test the divisor.", "2int second;Note: a bad quotient. It divides"})
+    CHECK_SAYS(text, words);
+  CHECK_NEVER_SAYS(text, "✕");
 }
 
 TEST_CASE("the timeline is exported for Perfetto, for the size that is asked for") {
