@@ -1,4 +1,4 @@
-// Each prints a table for docs/figures.md, and says whether its target is met.
+// Each prints a table for docs/figures.md, and says whether the figures are within their bounds.
 #pragma once
 
 #include <string>
