@@ -44,8 +44,8 @@ bool adapts(const DataFlow& flow, const std::vector<Use>& uses) {
 
 bool is_in_toolkit(const sim::Source& source) {
   return source.in_library || std::ranges::any_of(source.lines, [](const sim::SourceLine& line) {
-           return line.file.find("cooperative_groups") != std::string::npos ||
-                  line.file.find("/cuda/__") != std::string::npos;
+           return line.first.find("cooperative_groups") != std::string::npos ||
+                  line.first.find("/cuda/__") != std::string::npos;
          });
 }
 

@@ -20,7 +20,7 @@ constexpr std::int64_t far_below_zero = -(1 << 24);  // Further than a row or a 
 bool is_in_large_tile(const Site& site) {
   const auto within = [&](std::string_view part) {
     return std::ranges::any_of(site.lines, [&](const sim::SourceLine& line) {
-      return line.file.find(part) != std::string::npos;
+      return line.first.find(part) != std::string::npos;
     });
   };
   return within("cooperative_groups") && !within("async");

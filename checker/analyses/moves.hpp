@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "protocol/recording.hpp"
 #include "simulator/observer.hpp"
 
 namespace lab::analyses {
 
 struct Move {
-  enum Kind : std::uint8_t { read, write, atomic, shuffle, barrier, test, arrival };
+  using Kind = protocol::Recording::Move::Kind;
+  using enum protocol::Recording::Move::Kind;
 
   Kind kind;
   const sim::Op* op;

@@ -69,7 +69,8 @@ void Trace::on_launch(const sim::Launch& launch) {
   }
   if (options_.line == 0) return;
   const auto is_watched = [&](const sim::SourceLine& at) {
-    return at.line == options_.line && ("/" + at.file).ends_with("/" + options_.file);
+    const auto& [file, line] = at;
+    return line == options_.line && ("/" + file).ends_with("/" + options_.file);
   };
   at_line_.clear();
   for (const sim::Source& source : launch.program->sources)
@@ -179,7 +180,7 @@ void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
   if (options_.line == 0) return;
   const SharedTrace& trace = running_->shadow.get<SharedTrace>();
   const std::vector<sim::SourceLine>& lines = warp.program().sources[op.source].lines;
-  if (!trace || lines.empty() || lines[0].line == 0) return;
+  if (!trace || lines.empty() || lines[0].second == 0) return;
   auto& visit = warp.shadow.get<Visit>();
   if (!at_line_[op.source]) {
     const auto on_line = [&](const Op* call) { return bool(at_line_[call->source]); };

@@ -79,8 +79,8 @@ struct Wrong {
 struct Cause {
   std::string what;
   std::string advice;
-  std::optional<toolchain::Site> where = {};  // If not the line that writes the result.
-  bool is_certain = false;                    // Even if the call had a fault.
+  std::optional<protocol::Site> where = {};  // If not the line that writes the result.
+  bool is_certain = false;                   // Even if the call had a fault.
   std::string title = {};
   std::optional<protocol::Mismatch> mismatch = {};
 };

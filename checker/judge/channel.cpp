@@ -1,7 +1,7 @@
 #include "judge/channel.hpp"
 
 #include "config.hpp"
-#include "runtime/report.hpp"
+#include "protocol/report.hpp"
 
 namespace lab::judge {
 namespace {
@@ -11,12 +11,13 @@ using nlohmann::json;
 constexpr std::size_t longest_answer = std::size_t{64} << 20;
 
 std::map<std::string, std::string> environment_for(std::string_view runtime) {
-  if (runtime != config::simulator) return {};
+  // A verdict must not depend on what the learner has set for debugging.
+  if (runtime != config::simulator) return {{"CUDA_LAUNCH_BLOCKING", "0"}};
   return {{"NVTX_INJECTION64_PATH", config::simulator}};
 }
 
 support::Command with_channel(support::Command command) {
-  command.environment[runtime::report_variable] = std::to_string(support::Process::channel_number);
+  command.environment[protocol::report_variable] = std::to_string(support::Process::channel_number);
   command.with_channel = true;
   return command;
 }
@@ -38,7 +39,10 @@ std::optional<json> Channel::next_line() {
   const std::string line = received_.substr(0, received_.find('\n', searched) + 1);
   received_.erase(0, line.size());
   heard_ += line.size();
-  return json::parse(line);
+  json message = json::parse(line, nullptr, false);
+  if (!message.is_object() || (message.contains("reply") && !message.at("reply").is_object()))
+    throw Garbled();
+  return std::make_optional<json>(std::move(message));
 }
 
 std::optional<json> Channel::ask(const json& request, std::string_view data) {

@@ -9,6 +9,11 @@
 
 namespace lab::judge {
 
+// What came is not a message.
+struct Garbled : std::runtime_error {
+  Garbled() : std::runtime_error("the lab's worker talks nonsense") {}
+};
+
 // The judge's end of worker/protocol.hpp.
 class Channel {
  public:
@@ -16,7 +21,7 @@ class Channel {
   Channel(support::Command command,
           const support::Limits& limits);  // To a whole program, which only reports.
 
-  // Nothing if the worker ends first. Throws nlohmann::json::exception if it talks nonsense.
+  // Nothing if the worker ends first. Throws Garbled if it talks nonsense.
   std::optional<nlohmann::json> ask(const nlohmann::json& request, std::string_view data = {});
   std::optional<nlohmann::json> next_line();
   std::optional<std::string> read_data(std::size_t bytes);

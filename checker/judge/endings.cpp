@@ -75,6 +75,12 @@ Finding cause_of(const support::Ending& ending, const Crash& crash) {
 
 }  // namespace
 
+Finding interference() {
+  return {"crash", "interference with the lab",
+          "The code writes into the channel between the lab and its worker.",
+          "Use no file descriptor that you did not open."};
+}
+
 Finding explain(const support::Ending& ending, const Crash& crash) {
   Finding finding = cause_of(ending, crash);
   finding.locations = crash.locations;

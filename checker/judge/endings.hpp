@@ -6,20 +6,14 @@
 #include <vector>
 
 #include "judge/verdict.hpp"
+#include "protocol/report.hpp"
 #include "support/process.hpp"
 
 namespace lab::judge {
 
-// The last words of the simulator's runtime.
-struct Crash {
-  std::string stopped_for;  // "time", "memory" or "growth", if the runtime itself did it.
-  bool null = false;
-  std::optional<std::string>
-      buffer;  // The device memory that the host touched; it may be nameless.
-  bool freed = false;
-  std::vector<Location> locations;
-};
+using protocol::Crash;
 
 Finding explain(const support::Ending& ending, const Crash& crash);
+Finding interference();  // For one that wrote into the lab's channel.
 
 }  // namespace lab::judge

@@ -3,8 +3,13 @@ worker = executable(
   'worker/clocks.cpp',
   'worker/main.cpp',
   'worker/stopwatch.cpp',
-  link_args: ['-Wl,--export-dynamic-symbol=clock_gettime,--export-dynamic-symbol=gettimeofday,--export-dynamic-symbol=clock'],
-  dependencies: [checker, cuda_headers, json, dl],
+  # The runtime is loaded too late to stand in for malloc itself.
+  link_whole: host_heap,
+  link_args: [
+    '-Wl,--export-dynamic-symbol=clock_gettime,--export-dynamic-symbol=gettimeofday,--export-dynamic-symbol=clock',
+    '-Wl,--export-dynamic-symbol=labWatchHeap,--export-dynamic-symbol=labIgnoreAllocations,--export-dynamic-symbol=labFindHeapBlock',
+  ],
+  dependencies: [checker, cuda_headers, json, dl, threads],
 )
 
 confiner = executable('lab-confine', 'worker/confine.cpp')

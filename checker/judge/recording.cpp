@@ -1,86 +1,57 @@
 #include "judge/recording.hpp"
 
-#include <nlohmann/json.hpp>
+#include <bit>
 #include <regex>
 
 namespace lab::judge {
 namespace {
 
-using nlohmann::json;
-
 constexpr std::size_t longest_allocating_line = 400;
 
-Location place_from(const json& site, const Program& program) {
-  const std::vector<Location> found =
-      program.locate({Site{site.at("label"), site.at("lines"), site.at("addresses")}});
-  return found.empty() ? Location{{}, 0, {}, site.at("label")} : found[0];
+Location place_of(const Site& site, const Program& program) {
+  const std::vector<Location> found = program.locate({site});
+  return found.empty() ? Location{{}, 0, {}, site.label} : found[0];
 }
 
-Recording::Array array_from(const json& entry, const Program& program) {
-  Recording::Array array{entry.at("name"), entry.at("memory"), entry.at("bytes"), entry.at("skew")};
-  if (!array.name.empty()) return array;
-  const Location origin = place_from(entry.at("origin"), program);
+void name_array(Recording::Array& array, const Program& program) {
+  if (!array.name.empty()) return;
+  const Location origin = place_of(array.origin, program);
   array.name = buffer_allocated_by(origin.text)
                    .value_or(origin.line != 0 ? "buffer(line " + std::to_string(origin.line) + ")"
                                               : "buffer");
-  return array;
 }
 
-Recording::Move move_from(const json& entry) {
-  Recording::Move move{entry.at("kind"),     entry.at("warp"),    entry.at("lanes"),
-                       entry.at("phase"),    entry.at("turn"),    entry.at("instruction"),
-                       entry.at("place"),    std::nullopt,        entry.at("element_bytes"),
-                       entry.at("elements"), entry.at("refused"), entry.at("conflicts"),
-                       entry.at("targets"),  entry.at("values")};
-  if (!entry.contains("array")) return move;
-  move.array = entry.at("array").get<std::size_t>();
-  for (std::int64_t& offset : move.indices) offset /= std::max<int>(1, int(move.element_bytes));
-  return move;
-}
-
-Recording::Block block_from(const json& entry, const Program& program) {
-  Recording::Block block;
-  block.kernel = entry.at("kernel");
-  block.launch = entry.at("launch");
-  block.name = entry.at("name");
-  block.index = entry.at("index");
-  block.blocks = entry.at("blocks");
-  block.threads = entry.at("threads");
-  if (entry.contains("thread")) block.thread = entry.at("thread").get<unsigned>();
-  for (const json& array : entry.at("arrays")) block.arrays.push_back(array_from(array, program));
-  for (const json& site : entry.at("places")) block.places.push_back(place_from(site, program));
-  for (const json& move : entry.at("moves")) block.moves.push_back(move_from(move));
-  entry.at("turns").get_to(block.turns);
-  block.cut = entry.at("cut");
-  block.faulty = entry.at("faulty");
-  block.endless = entry.at("endless");
-  return block;
-}
-
-Recording::Race race_from(const json& entry, const Program& program) {
-  const auto side = [&](std::size_t which) {
-    const json& one = entry.at("sides").at(which);
-    return Recording::Race::Side{one.at("thread"), one.at("block"), one.at("warp"),
-                                 place_from(one.at("site"), program)};
-  };
-  return {array_from(entry.at("array"), program), entry.at("index"), {side(0), side(1)}};
+// Pictures index by all of these.
+bool is_sound(const Recording::Move& move, const Recording::Block& block) {
+  using Move = Recording::Move;
+  const auto lanes = std::size_t(std::popcount(move.lanes));
+  if (move.kind > Move::arrival || move.place >= block.sites.size()) return false;
+  if (move.array && (*move.array >= block.arrays.size() || move.element_bytes == 0)) return false;
+  if (move.kind == Move::barrier || move.kind == Move::arrival) return true;
+  return lanes != 0 && (move.kind == Move::test || move.indices.size() == lanes) &&
+         (move.refused || move.values.size() == lanes);
 }
 
 }  // namespace
 
-json to_request(const RecordOptions& options, const Program& /*program*/) {
-  return {{"block", options.block},
-          {"thread", options.thread},
-          {"file", toolchain::Staging{options.file, {}}.name()},
-          {"line", options.line},
-          {"turns", options.turns}};
+RecordOptions staged(RecordOptions options) {
+  options.file = toolchain::Staging{options.file, {}}.name();
+  return options;
 }
 
-void read_recorded(const json& entry, const Program& program, Recording& recording) {
-  if (entry.contains("block")) recording.blocks.push_back(block_from(entry.at("block"), program));
-  if (entry.contains("race")) recording.races.push_back(race_from(entry.at("race"), program));
-  recording.line_has_code |= entry.contains("has_code");
-  recording.lines_cut |= entry.contains("lines_cut");
+Recording::Block located(Recording::Block block, const Program& program) {
+  if (block.turns.empty() ||
+      !std::ranges::all_of(block.moves, [&](const auto& move) { return is_sound(move, block); }))
+    throw std::out_of_range("a recording is malformed");
+  for (Recording::Array& array : block.arrays) name_array(array, program);
+  for (const Site& site : block.sites) block.places.push_back(place_of(site, program));
+  return block;
+}
+
+Recording::Race located(Recording::Race race, const Program& program) {
+  name_array(race.array, program);
+  for (Recording::Race::Side& side : race.sides) side.place = place_of(side.site, program);
+  return race;
 }
 
 std::optional<std::string> buffer_allocated_by(const std::string& line) {

@@ -1,4 +1,4 @@
-// Reads what runtime/report.hpp describes.
+// Reads what protocol/report.hpp describes.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -8,9 +8,9 @@
 
 namespace lab::judge {
 
-// Takes in one line of the report. Throws Unsupported, or nlohmann::json::exception for nonsense.
+// Takes in one line of the report. Throws Unsupported, or Garbled for nonsense.
 void read_report(const nlohmann::json& line, const Program& program, Call& call,
                  std::optional<Crash>& crash);
-void read_end(const nlohmann::json& reply, const Program& program, Call& call);
+void read_end(const nlohmann::json& reply, Call& call);  // Throws Garbled.
 
 }  // namespace lab::judge

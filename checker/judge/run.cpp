@@ -10,7 +10,8 @@
 #include "judge/card.hpp"
 #include "judge/channel.hpp"
 #include "judge/reports.hpp"
-#include "runtime/report.hpp"
+#include "protocol/control.hpp"
+#include "protocol/json.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -58,14 +59,15 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
   const std::string preload = fmt::format("/proc/{}/fd/{}", getpid(), runtime.get());
   if (access(preload.c_str(), R_OK) != 0)
     throw support::CannotJudge("The CUDA runtime cannot be opened through /proc.");
-  nlohmann::json limits{
-      {"steps_without_progress", std::uint64_t(steps_without_progress * options.patience)},
-      {"steps_in_a_launch", std::uint64_t(steps_in_a_launch * options.patience)},
-      {"memory_bytes", memory_limit(options.patience)}};
-  if (options.listener) limits["record"] = to_request(options.listener->record, program);
-  support::Command command{{program.binary()},
-                           {},
-                           {{"LD_PRELOAD", preload}, {runtime::program_variable, limits.dump()}}};
+  protocol::Options how{
+      .limits = {.without_progress = std::uint64_t(steps_without_progress * options.patience),
+                 .foreseen = std::uint64_t(steps_in_a_launch * options.patience)},
+      .memory_bytes = memory_limit(options.patience)};
+  if (options.listener) how.record = staged(options.listener->record);
+  support::Command command{
+      {program.binary()},
+      {},
+      {{"LD_PRELOAD", preload}, {protocol::program_variable, protocol::one_line(how)}}};
   if (!options.on_card) command.environment["NVTX_INJECTION64_PATH"] = config::simulator;
   command.arguments.insert(command.arguments.end(), options.arguments.begin(),
                            options.arguments.end());
@@ -95,6 +97,8 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
       if (whole.launches.size() > most_kept) whole.launches.pop_back();
       if (whole.ranges.size() > most_kept) whole.ranges.pop_back();
     }
+  } catch (const Garbled&) {
+    return add(run, interference(), found);
   } catch (const support::CannotJudge&) {
     tell_listener();  // What ran before Ctrl-C, or before a missing feature, can still be drawn.
     throw;

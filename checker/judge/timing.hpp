@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "judge/verdict.hpp"
+#include "protocol/card.hpp"
 
 namespace lab::judge {
 
 inline constexpr double estimated_allowance = 2;
-inline constexpr double simulated_peak_gb_per_s = 3352;
-inline constexpr double simulated_peak_tflop_per_s = 66.9;
+inline constexpr double simulated_peak_gb_per_s = protocol::card::peak_gb_per_s;
+inline constexpr double simulated_peak_tflop_per_s = protocol::card::peak_tflop_per_s;
 
 // An estimate is coarse, so it is allowed more than a lesson's margin on a card.
 inline double margin_for_estimates(double margin) {

@@ -6,6 +6,7 @@
 #include "config.hpp"
 #include "judge/channel.hpp"
 #include "judge/reports.hpp"
+#include "protocol/json.hpp"
 
 namespace lab::judge {
 namespace {
@@ -23,8 +24,9 @@ support::Limits limits_for(std::size_t size) {
   return {60 + std::min(double(size) / 5e5, 600.0), memory_bytes * 3 / 2};
 }
 
-json addresses_of(const std::vector<Buffer>& buffers) {
-  json addresses = json::array();
+std::vector<std::uint64_t> addresses_of(const std::vector<Buffer>& buffers) {
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(buffers.size());
   for (const Buffer& buffer : buffers) addresses.push_back(buffer.address);
   return addresses;
 }
@@ -36,42 +38,47 @@ json frame_json(const Frame& frame) {
           {"returns_real", frame.returns_real}};
 }
 
-json begin_options(const CallOptions& options) {
-  const Injection injection = options.injection.value_or(Injection{});
-  // The slowest of the classic reductions takes about 5 steps an element.
-  json how{{"inputs", addresses_of(options.inputs)},
-           {"lines", options.lines},
-           {"timeline", options.timeline},
-           {"contrary", options.contrary},
-           {"overtaking", options.overtaking},
-           {"hurried", options.hurried},
-           {"in_time_order", options.in_time_order},
-           {"magnify", options.magnify},
-           {"injection", {injection.call, injection.error, injection.later_error}},
-           {"simulated_clock", options.simulated_clock},
-           {"wall_clock_step_us", options.wall_clock_step_us},
-           {"scramble_host_reads", options.scramble_host_reads},
-           {"steps_without_progress", 20'000'000 + 16 * options.size},
-           {"steps", 200'000'000 + 32 * options.size},
-           {"operations", most_operations},
-           {"host_seconds", host_seconds},
-           {"memory_bytes", memory_bytes}};
-  if (options.surveyed) how["outputs"] = addresses_of(options.outputs);
+protocol::Schedule schedule_for(const CallOptions& options, Worker::Target target) {
+  using protocol::Schedule;
+  Schedule schedule;
+  if (options.contrary) schedule.order = Schedule::descending;
+  if (options.overtaking) schedule.order = Schedule::overtaking;
+  if (target == Worker::sampler)
+    schedule.extent = options.hurried ? Schedule::minimal_sample : Schedule::sample;
   if (const std::optional<Sampling>& sampling = options.sampling) {
-    how["sampling"] = {{"steps", sampling->steps},
-                       {"cheap_steps", sampling->cheap_steps},
-                       {"blocks", sampling->blocks},
-                       {"skips_shared", sampling->skips_shared},
-                       {"largest_transfer", largest_sampled_transfer}};
-    how["steps"] = how["steps_without_progress"] = sampling->most_steps;
+    schedule.sampling = {.cheap_steps = sampling->cheap_steps,
+                         .steps = sampling->steps,
+                         .fewest = 2,
+                         .most = sampling->blocks,
+                         .scattered = true};
+    schedule.skips_shared = sampling->skips_shared;
   }
-  return how;
+  return schedule;
 }
 
-Finding interference() {
-  return {"crash", "interference with the lab",
-          "The code writes into the channel between the lab and its worker.",
-          "Use no file descriptor that you did not open."};
+protocol::Options options_of(const CallOptions& options, Worker::Target target) {
+  // The slowest of the classic reductions takes about 5 steps an element.
+  protocol::Options how{.schedule = schedule_for(options, target),
+                        .limits = {.without_progress = 20'000'000 + 16 * options.size,
+                                   .total = 200'000'000 + 32 * options.size},
+                        .most_operations = most_operations,
+                        .host_seconds = host_seconds,
+                        .memory_bytes = memory_bytes,
+                        .lines = options.lines,
+                        .timeline = options.timeline,
+                        .inputs = addresses_of(options.inputs),
+                        .in_time_order = options.in_time_order,
+                        .magnify = options.magnify,
+                        .scramble_host_reads = options.scramble_host_reads,
+                        .injection = options.injection.value_or(Injection{}),
+                        .simulated_clock = options.simulated_clock,
+                        .wall_clock_step_us = options.wall_clock_step_us};
+  if (options.surveyed) how.outputs = addresses_of(options.outputs);
+  if (options.sampling) {
+    how.largest_transfer = largest_sampled_transfer;
+    how.limits.total = how.limits.without_progress = options.sampling->most_steps;
+  }
+  return how;
 }
 
 // Enormous static arrays are the one way in which a file that has linked can fail to load.
@@ -92,7 +99,7 @@ Worker::Worker(const Program& program, Target target, Listener listener,
       channel_(std::make_unique<Channel>(target == card ? config::real_runtime : config::simulator,
                                          support::Limits{})) {
   channel_->on_report = [this](const json& line) { read_report(line, program_, call_, crash_); };
-  if (target == sampler) control({{"sample", true}});
+  if (target == sampler) control(protocol::PrepareSampling{});
 }
 
 Worker::~Worker() = default;
@@ -116,10 +123,7 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
   std::optional<json> reply;
   try {
     reply = channel_->ask(request, data);
-  } catch (const json::exception&) {
-    give_up(interference());
-    return std::nullopt;
-  } catch (const std::out_of_range&) {
+  } catch (const Garbled&) {
     give_up(interference());
     return std::nullopt;
   }
@@ -144,9 +148,9 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
   return usable_ ? reply : std::nullopt;
 }
 
-std::optional<json> Worker::control(const json& request) {
+std::optional<json> Worker::control(const protocol::Control& request) {
   if (target_ == card) return std::nullopt;
-  return ask({{"do", "control"}, {"request", request}});
+  return ask({{"do", "control"}, {"request", protocol::encode(request)}});
 }
 
 std::size_t Worker::free_bytes() {
@@ -156,7 +160,7 @@ std::size_t Worker::free_bytes() {
 Buffer Worker::allocate(const std::string& name, std::size_t bytes, unsigned element_bytes) {
   const auto reply = ask({{"do", "allocate"}, {"size", bytes}});
   const Buffer buffer{reply ? reply->at("address").get<std::uint64_t>() : 0, bytes};
-  control({{"name", name}, {"address", buffer.address}, {"element_bytes", element_bytes}});
+  control(protocol::NameBuffer{buffer.address, name, element_bytes});
   return buffer;
 }
 
@@ -177,14 +181,14 @@ void Worker::poison(const Buffer& buffer) {
        {"size", buffer.bytes},
        {"byte", poison_word & 0xFF},
        {"on_host", buffer.on_host}});
-  if (!buffer.on_host) control({{"forget", buffer.address}});
+  if (!buffer.on_host) control(protocol::ForgetBuffer{buffer.address});
 }
 
-void Worker::clear(const Buffer& buffer) { control({{"repeat", buffer.address}, {"period", 0}}); }
+void Worker::clear(const Buffer& buffer) { control(protocol::RepeatBuffer{buffer.address, 0}); }
 
 void Worker::repeat(const Buffer& buffer, std::size_t period) {
   if (target_ == sampler && !buffer.on_host) {
-    control({{"repeat", buffer.address}, {"period", period}});
+    control(protocol::RepeatBuffer{buffer.address, period});
     return;
   }
   ask({{"do", "repeat"},
@@ -195,7 +199,7 @@ void Worker::repeat(const Buffer& buffer, std::size_t period) {
 }
 
 void Worker::fill(const Buffer& buffer, std::uint32_t word) {
-  control({{"fill", buffer.address}, {"word", word}});
+  control(protocol::FillBuffer{buffer.address, word});
 }
 
 void Worker::upload_bytes(const Buffer& buffer, std::string_view bytes) {
@@ -246,6 +250,12 @@ void Worker::start_call(std::size_t size) {
   channel_->process.renew(limits_for(size));
 }
 
+void Worker::summarise_call() try {
+  if (const auto reply = control(protocol::EndCall{})) read_end(*reply, call_);
+} catch (const Garbled&) {
+  give_up(interference());
+}
+
 Call Worker::end_call(bool provisional) {
   in_call_ = false;
   usable_ &= call_.finished;
@@ -261,9 +271,9 @@ Call Worker::end_call(bool provisional) {
 Call Worker::call(const Function& function, const Arguments& arguments,
                   const CallOptions& options) {
   start_call(options.size);
-  json how = begin_options(options);
-  if (record_) how["record"] = to_request(*record_, program_);
-  control({{"begin", how}});
+  protocol::Options how = options_of(options, target_);
+  if (record_) how.record = staged(*record_);
+  control(protocol::BeginCall{how});
   const std::uint64_t address = address_of(options.program ? *options.program : program_, function);
   call_.finished = ask({{"do", "call"},
                         {"function", address},
@@ -271,7 +281,7 @@ Call Worker::call(const Function& function, const Arguments& arguments,
                         {"frame", frame_json(options.frame)},
                         {"wait", target_ == card && options.provoked.empty()}})
                        .has_value();
-  if (const auto reply = control({{"end", true}})) read_end(*reply, program_, call_);
+  summarise_call();
   // Values that a sample's skipped blocks never wrote say nothing of the code.
   if (call_.missed_results || (options.program && options.program != &program_))
     call_.notes.clear();

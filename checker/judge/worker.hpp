@@ -9,10 +9,12 @@
 #include "judge/call.hpp"
 #include "judge/endings.hpp"
 #include "judge/worker/protocol.hpp"
+#include "protocol/control.hpp"
 
 namespace lab::judge {
 
 class Channel;
+using protocol::Injection;
 using worker::Arguments;
 using worker::Frame;
 
@@ -34,13 +36,6 @@ struct Buffer {
   Buffer part(std::size_t offset, std::size_t length) const {
     return {address + offset, length, on_host};
   }
-};
-
-// Makes a call of the runtime fail. One that frees still frees.
-struct Injection {
-  std::size_t call = 0;  // Its place among the calls of the timeline.
-  int error = 0;
-  int later_error = 0;  // For every call after it, unless 0.
 };
 
 // For a problem too large to simulate. The call is cut short where it would take too long.
@@ -151,9 +146,10 @@ class Worker {
 
   std::string fetch(const Json& request, std::size_t bytes);
   std::optional<Json> ask(const Json& request, std::string_view data = {});
-  std::optional<Json> control(const Json& request);
+  std::optional<Json> control(const protocol::Control& request);
   std::uint64_t address_of(const Program& program, const Function& function);
   void start_call(std::size_t size);
+  void summarise_call();
   Call end_call(bool provisional);
   void give_up(Finding why);
 

@@ -10,6 +10,10 @@ inline constexpr unsigned multiprocessors = 132;
 inline constexpr unsigned schedulers = 4;  // In each multiprocessor, each with its own registers.
 inline constexpr unsigned clock_khz = 1'980'000;
 inline constexpr unsigned copy_engines = 3;
+inline constexpr unsigned cores_per_multiprocessor = 128;
+// Each core multiplies and adds once a cycle.
+inline constexpr double peak_tflop_per_s =
+    2e-9 * clock_khz * multiprocessors * cores_per_multiprocessor;
 
 inline constexpr unsigned threads_per_multiprocessor = 2048;
 inline constexpr unsigned blocks_per_multiprocessor = 32;
@@ -41,5 +45,10 @@ inline constexpr double peak_gb_per_s = 2e-6 * memory_clock_khz * memory_bus_bit
 inline constexpr std::size_t usual_stack_bytes = 1024;  // Of a thread.
 inline constexpr std::size_t largest_stack_bytes = std::size_t{512} << 10;
 inline constexpr std::size_t usual_heap_bytes = std::size_t{8} << 20;  // For malloc in kernels.
+inline constexpr std::size_t usual_printf_bytes = 8'650'752;
+inline constexpr std::size_t usual_pending_launches = 2048;
+inline constexpr std::size_t usual_l2_fetch_bytes = 64;
+inline constexpr std::size_t usual_persisting_l2_bytes = 9'830'400;
+inline constexpr std::size_t pitch_step = 512;  // cudaMallocPitch gives a row a multiple of this.
 
 }  // namespace lab::protocol::card

@@ -41,6 +41,7 @@ struct Element {
   std::string array;  // If it is empty, the lab looks for a name where the buffer was allocated.
   std::int64_t index = 0;
   Unit unit = elements;
+  LAB_FIELDS(array, index, unit)
 };
 
 inline constexpr const char* allocation_label = "allocated here";
@@ -51,6 +52,7 @@ struct Diagnostic {
   std::map<std::string, std::string> arguments = {};
   std::vector<Site> sites = {};
   std::optional<Element> element = {};
+  LAB_MESSAGE("diagnostic", id, advice, arguments, sites, element)
 };
 
 }  // namespace lab::protocol

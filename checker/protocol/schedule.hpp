@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "protocol/fields.hpp"
+
 namespace lab::protocol {
 
 // How many blocks to run, of a grid that would take long. A step is one instruction of one warp.
@@ -11,6 +13,7 @@ struct Sampling {
   std::uint64_t fewest = 8;
   std::uint64_t most = 64;
   bool scattered = false;  // Even spacing could keep to one column of a grid.
+  LAB_FIELDS(cheap_steps, steps, fewest, most, scattered)
 };
 
 // Which blocks of a grid run, and in what order.
@@ -31,12 +34,14 @@ struct Schedule {
   Sampling sampling = {};
   // Races and bank conflicts there are half the time of a sample, which a smaller size has spent.
   bool skips_shared = false;
+  LAB_FIELDS(order, extent, sampling, skips_shared)
 };
 
 struct StepLimits {
   std::uint64_t without_progress = 50'000'000;  // Since a block last finished.
   std::uint64_t total = UINT64_MAX;
   std::uint64_t foreseen = UINT64_MAX;  // For the whole grid, going by its first blocks.
+  LAB_FIELDS(without_progress, total, foreseen)
 };
 
 }  // namespace lab::protocol

@@ -4,13 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "protocol/fields.hpp"
+
 namespace lab::protocol {
 
-struct SourceLine {
-  std::string file;
-  unsigned line = 0;
-  auto operator<=>(const SourceLine&) const = default;
-};
+// A file and a line. Instructors' lessons read it as a pair.
+using SourceLine = std::pair<std::string, unsigned>;
 
 using HostStack = std::vector<std::uint64_t>;  // Offsets into the program, innermost first.
 
@@ -19,6 +18,7 @@ struct Site {
   std::string label = {};  // Its part in a diagnostic, where that is not plain: "allocated here".
   std::vector<SourceLine> lines = {};
   HostStack addresses = {};
+  LAB_FIELDS(label, lines, addresses)
 };
 
 }  // namespace lab::protocol

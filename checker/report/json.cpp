@@ -56,7 +56,11 @@ Json describe(const std::vector<judge::Launch>& launches) {
                {"threads", launch.threads},
                {"sampled", launch.sampled},
                {"estimated_us", launch.estimated_us},
-               {"simulation_seconds", launch.simulation_seconds}};
+               {"simulation_seconds", launch.simulation_seconds},
+               {"registers", launch.registers},
+               {"spill_bytes", launch.spill_bytes},
+               {"occupancy", launch.occupancy},
+               {"limiter", launch.limiter}};
     for (const auto& [name, count] : launch.counters) entry[name] = std::llround(count);
     entries.push_back(entry);
   }

@@ -30,7 +30,7 @@ std::map<std::string, Lines> notable_lines(const Scene& scene) {
   if (scene.calls.empty()) return files;
   // Added up first, since looking a line up is slow and launches repeat.
   // A library's kernel is charged to the line that launched it.
-  std::map<std::pair<decltype(toolchain::Site::lines), std::vector<std::uint64_t>>, judge::Counters>
+  std::map<std::pair<decltype(protocol::Site::lines), std::vector<std::uint64_t>>, judge::Counters>
       by_site;
   for (const judge::Launch& launch : scene.calls[0].call.launches)
     for (const judge::Launch::Line& line : launch.lines)
@@ -38,7 +38,7 @@ std::map<std::string, Lines> notable_lines(const Scene& scene) {
         by_site[{line.site.lines, launch.site.addresses}][name] += count;
   for (const auto& [site, counters] : by_site)
     for (const protocol::Location& at :
-         scene.calls[0].program->locate({toolchain::Site{{}, site.first, site.second}}))
+         scene.calls[0].program->locate({protocol::Site{{}, site.first, site.second}}))
       for (const auto& [name, count] : counters) files[at.file][at.line][name] += count;
   return files;
 }

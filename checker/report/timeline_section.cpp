@@ -21,7 +21,7 @@ struct Slice {
   double start_us;
   double end_us;
   unsigned owner;  // 0 for the host, and one more than its number for a stream.
-  const toolchain::Site* site;
+  const protocol::Site* site;
   json args = json::object();
 
   bool is_range() const { return std::string_view(category) == "range"; }

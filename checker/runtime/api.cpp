@@ -32,16 +32,37 @@ ErrorText text_of(cudaError_t error) {
   return found != error_texts.end() ? *found : ErrorText{error, unknown, unknown};
 }
 
-void report_refusal(Device& device, const char* name, const Refusal& refusal, bool is_launch) {
-  if (refusal.code == cudaErrorNotReady) return;
-  analyses::Finding finding{is_launch ? "launch-error" : "api-error",
-                            is_launch ? "a launch that failed" : fmt::format("{} failed", name),
-                            fmt::format("{} fails with {}: {}.", is_launch ? "The launch" : name,
-                                        text_of(refusal.code).name, refusal.why),
-                            refusal.advice,
-                            {{"", {}, host_stack()}}};
-  if (refusal.about) analyses::add_origin(finding, *refusal.about);
-  device.report(finding);
+// A few checks serve launches and other calls alike.
+Id for_a_launch(Id why) {
+  switch (why) {
+    case Id::call_in_host_function: return Id::launch_in_host_function;
+    case Id::no_such_stream: return Id::launch_in_no_stream;
+    case Id::no_such_symbol: return Id::launch_of_no_kernel;
+    default: return why;
+  }
+}
+
+void report_refusal(Process& process, const char* name, const Refusal& refusal, CallKind kind) {
+  protocol::Diagnostic diagnostic{
+      .id = kind == CallKind::launch ? for_a_launch(refusal.why) : refusal.why,
+      .arguments = refusal.arguments,
+      .sites = {calling_site()}};
+  diagnostic.arguments.insert({{"call", name}, {"error", text_of(refusal.code).name}});
+  if (refusal.about) {
+    diagnostic.element = {refusal.about->name};
+    analyses::add_origin(diagnostic, *refusal.about);
+  }
+  process.diagnose(diagnostic);
+}
+
+void report_call(Process& process, const char* name, double start_us, int error, bool injected) {
+  if (!process.request().takes_event()) return;
+  report(protocol::Event{.name = name,
+                         .start_us = start_us,
+                         .end_us = process.device().queue.now(),
+                         .site = calling_site(),
+                         .error = error,
+                         .injected = injected});
 }
 
 }  // namespace
@@ -52,57 +73,86 @@ cudaError_t& last_error() {
 }
 
 cudaError_t api(const char* name, const std::function<void(Device&)>& body, CallKind kind) {
-  Device& device = Device::get();
-  const std::lock_guard lock(device.mutex);
-  const auto failed = [&] { return kind == CallKind::query ? cudaSuccess : device.sticky_error; };
+  const RuntimeLock lock;
+  Process& process = Process::get();
+  Device& device = process.device();
+  const bool is_query = kind == CallKind::query;
+  if (!is_query && !device.queue.running()) process.take_turn(HostThreads::call);
+  const auto failed = [&] { return is_query ? cudaSuccess : device.sticky_error; };
   const double start_us = device.queue.now();
   device.queue.advance(kind == CallKind::launch ? timing::launch_call_us : timing::call_us);
-  const std::size_t place = device.call.calls++;
-  const cudaError_t injected =
-      kind == CallKind::query ? cudaSuccess : device.call.injection.at(place);
-  if (kind == CallKind::launch) device.call.wall_clock_ahead_us += device.call.wall_clock_step_us;
+  Request& request = process.request();
+  const auto injected = is_query ? cudaSuccess : cudaError_t(request.injected_error());
+  ++request.calls;
+  if (kind == CallKind::launch) request.wall_clock_ahead_us += request.options.wall_clock_step_us;
   cudaError_t error = failed();
   try {
-    if (device.queue.running())
-      throw Refusal{
-          cudaErrorNotPermitted, "a stream's host function must make no CUDA call",
-          "Let it note what is to be done, and make the call after waiting for the stream."};
+    if (device.queue.running()) throw Refusal{cudaErrorNotPermitted, Id::call_in_host_function};
     if (error == cudaSuccess && (injected == cudaSuccess || kind == CallKind::release))
       body(device);
     error = injected != cudaSuccess ? injected : failed();
+  } catch (const NotReady&) {
+    error = cudaErrorNotReady;
   } catch (const Refusal& refusal) {
-    report_refusal(device, name, refusal, kind == CallKind::launch);
+    report_refusal(process, name, refusal, kind);
     error = refusal.code;
   } catch (const sim::Unsupported& unsupported) {
-    report_unsupported(unsupported.what(), {"", unsupported.lines, host_stack()});
+    stop(protocol::Unsupported{unsupported.what(), {"", unsupported.lines, host_stack()}});
   } catch (const ptx::Error& unreadable) {
-    report_unsupported(fmt::format("this program's PTX ({})", unreadable.what()),
-                       {"", {}, host_stack()});
+    report_unsupported(fmt::format("this program's PTX ({})", unreadable.what()));
   }
   if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
-  if (device.on_timeline())
-    report_call(name, start_us, device.queue.now(), error, injected != cudaSuccess);
+  report_call(process, name, start_us, error, injected != cudaSuccess);
   return error;
 }
 
 cudaError_t noted(const char* name, cudaError_t result) {
-  Device& device = Device::get();
-  const std::lock_guard lock(device.mutex);
-  const double start_us = device.queue.now();
-  device.queue.advance(timing::call_us);
-  ++device.call.calls;
-  if (device.on_timeline()) report_call(name, start_us, device.queue.now(), result, false);
+  const RuntimeLock lock;
+  Process& process = Process::get();
+  const double start_us = process.device().queue.now();
+  process.device().queue.advance(timing::call_us);
+  ++process.request().calls;
+  report_call(process, name, start_us, result, false);
   return result;
 }
 
 void check_flags(unsigned flags, unsigned known) {
   if (flags & ~known)
-    throw Refusal{cudaErrorInvalidValue, fmt::format("it has no flag {:#x}", flags & ~known)};
+    throw Refusal{
+        cudaErrorInvalidValue, Id::unknown_flag, {{"flags", fmt::format("{:#x}", flags & ~known)}}};
+}
+
+void check_combination(bool is_allowed, unsigned flags, const char* needed) {
+  if (!is_allowed)
+    throw Refusal{cudaErrorInvalidValue,
+                  Id::conflicting_flags,
+                  {{"flags", fmt::format("{:#x}", flags)}, {"needed", needed}}};
+}
+
+void check_enum(int value, int first, int last, const char* type) {
+  if (value < first || value > last)
+    throw Refusal{cudaErrorInvalidValue,
+                  Id::unknown_value,
+                  {{"value", std::to_string(value)}, {"type", type}}};
+}
+
+void check_range(long long value, long long least, long long most, const char* what) {
+  if (value < least || value > most)
+    throw Refusal{cudaErrorInvalidValue,
+                  Id::value_out_of_range,
+                  {{"what", what},
+                   {"value", std::to_string(value)},
+                   {"least", std::to_string(least)},
+                   {"most", std::to_string(most)}}};
+}
+
+void check_device(int ordinal, cudaError_t otherwise) {
+  if (ordinal < 0 || ordinal >= Process::get().device_count())
+    throw Refusal{otherwise, Id::no_such_device, {{"device", std::to_string(ordinal)}}};
 }
 
 void refuse_if_registered(const Device& device, const void* pointer) {
-  if (device.is_registered(pointer))
-    report_unsupported("mapping registered host memory", {"", {}, host_stack()});
+  if (device.process.is_registered(pointer)) report_unsupported("mapping registered host memory");
 }
 
 Stream& stream_of(Device& device, cudaStream_t handle) {
@@ -112,16 +162,12 @@ Stream& stream_of(Device& device, cudaStream_t handle) {
     return own;
   }
   if (Stream* stream = device.queue.find(handle)) return *stream;
-  throw Refusal{cudaErrorInvalidResourceHandle,
-                "the stream was never created, or has been destroyed"};
+  throw Refusal{cudaErrorInvalidResourceHandle, Id::no_such_stream};
 }
 
-Symbol& symbol_of(Device& device, const void* host_address, cudaError_t otherwise) {
-  const auto found = device.symbols.find(host_address);
-  if (found == device.symbols.end())
-    throw Refusal{otherwise,
-                  "that is not a kernel, a __device__ variable or a __constant__ variable",
-                  "Pass it by its own name: not its address, and not a string."};
+const Symbol& symbol_of(const Device& device, const void* host_address, cudaError_t otherwise) {
+  const auto found = device.process.symbols.find(host_address);
+  if (found == device.process.symbols.end()) throw Refusal{otherwise, Id::no_such_symbol};
   return found->second;
 }
 

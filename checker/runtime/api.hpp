@@ -6,23 +6,43 @@
 #include <functional>
 #include <string>
 
-#include "runtime/device.hpp"
+#include "runtime/host_heap.hpp"
+#include "runtime/host_stack.hpp"
+#include "runtime/process.hpp"
 
 namespace lab::runtime {
 
-// Thrown by a call that the real runtime would refuse.
+using protocol::Id;
+
+// Thrown by a call that the real runtime would refuse. protocol/diagnostics/refusals.inc has the
+// words.
 struct Refusal {
   cudaError_t code;
-  std::string why;
-  std::string advice = {};
+  Id why;
+  std::map<std::string, std::string> arguments = {};
   const sim::Region* about = nullptr;
 };
+
+struct NotReady {};  // Thrown for cudaErrorNotReady, which is no failure.
 
 enum class CallKind : std::uint8_t {
   ordinary,
   launch,
   release,  // It frees, even when a lesson makes it fail.
   query,    // Works even after a kernel has faulted.
+};
+
+// Held by a thread while it is in the runtime, whose own allocations need no watching.
+class RuntimeLock {
+ public:
+  RuntimeLock() = default;
+  RuntimeLock(const RuntimeLock&) = delete;
+  RuntimeLock& operator=(const RuntimeLock&) = delete;
+  ~RuntimeLock() { labIgnoreAllocations(was_ignoring_); }
+
+ private:
+  bool was_ignoring_ = labIgnoreAllocations(true);
+  std::lock_guard<std::recursive_mutex> lock_{Process::get().mutex};
 };
 
 cudaError_t& last_error();
@@ -37,14 +57,20 @@ cudaError_t noted(const char* name, cudaError_t result);
 // Refuses a null pointer.
 template <class T>
 T& result(T* pointer) {
-  if (!pointer) throw Refusal{cudaErrorInvalidValue, "a pointer that it needs is null"};
+  if (!pointer) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
   return *pointer;
 }
 
 void check_flags(unsigned flags, unsigned known);
+// For flags that it knows. `needed` says which may go together.
+void check_combination(bool is_allowed, unsigned flags, const char* needed);
+void check_enum(int value, int first, int last, const char* type);
+void check_range(long long value, long long least, long long most, const char* what);
+void check_device(int ordinal, cudaError_t otherwise = cudaErrorInvalidDevice);
+
 // Only copies can reach memory from cudaHostRegister here, though a card's kernels can too.
 void refuse_if_registered(const Device& device, const void* pointer);
 Stream& stream_of(Device& device, cudaStream_t handle);
-Symbol& symbol_of(Device& device, const void* host_address, cudaError_t otherwise);
+const Symbol& symbol_of(const Device& device, const void* host_address, cudaError_t otherwise);
 
 }  // namespace lab::runtime

@@ -13,8 +13,8 @@ void run_when_host_is_quiet(Device& device, const std::deque<Ticket>& functions)
   int patience = 100;  // In ticks.
   int quiet = 0;
   for (double last_call = 0;; std::this_thread::sleep_for(tick)) {
-    const std::lock_guard lock(device.mutex);
-    const auto next = std::ranges::find_if_not(functions, &Work::done);
+    const RuntimeLock lock;
+    const auto next = std::ranges::find_if_not(functions, &Work::started);
     const bool has_called = std::exchange(last_call, device.queue.now()) != device.queue.now();
     quiet = has_called || next == functions.end() ? 0 : quiet + 1;
     if (quiet < patience) continue;
@@ -26,10 +26,10 @@ void run_when_host_is_quiet(Device& device, const std::deque<Ticket>& functions)
 void watch_over(Device& device, Ticket function) {
   static std::deque<Ticket> functions;
   static std::once_flag started;
-  while (!functions.empty() && functions.front()->done()) functions.pop_front();
+  while (!functions.empty() && functions.front()->started) functions.pop_front();
   functions.push_back(std::move(function));
   std::call_once(started, [&] {
-    std::thread(run_when_host_is_quiet, std::ref(device), std::cref(functions)).detach();
+    HostThreads::start_own([&device] { run_when_host_is_quiet(device, functions); });
   });
 }
 
@@ -40,11 +40,8 @@ using namespace lab::runtime;
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return api(__func__, [&](Device& device) {
-    const auto run = [function, data] {
-      function(data);
-      return 0.0;
-    };
-    watch_over(device, device.submit(stream_of(device, stream), {run, "a host function"}));
+    if (!function) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
+    watch_over(device, device.submit(stream_of(device, stream), HostFunction{function, data}));
   });
 }
 
@@ -52,11 +49,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   return api(__func__, [&](Device& device) {
     check_flags(flags, 0);
-    const auto run = [=, &device] {
-      callback(stream, device.sticky_error, data);
-      return 0.0;
-    };
-    // Unlike a host function, it is called even after a fault.
-    watch_over(device, device.queue.push(stream_of(device, stream), {run}));
+    if (!callback) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
+    watch_over(device, device.queue.push(stream_of(device, stream),
+                                         {StreamCallback{callback, stream, data}}));
   });
 }

@@ -1,10 +1,6 @@
 // Copying and filling.
-#include <fmt/format.h>
-
-#include <cstring>
-
 #include "runtime/api.hpp"
-#include "runtime/reporter.hpp"
+#include "runtime/host_bounds.hpp"
 #include "timing/estimate.hpp"
 
 namespace lab::runtime {
@@ -12,42 +8,25 @@ namespace {
 
 using sim::Region;
 
-struct Shape {
-  std::size_t width;
-  std::size_t height = 1;
-};
-
-// One end of a copy. Without a region, it is the host's ordinary memory.
-struct End {
-  Region* region = nullptr;
-  std::size_t offset = 0;
-  std::byte* data = nullptr;
-  std::size_t pitch = 0;
-  bool registered = false;
-
-  bool pageable() const { return !region && !registered; }
-  bool on_device() const { return region && region->kind != Region::pinned; }
-  bool gone() const { return region && region->freed; }
-};
-
 End locate(Device& device, const void* pointer, std::size_t pitch, Shape shape, const char* role) {
-  if (!pointer) throw Refusal{cudaErrorInvalidValue, fmt::format("the {} is a null pointer", role)};
+  if (!pointer) throw Refusal{cudaErrorInvalidValue, Id::null_end, {{"end", role}}};
   if (pitch < shape.width)
-    throw Refusal{cudaErrorInvalidPitchValue,
-                  fmt::format("the {}'s pitch is less than the width", role)};
+    throw Refusal{cudaErrorInvalidPitchValue, Id::pitch_below_width, {{"end", role}}};
   const auto address = reinterpret_cast<sim::Address>(pointer);
   Region* region = device.machine.memory.near(address);
   if (!region)
     return {nullptr, 0, static_cast<std::byte*>(const_cast<void*>(pointer)), pitch,
-            device.is_registered(pointer)};
-  if (region->freed)
-    throw Refusal{cudaErrorInvalidValue, fmt::format("the {} has been freed", role), {}, region};
-  const std::size_t bytes = pitch * (shape.height - 1) + shape.width;
+            device.process.is_registered(pointer)};
+  if (region->freed) throw Refusal{cudaErrorInvalidValue, Id::freed_end, {{"end", role}}, region};
+  const std::size_t bytes = shape.extent(pitch);
   if (!region->holds(address, bytes))
     throw Refusal{cudaErrorInvalidValue,
-                  fmt::format("{} bytes from byte {} do not fit in the {}, which has {}", bytes,
-                              std::int64_t(address - region->base), role, region->size),
-                  "Sizes are in bytes: the number of elements times sizeof one.", region};
+                  Id::copy_does_not_fit,
+                  {{"end", role},
+                   {"bytes", std::to_string(bytes)},
+                   {"offset", std::to_string(std::int64_t(address - region->base))},
+                   {"size", std::to_string(region->size)}},
+                  region};
   return {region, address - region->base, region->data + (address - region->base), pitch};
 }
 
@@ -55,51 +34,41 @@ End locate(Device& device, const void* pointer, std::size_t pitch, Shape shape, 
 // told that ordinary host memory is on the device.
 void check_direction(const End& to, const End& from, cudaMemcpyKind kind) {
   if (unsigned(kind) > cudaMemcpyDefault)
-    throw Refusal{cudaErrorInvalidMemcpyDirection, "the last argument is not a cudaMemcpyKind"};
+    throw Refusal{cudaErrorInvalidMemcpyDirection, Id::unknown_direction};
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   const bool bad_destination = to_device && !to.region;
   if (bad_destination || (from_device && !from.region))
-    throw Refusal{
-        cudaErrorInvalidValue,
-        fmt::format("the direction says that the {} is on the device, but it is host memory",
-                    bad_destination ? "destination" : "source"),
-        "The destination comes first, then the source; the direction names the source first."};
+    throw Refusal{cudaErrorInvalidValue,
+                  Id::wrong_direction,
+                  {{"end", bad_destination ? "destination" : "source"}}};
 }
 
-double transfer(Device& device, const End& to, const End& from, Shape shape) {
-  const sim::HostStack& where = device.queue.running()->queued_from;
-  device.call.abandoned |= shape.width * shape.height > device.call.largest_transfer;
-  if (to.gone() || from.gone() || device.call.abandoned) return 0;
-  for (std::size_t row = 0; row < shape.height; ++row) {
-    device.machine.notify(&sim::Observer::on_transfer,
-                          sim::Transfer{from.region, from.offset + row * from.pitch, to.region,
-                                        to.offset + row * to.pitch, shape.width, where});
-    std::memmove(to.data + row * to.pitch, from.data + row * from.pitch, shape.width);
-    if (from.region && !to.region && device.call.host_reads)
-      device.call.host_reads->copied({to.data + row * to.pitch, shape.width}, where);
-  }
-  const std::size_t bytes = shape.width * shape.height;
-  device.queue.running()->bytes = double(bytes) * (int{to.on_device()} + int{from.on_device()});
-  const auto magnified = std::size_t(device.call.magnify * double(bytes));
-  if (to.on_device() && from.on_device()) return timing::estimate_device_copy(2 * magnified);
-  return timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable());
-}
-
-Work::Engine engine_for(const End& to, const End& from) {
-  if (to.on_device()) return from.on_device() ? Work::compute : Work::upload;
-  return from.on_device() ? Work::download : Work::none;
+// A card would go on past the end. Here the copy is cut short, so that one mistake is one finding.
+void check_host_end(Device& device, End& end, Shape shape, const char* verb) {
+  if (end.region) return;
+  std::optional<HostOverrun> overrun = host_overrun(end.data, shape.extent(end.pitch));
+  if (!overrun) return;
+  end.safe_bytes = overrun->safe_bytes;
+  protocol::Diagnostic& diagnostic = overrun->diagnostic;
+  diagnostic.sites.insert(diagnostic.sites.begin(), calling_site());
+  diagnostic.arguments.insert({{"verb", verb},
+                               {"rows", std::to_string(shape.height)},
+                               {"width", std::to_string(shape.width)},
+                               {"pitch", std::to_string(end.pitch)}});
+  if (shape.height > 1 && end.pitch > shape.width) diagnostic.advice = protocol::Advice::host_pitch;
+  device.process.diagnose(diagnostic);
 }
 
 std::vector<Span> host_memory(std::initializer_list<End> ends, Shape shape) {
   std::vector<Span> spans;
   for (const End& end : ends)
     if (end.region && end.region->host_can_read())
-      spans.push_back({end.region, end.offset, end.pitch * (shape.height - 1) + shape.width});
+      spans.push_back({end.region, end.offset, shape.extent(end.pitch)});
   return spans;
 }
 
-struct Copy {
+struct CopyCall {
   void* to;
   std::size_t to_pitch;
   const void* from;
@@ -109,35 +78,38 @@ struct Copy {
   std::optional<cudaStream_t> stream;  // None for a call without "Async".
 };
 
-void copy(Device& device, const Copy& request) {
+void copy(Device& device, const CopyCall& request) {
   Stream& stream = stream_of(device, request.stream.value_or(nullptr));
   const Shape shape = request.shape;
   if (shape.width == 0 || shape.height == 0) return;
-  const End to = locate(device, request.to, request.to_pitch, shape, "destination");
+  End to = locate(device, request.to, request.to_pitch, shape, "destination");
   End from = locate(device, request.from, request.from_pitch, shape, "source");
   check_direction(to, from, request.kind);
+  check_host_end(device, to, shape, "writes");
+  check_host_end(device, from, shape, "reads");
 
   // Ordinary host memory is read before the call returns, and written before it returns too.
-  const bool within_device = to.on_device() && from.on_device() && !to.region->host_can_read() &&
-                             !from.region->host_can_read();
+  const bool within_device = to.hidden_from_host() && from.hidden_from_host();
   const bool within_host = !to.on_device() && !from.on_device();
   const bool waits = to.pageable() || within_host || (!request.stream && !within_device);
-  std::shared_ptr<std::vector<std::byte>> staged;
+  Copy work{to, from, shape};
   if (from.pageable() && !waits) {
-    staged = std::make_shared<std::vector<std::byte>>(
-        from.data, from.data + from.pitch * (shape.height - 1) + shape.width);
-    from.data = staged->data();
+    work.staged = std::make_shared<std::vector<std::byte>>(
+        from.data, from.data + std::min(shape.extent(from.pitch), from.safe_bytes));
+    work.from.data = work.staged->data();
   }
-  const auto run = [&device, to, from, shape, staged] { return transfer(device, to, from, shape); };
-  const Ticket ticket = device.submit(
-      stream, {run, "a copy", waits ? std::vector<Span>{} : host_memory({to, from}, shape),
-               engine_for(to, from), to.pageable() || from.pageable()});
+  const Ticket ticket =
+      device.submit(stream, work, waits ? std::vector<Span>{} : host_memory({to, from}, shape));
   if (!waits) return;
-  device.queue.wait(ticket);
+  device.process.take_turn(HostThreads::wait);
+  if (from.pageable() && to.hidden_from_host())
+    device.queue.wait_until_staged(ticket);
+  else
+    device.queue.wait(ticket);
   device.spend(timing::host_wait_us);
 }
 
-cudaError_t copying(const char* name, const Copy& request) {
+cudaError_t copying(const char* name, const CopyCall& request) {
   return api(name, [&](Device& device) { copy(device, request); });
 }
 
@@ -148,36 +120,17 @@ cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int valu
     if (shape.width == 0 || shape.height == 0) return;
     const End to = locate(device, pointer, pitch, shape, "destination");
     refuse_if_registered(device, pointer);
-    if (!to.region)
-      throw Refusal{cudaErrorInvalidValue, "the destination is host memory",
-                    "Host memory is filled with std::fill or memset."};
-    const auto run = [&device, to, value, shape] {
-      // Zeros cost the host nothing.
-      device.call.abandoned |=
-          value != 0 && shape.width * shape.height > device.call.largest_transfer;
-      for (std::size_t row = 0; row < shape.height && !to.gone() && !device.call.abandoned; ++row) {
-        device.machine.notify(
-            &sim::Observer::on_transfer,
-            sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch, shape.width,
-                          device.queue.running()->queued_from, value});
-        sim::fill_pages(to.data + row * to.pitch, shape.width, value);
-      }
-      device.queue.running()->bytes = double(shape.width * shape.height);
-      return timing::estimate_device_copy(
-          std::size_t(device.call.magnify * device.queue.running()->bytes));
-    };
-    const Ticket ticket =
-        device.submit(queue, {run, "a memset", host_memory({to}, shape), Work::compute});
+    if (!to.region) throw Refusal{cudaErrorInvalidValue, Id::memset_of_host_memory};
+    const Ticket ticket = device.submit(queue, Fill{to, shape, value}, host_memory({to}, shape));
     if (to.region->host_can_read() && !std::string_view(name).ends_with("Async"))
-      device.queue.wait(ticket);
+      device.wait({ticket});
   });
 }
 
 Region& variable_of(Device& device, const void* host_address) {
   const Symbol& symbol = symbol_of(device, host_address, cudaErrorInvalidSymbol);
   Region* region = device.image(*symbol.binary).variable(symbol.name);
-  if (!region)
-    throw Refusal{cudaErrorInvalidSymbol, "that is not a __device__ or __constant__ variable"};
+  if (!region) throw Refusal{cudaErrorInvalidSymbol, Id::not_a_variable};
   return *region;
 }
 
@@ -188,11 +141,11 @@ void* address_in(Device& device, const void* symbol, std::size_t offset) {
 
 // The symbol takes the place of whichever end is null.
 cudaError_t copying_symbol(const char* name, const void* symbol, std::size_t offset, bool to_symbol,
-                           Copy request) {
+                           CopyCall request) {
   return api(name, [&](Device& device) {
     if (request.kind == cudaMemcpyHostToHost ||
         request.kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
-      throw Refusal{cudaErrorInvalidMemcpyDirection, "the direction is the wrong way round"};
+      throw Refusal{cudaErrorInvalidMemcpyDirection, Id::wrong_symbol_direction};
     if (to_symbol)
       request.to = address_in(device, symbol, offset);
     else
@@ -201,8 +154,8 @@ cudaError_t copying_symbol(const char* name, const void* symbol, std::size_t off
   });
 }
 
-Copy flat(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-          std::optional<cudaStream_t> stream = std::nullopt) {
+CopyCall flat(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+              std::optional<cudaStream_t> stream = std::nullopt) {
   return {to, bytes, from, bytes, {bytes}, kind, stream};
 }
 

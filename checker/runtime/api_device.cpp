@@ -2,9 +2,10 @@
 #include <cuda_profiler_api.h>
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "protocol/card.hpp"
 #include "runtime/api.hpp"
-#include "runtime/reporter.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -14,9 +15,10 @@ namespace card = protocol::card;
 cudaDeviceProp properties() {
   cudaDeviceProp p{};
   fmt::format_to(p.name, "Kernel Lab simulator");
-  p.major = 9;
+  p.major = card::architecture / 10;
+  p.minor = card::architecture % 10;
   p.totalGlobalMem = card::memory_bytes;
-  p.totalConstMem = 1 << 16;
+  p.totalConstMem = card::constant_bytes;
   p.multiProcessorCount = card::multiprocessors;
   p.warpSize = sim::warp_size;
   p.maxThreadsPerBlock = card::threads_per_block;
@@ -30,11 +32,12 @@ cudaDeviceProp properties() {
   p.sharedMemPerBlockOptin = card::shared_per_block_opt_in;
   p.sharedMemPerMultiprocessor = card::shared_per_multiprocessor;
   p.reservedSharedMemPerBlock = card::shared_reserved_per_block;
-  p.regsPerBlock = p.regsPerMultiprocessor = 1 << 16;
+  p.regsPerBlock = p.regsPerMultiprocessor = card::registers_per_multiprocessor;
+  p.textureAlignment = card::pitch_step;
   p.memPitch = INT32_MAX;
   p.memoryBusWidth = card::memory_bus_bits;
-  p.l2CacheSize = 50 << 20;
-  p.asyncEngineCount = 3;
+  p.l2CacheSize = card::l2_bytes;
+  p.asyncEngineCount = card::copy_engines;
   p.canMapHostMemory = p.concurrentKernels = p.unifiedAddressing = p.managedMemory = 1;
   p.hostRegisterSupported = p.concurrentManagedAccess = p.cooperativeLaunch =
       p.memoryPoolsSupported = 1;
@@ -74,6 +77,8 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
     case cudaDevAttrMaxThreadsPerMultiProcessor: return p.maxThreadsPerMultiProcessor;
     case cudaDevAttrMaxBlocksPerMultiprocessor: return p.maxBlocksPerMultiProcessor;
     case cudaDevAttrComputeCapabilityMajor: return p.major;
+    case cudaDevAttrComputeCapabilityMinor: return p.minor;
+    case cudaDevAttrTextureAlignment: return p.textureAlignment;
     case cudaDevAttrAsyncEngineCount: return p.asyncEngineCount;
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrCanMapHostMemory:
@@ -87,16 +92,21 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
     case cudaDevAttrStreamPrioritiesSupported:
     case cudaDevAttrGlobalL1CacheSupported:
     case cudaDevAttrLocalL1CacheSupported: return 1;
-    default: return 0;  // The minor version, and every feature that the simulator lacks.
+    default: return 0;  // Every feature that the simulator lacks.
   }
+}
+
+void set_device_flags(unsigned flags) {
+  check_flags(flags, cudaDeviceMask);
+  check_combination(std::popcount(flags & cudaDeviceScheduleMask) <= 1, flags,
+                    "at most one cudaDeviceSchedule flag");
+  Process::get().device().settings.flags = flags;
 }
 
 template <class Body>
 cudaError_t asking(const char* name, int ordinal, Body body) {
   const auto checked = [&](Device&) {
-    if (ordinal != 0)
-      throw Refusal{cudaErrorInvalidDevice, fmt::format("there is no device {}", ordinal),
-                    "Devices count from 0, and cudaGetDeviceCount says how many there are."};
+    check_device(ordinal);
     body();
   };
   return api(name, checked, CallKind::query);
@@ -109,7 +119,7 @@ using namespace lab;
 using namespace lab::runtime;
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return asking(__func__, 0, [&] { result(count) = 1; });
+  return asking(__func__, 0, [&] { result(count) = Process::get().device_count(); });
 }
 cudaError_t cudaGetDevice(int* device) {
   return asking(__func__, 0, [&] { result(device) = 0; });
@@ -118,9 +128,8 @@ cudaError_t cudaSetDevice(int device) {
   return asking(__func__, device, [] {});
 }
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return asking(__func__, 0, [&] { Device::get().flags = flags; });
+  return asking(__func__, 0, [&] { set_device_flags(flags); });
 }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) { return cudaSuccess; }
 cudaError_t cudaProfilerStart() { return noted(__func__, cudaSuccess); }
 cudaError_t cudaProfilerStop() { return noted(__func__, cudaSuccess); }
 
@@ -134,22 +143,35 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* found, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return asking(__func__, device, [&] { result(value) = int(attribute_value(attribute)); });
+  return asking(__func__, device, [&] {
+    check_enum(attribute, cudaDevAttrMaxThreadsPerBlock, cudaDevAttrMax - 1, "cudaDeviceAttr");
+    result(value) = int(attribute_value(attribute));
+  });
 }
 
 cudaError_t cudaDeviceReset() { return api(__func__, &Device::reset, CallKind::query); }
 
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
-  return cudaGetDevice(device);
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return asking(__func__, 0, [&] {
+    result(wanted);
+    result(device) = 0;
+  });
 }
-cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
-  return cudaSetDevice(device);
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return asking(__func__, device, [&] {
+    if (flags & cudaInitDeviceFlagsAreValid) set_device_flags(device_flags);
+  });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return asking(__func__, 0, [&] { result(flags) = Device::get().flags | cudaDeviceMapHost; });
+  return asking(__func__, 0, [&] {
+    result(flags) = Process::get().device().settings.flags | cudaDeviceMapHost;
+  });
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return asking(__func__, device | peer, [&] { result(can) = 0; });
+  return asking(__func__, device, [&] {
+    check_device(peer);
+    result(can) = 0;
+  });
 }

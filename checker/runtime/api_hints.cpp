@@ -1,32 +1,57 @@
 // Calls that tune a real card and change no result. They check their arguments, and little else.
+#include <bit>
+
 #include "runtime/api.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
 namespace {
 
-cudaError_t advising(const char* name, const void* pointer, std::size_t bytes,
-                     cudaStream_t stream = nullptr) {
-  return api(name, [&](Device& device) {
+void check_managed(Device& device, const void* pointer, std::size_t bytes) {
+  const auto address = reinterpret_cast<sim::Address>(pointer);
+  const sim::Region* region = device.machine.memory.near(address);
+  if (!region || region->kind != sim::Region::managed || !region->holds(address, bytes))
+    throw Refusal{cudaErrorInvalidValue, Id::not_managed, {}, region};
+}
+
+#if CUDART_VERSION >= 13000
+using MemoryPlace = cudaMemLocation;
+void check_place(MemoryPlace place) {
+  check_enum(place.type, cudaMemLocationTypeDevice, cudaMemLocationTypeHostNumaCurrent,
+             "cudaMemLocationType");
+  if (place.type == cudaMemLocationTypeDevice) check_device(place.id);
+}
+#else
+using MemoryPlace = int;
+void check_place(MemoryPlace place) {
+  if (place != cudaCpuDeviceId) check_device(place);
+}
+#endif
+
+cudaError_t prefetching(const void* pointer, std::size_t bytes, MemoryPlace to, unsigned flags,
+                        cudaStream_t stream) {
+  return api("cudaMemPrefetchAsync", [&](Device& device) {
     stream_of(device, stream);
-    const auto address = reinterpret_cast<sim::Address>(pointer);
-    const sim::Region* region = device.machine.memory.near(address);
-    if (!region || region->kind != sim::Region::managed || !region->holds(address, bytes))
-      throw Refusal{cudaErrorInvalidValue,
-                    "the range is not within one buffer from cudaMallocManaged",
-                    {},
-                    region};
+    check_flags(flags, 0);
+    check_managed(device, pointer, bytes);
+    check_place(to);
   });
 }
 
-std::size_t& limit_of(Device& device, cudaLimit limit) {
-  if (limit == cudaLimitStackSize) return device.machine.stack_limit;
-  if (limit == cudaLimitMallocHeapSize) return device.machine.heap_limit;
-  return device.other_limits.try_emplace(limit, limit == cudaLimitPrintfFifoSize ? 1 << 20 : 0)
-      .first->second;
+cudaMemPool_t default_pool() {
+  static int pool = 0;
+  return reinterpret_cast<cudaMemPool_t>(&pool);
 }
 
-int default_pool = 0;
+void check_pool(cudaMemPool_t pool) {
+  if (pool != default_pool()) throw Refusal{cudaErrorInvalidValue, Id::no_such_pool};
+}
+
+void check_pool_attribute(cudaMemPoolAttr attribute) {
+  check_enum(attribute, cudaMemPoolReuseFollowEventDependencies, cudaMemPoolAttrUsedMemHigh,
+             "cudaMemPoolAttr");
+}
+
 std::uint64_t release_threshold = 0;
 
 }  // namespace
@@ -35,77 +60,99 @@ std::uint64_t release_threshold = 0;
 using namespace lab::runtime;
 
 #if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation /*to*/,
-                                 unsigned /*flags*/, cudaStream_t stream) {
-  return advising(__func__, pointer, bytes, stream);
-}
-cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise /*advice*/,
-                          cudaMemLocation /*where*/) {
-  return advising(__func__, pointer, bytes);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, MemoryPlace to, unsigned flags,
+                                 cudaStream_t stream) {
+  return prefetching(pointer, bytes, to, flags, stream);
 }
 #else
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int /*to*/,
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, MemoryPlace to,
                                  cudaStream_t stream) {
-  return advising(__func__, pointer, bytes, stream);
-}
-cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise /*advice*/,
-                          int /*where*/) {
-  return advising(__func__, pointer, bytes);
+  return prefetching(pointer, bytes, to, 0, stream);
 }
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 #endif
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
-                                     unsigned /*flags*/) {
-  return advising(__func__, pointer, bytes, stream);
-}
-
-cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*config*/) { return cudaSuccess; }
-
-cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
-  return api(__func__, [&](Device&) { result(preference) = cudaFuncCachePreferNone; });
-}
-
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                          MemoryPlace where) {
   return api(__func__, [&](Device& device) {
-    constexpr std::size_t largest_stack = 512 << 10;
-    if (limit == cudaLimitStackSize && value > largest_stack)
-      throw Refusal{cudaErrorInvalidValue, "a thread's stack can have at most 512 KB"};
-    limit_of(device, limit) = value;
+    check_managed(device, pointer, bytes);
+    check_enum(advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy,
+               "cudaMemoryAdvise");
+    if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy)
+      check_place(where);
   });
 }
 
-cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return api(__func__, [&](Device& device) { result(value) = limit_of(device, limit); });
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
+                                     unsigned flags) {
+  return api(__func__, [&](Device& device) {
+    stream_of(device, stream);
+    check_managed(device, pointer, bytes);
+    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost | cudaMemAttachSingle);
+    check_combination(std::has_single_bit(flags), flags, "just one cudaMemAttach flag");
+  });
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*device*/) {
-  return api(__func__,
-             [&](Device&) { result(pool) = reinterpret_cast<cudaMemPool_t>(&default_pool); });
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
+  return api(__func__, [&](Device&) {
+    check_enum(config, cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeEightByte,
+               "cudaSharedMemConfig");
+  });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  return api(__func__, [&](Device& device) {
+    check_enum(preference, cudaFuncCachePreferNone, cudaFuncCachePreferEqual, "cudaFuncCache");
+    device.settings.cache = preference;
+  });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return api(__func__, [&](Device& device) { result(preference) = device.settings.cache; });
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+  return api(__func__, [&](Device&) {
+    check_device(device);
+    result(pool) = default_pool();
+  });
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  return cudaDeviceGetDefaultMemPool(pool, device);
-}
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*bytes*/) { return cudaSuccess; }
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr attribute,
-                                    void* value) {
   return api(__func__, [&](Device&) {
+    check_device(device, cudaErrorInvalidValue);
+    result(pool) = default_pool();
+  });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes*/) {
+  return api(__func__, [&](Device&) { check_pool(pool); });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return api(__func__, [&](Device&) {
+    check_pool(pool);
+    check_pool_attribute(attribute);
+    if (attribute == cudaMemPoolAttrReservedMemCurrent ||
+        attribute == cudaMemPoolAttrUsedMemCurrent)
+      throw Refusal{cudaErrorInvalidValue, Id::read_only_attribute};
     if (attribute == cudaMemPoolAttrReleaseThreshold)
       release_threshold = result(static_cast<std::uint64_t*>(value));
   });
 }
 
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr attribute,
-                                    void* value) {
-  if (attribute != cudaMemPoolAttrReleaseThreshold)
-    report_unsupported("statistics of memory pools", {"", {}, host_stack()});
-  return api(__func__,
-             [&](Device&) { result(static_cast<std::uint64_t*>(value)) = release_threshold; });
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return api(__func__, [&](Device&) {
+    check_pool(pool);
+    check_pool_attribute(attribute);
+    if (attribute != cudaMemPoolAttrReleaseThreshold)
+      report_unsupported("statistics of memory pools");
+    result(static_cast<std::uint64_t*>(value)) = release_threshold;
+  });
 }
 
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t /*pool*/,
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
                                     cudaStream_t stream) {
+  if (pool != default_pool()) return api(__func__, [&](Device&) { check_pool(pool); });
   return cudaMallocAsync(pointer, bytes, stream);
 }

@@ -1,17 +1,14 @@
 // Allocating, pinning and freeing.
-#include <fmt/format.h>
+#include <bit>
 
 #include "protocol/card.hpp"
 #include "runtime/api.hpp"
-#include "runtime/reporter.hpp"
 #include "timing/estimate.hpp"
 
 namespace lab::runtime {
 namespace {
 
 using sim::Region;
-
-constexpr std::size_t pitch_alignment = 512;
 
 void* allocate(Device& device, Region::Kind kind, std::size_t size) {
   if (size == 0) return nullptr;
@@ -22,20 +19,17 @@ void* allocate(Device& device, Region::Kind kind, std::size_t size) {
     region.allocated_at = host_stack();
     return reinterpret_cast<void*>(region.base);  // NOLINT(performance-no-int-to-ptr)
   } catch (const std::bad_alloc&) {
-    throw Refusal{cudaErrorMemoryAllocation,
-                  fmt::format("there is no room for {} more bytes, with {} in use", size,
-                              memory.bytes_in_use()),
-                  "Check how the size is worked out, and that earlier buffers are freed."};
+    throw Refusal{
+        cudaErrorMemoryAllocation,
+        Id::out_of_memory,
+        {{"bytes", std::to_string(size)}, {"in_use", std::to_string(memory.bytes_in_use())}}};
   }
 }
 
-cudaError_t allocating(const char* name, void** pointer, Region::Kind kind, std::size_t size,
-                       unsigned flags = 0, unsigned known_flags = 0) {
-  return api(name, [&](Device& device) {
-    check_flags(flags, known_flags);
-    result(pointer) = allocate(device, kind, size);
-    device.spend(timing::allocation_us);
-  });
+void* allocate_now(Device& device, Region::Kind kind, std::size_t size) {
+  void* pointer = allocate(device, kind, size);
+  device.spend(timing::allocation_us);
+  return pointer;
 }
 
 // Checks that the pointer can be freed, and notes where that was asked for.
@@ -43,19 +37,12 @@ Region& claim(Device& device, void* pointer, bool pinned) {
   const auto address = reinterpret_cast<sim::Address>(pointer);
   Region* region = device.machine.memory.near(address);
   if (!region || !region->is_allocation())
-    throw Refusal{cudaErrorInvalidValue, "the pointer did not come from a CUDA allocation",
-                  "Memory from new or malloc is freed with delete or free."};
+    throw Refusal{cudaErrorInvalidValue, Id::not_an_allocation};
   if (region->freed || !region->freed_at.empty())
-    throw Refusal{
-        cudaErrorInvalidValue, "the buffer has been freed already",
-        "Free each buffer once. An object that frees in its destructor must not be copied.",
-        region};
-  if (region->base != address)
-    throw Refusal{cudaErrorInvalidValue, "the pointer is not the start of its buffer",
-                  "Free the very pointer that the allocation gave.", region};
+    throw Refusal{cudaErrorInvalidValue, Id::double_free, {}, region};
+  if (region->base != address) throw Refusal{cudaErrorInvalidValue, Id::interior_free, {}, region};
   if (pinned != (region->kind == Region::pinned))
-    throw Refusal{cudaErrorInvalidValue, "the buffer is of another kind",
-                  "cudaFree goes with cudaMalloc, and cudaFreeHost with cudaMallocHost.", region};
+    throw Refusal{cudaErrorInvalidValue, Id::mismatched_free, {}, region};
   region->freed_at = host_stack();
   return *region;
 }
@@ -66,7 +53,7 @@ cudaError_t freeing(const char* name, void* pointer, bool pinned) {
       [&](Device& device) {
         if (!pointer) return;
         const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(pointer));
-        if (!region || !allocation_of(*region)) device.queue.wait_for_all();
+        if (!region || !allocation_of(*region)) device.wait(device.queue.ends());
         device.machine.memory.free(claim(device, pointer, pinned));
         device.spend(timing::allocation_us);
       },
@@ -80,29 +67,43 @@ using namespace lab;
 using namespace lab::runtime;
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
-  return allocating(__func__, pointer, Region::device, size);
+  return api(__func__,
+             [&](Device& device) { result(pointer) = allocate_now(device, Region::device, size); });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t size) {
-  return allocating(__func__, pointer, Region::pinned, size);
+  return api(__func__,
+             [&](Device& device) { result(pointer) = allocate_now(device, Region::pinned, size); });
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
-  return allocating(__func__, pointer, Region::pinned, size, flags,
-                    cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+  return api(__func__, [&](Device& device) {
+    check_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    result(pointer) = allocate_now(device, Region::pinned, size);
+  });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
-  return allocating(__func__, pointer, Region::managed, size, flags,
-                    cudaMemAttachGlobal | cudaMemAttachHost);
+  return api(__func__, [&](Device& device) {
+    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost);
+    check_combination(std::has_single_bit(flags), flags,
+                      "either cudaMemAttachGlobal or cudaMemAttachHost");
+    result(pointer) = allocate_now(device, Region::managed, size);
+  });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
-  const std::size_t row = sim::round_up(width, pitch_alignment);
-  std::size_t size = 0;
-  if (__builtin_mul_overflow(row, height, &size)) size = SIZE_MAX;
-  if (pitch) *pitch = row;
-  return allocating(__func__, pitch ? pointer : nullptr, Region::device, size);
+  return api(__func__, [&](Device& device) {
+    void*& start = result(pointer);
+    const std::size_t row = result(pitch) = sim::round_up(width, protocol::card::pitch_step);
+    std::size_t size = 0;
+    if (row < width || __builtin_mul_overflow(row, height, &size)) size = SIZE_MAX;
+    start = allocate_now(device, Region::device, size);
+    if (Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(start))) {
+      region->pitch = row;
+      region->row_bytes = width;
+    }
+  });
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
@@ -110,7 +111,7 @@ cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
     Stream& queue = stream_of(device, stream);
     result(pointer) = allocate(device, Region::device, size);
     if (const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(*pointer)))
-      allocation_of(*region) = device.submit(queue, {[] { return 0.0; }, "a cudaMallocAsync"});
+      allocation_of(*region) = device.submit(queue, Allocate{});
   });
 }
 
@@ -122,44 +123,40 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
       __func__,
       [&](Device& device) {
         Stream& queue = stream_of(device, stream);
-        if (!pointer) return;
-        const auto release = [&device, &region = claim(device, pointer, false)] {
-          // To another stream, freeing is as good as overwriting.
-          device.machine.notify(
-              &sim::Observer::on_transfer,
-              sim::Transfer{nullptr, 0, &region, 0, region.size, region.freed_at});
-          device.machine.memory.free(region);
-          return 0.0;
-        };
-        device.submit(queue, {release, "a cudaFreeAsync"});
+        if (pointer) device.submit(queue, Free{&claim(device, pointer, false)});
       },
       CallKind::release);
 }
 
-cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    if (!pointer || bytes == 0) throw Refusal{cudaErrorInvalidValue, "the range is empty"};
-    if (device.is_registered(pointer, bytes))
-      throw Refusal{cudaErrorHostMemoryAlreadyRegistered,
-                    "some of the memory is registered already"};
-    device.registered.emplace(pointer, bytes);
+    check_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
+                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
+    check_combination(!(flags & cudaHostRegisterIoMemory), flags,
+                      "a device's own registers for cudaHostRegisterIoMemory");
+    if (const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(pointer)))
+      throw Refusal{cudaErrorInvalidValue, Id::registering_cuda_memory, {}, region};
+    if (!pointer || bytes == 0) throw Refusal{cudaErrorInvalidValue, Id::empty_range};
+    if (device.process.is_registered(pointer, bytes))
+      throw Refusal{cudaErrorHostMemoryAlreadyRegistered, Id::already_registered};
+    device.process.registered.emplace(pointer, bytes);
   });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
   return api(__func__, [&](Device& device) {
-    device.queue.wait_for_all();
-    if (device.registered.erase(pointer) == 0)
-      throw Refusal{cudaErrorHostMemoryNotRegistered, "the memory is not registered"};
+    device.wait(device.queue.ends());
+    if (device.process.registered.erase(pointer) == 0)
+      throw Refusal{cudaErrorHostMemoryNotRegistered, Id::not_registered};
   });
 }
 
-cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return api(__func__, [&](Device& device) {
+    check_flags(flags, 0);
     refuse_if_registered(device, on_host);
     const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(on_host));
-    if (!region || !region->host_can_read())
-      throw Refusal{cudaErrorInvalidValue, "the memory is not pinned"};
+    if (!region || !region->host_can_read()) throw Refusal{cudaErrorInvalidValue, Id::not_pinned};
     result(on_device) = on_host;
   });
 }
@@ -178,7 +175,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     cudaPointerAttributes& found = result(attributes) = {};
     found.device = cudaInvalidDeviceId;
     found.hostPointer = const_cast<void*>(pointer);
-    if (region ? !region->holds(address, 1) : !device.is_registered(pointer)) return;
+    if (region ? !region->holds(address, 1) : !device.process.is_registered(pointer)) return;
     found.device = 0;
     found.devicePointer = found.hostPointer;
     found.type =

@@ -12,23 +12,25 @@ constexpr int highest_priority = -5;
 Event& event_of(Device& device, cudaEvent_t handle) {
   for (Event& event : device.events)
     if (static_cast<void*>(&event) == handle && !event.destroyed) return event;
-  throw Refusal{cudaErrorInvalidResourceHandle,
-                "the event was never created, or has been destroyed"};
+  throw Refusal{cudaErrorInvalidResourceHandle, Id::no_such_event};
 }
 
-void require_ready(bool ready) {
-  if (!ready) throw Refusal{cudaErrorNotReady, {}};
+void require_ready(Device& device, const std::vector<Ticket>& ends) {
+  device.process.take_turn(HostThreads::wait);
+  if (!std::ranges::all_of(ends, [&](const Ticket& end) { return device.queue.poll(end); }))
+    throw NotReady{};
 }
 
-double no_time() { return 0; }
+void synchronize(Device& device, const std::vector<Ticket>& ends) {
+  const double before = device.process.request().busy_us;
+  device.wait(ends);
+  if (device.process.request().busy_us > before) device.spend(timing::host_wait_us);
+}
 
-template <class Wait>
-cudaError_t waiting(const char* name, Wait wait) {
-  return api(name, [&](Device& device) {
-    const double before = device.call.busy_us;
-    wait(device);
-    if (device.call.busy_us > before) device.spend(timing::host_wait_us);
-  });
+// The one flag that an event's record or wait has is for a stream that a graph is capturing.
+void check_not_external(unsigned flags) {
+  check_flags(flags, cudaEventRecordExternal);
+  if (flags != 0) throw Refusal{cudaErrorIllegalState, Id::external_event};
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ cudaError_t waiting(const char* name, Wait wait) {
 using namespace lab::runtime;
 
 cudaError_t cudaDeviceSynchronize() {
-  return waiting(__func__, [](Device& device) { device.queue.wait_for_all(); });
+  return api(__func__, [](Device& device) { synchronize(device, device.queue.ends()); });
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
@@ -75,29 +77,35 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return api(__func__, [&](Device& device) {
     Stream& found = stream_of(device, stream);
     if (!device.queue.find(stream))
-      throw Refusal{cudaErrorInvalidResourceHandle, "a default stream cannot be destroyed"};
+      throw Refusal{cudaErrorInvalidResourceHandle, Id::default_stream_destroyed};
     found.destroyed = true;
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return waiting(__func__, [&](Device& device) { device.queue.wait(stream_of(device, stream)); });
+  return api(__func__, [&](Device& device) {
+    synchronize(device, device.queue.ends_of(stream_of(device, stream)));
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return api(__func__,
-             [&](Device& device) { require_ready(device.queue.poll(stream_of(device, stream))); });
+  return api(__func__, [&](Device& device) {
+    require_ready(device, device.queue.ends_of(stream_of(device, stream)));
+  });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    device.queue.push(stream_of(device, stream), {no_time}, event_of(device, event).recorded);
+    check_not_external(flags);
+    device.queue.push(stream_of(device, stream), {Marker{}}, event_of(device, event).recorded);
   });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api("cudaEventCreate", [&](Device& device) {
     check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+    check_combination(!(flags & cudaEventInterprocess) || (flags & cudaEventDisableTiming), flags,
+                      "cudaEventDisableTiming with cudaEventInterprocess");
     Event& created = device.events.emplace_back();
     created.timed = !(flags & cudaEventDisableTiming);
     result(event) = reinterpret_cast<cudaEvent_t>(&created);
@@ -110,26 +118,26 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api(__func__, [&](Device& device) { event_of(device, event).destroyed = true; });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return api(__func__, [&](Device& device) {
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return api("cudaEventRecord", [&](Device& device) {
+    check_not_external(flags);
     Event& found = event_of(device, event);
-    found.recorded = device.queue.push(stream_of(device, stream), {no_time});
+    found.recorded = device.queue.push(stream_of(device, stream), {Marker{}});
   });
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-  return cudaEventRecord(event, stream);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, 0);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return waiting(__func__,
-                 [&](Device& device) { device.queue.wait(event_of(device, event).recorded); });
+  return api(__func__,
+             [&](Device& device) { synchronize(device, {event_of(device, event).recorded}); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return api(__func__, [&](Device& device) {
-    require_ready(device.queue.poll(event_of(device, event).recorded));
-  });
+  return api(__func__,
+             [&](Device& device) { require_ready(device, {event_of(device, event).recorded}); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
@@ -137,12 +145,20 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     const Event& first = event_of(device, start);
     const Event& last = event_of(device, stop);
     if (!first.recorded || !last.recorded)
-      throw Refusal{cudaErrorInvalidResourceHandle, "one of the events has not been recorded"};
+      throw Refusal{cudaErrorInvalidResourceHandle, Id::event_not_recorded};
     if (!first.timed || !last.timed)
-      throw Refusal{cudaErrorInvalidResourceHandle,
-                    "one of the events was created with cudaEventDisableTiming"};
-    require_ready(device.queue.poll(last.recorded) && device.queue.poll(first.recorded));
-    result(milliseconds) = float((last.recorded->finished_at - first.recorded->finished_at) / 1e3);
+      throw Refusal{cudaErrorInvalidResourceHandle, Id::event_not_timed};
+    const Ticket from = first.recorded;
+    const Ticket to = last.recorded;
+    // Polling moves work on, which must never save a program that asks only once.
+    if (UnreadyTimings& unready = device.process.request().unready_timings;
+        !(from->started && to->started) && !unready.has_failed(*from, *to)) {
+      unready.failed(*from, *to);
+      throw NotReady{};
+    }
+    require_ready(device, {to, from});
+    device.process.request().unready_timings.succeeded(*from, *to);
+    result(milliseconds) = float((to->finished_at - from->finished_at) / 1e3);
   });
 }
 

@@ -22,7 +22,7 @@ template <class Copy, class... Stream>
 cudaError_t copy_volume(const cudaMemcpy3DParms* request, Copy copy, Stream... stream) {
   if (!request) return api("cudaMemcpy3D", [&](Device&) { result(request); });
   const cudaMemcpy3DParms& p = *request;
-  if (p.srcArray || p.dstArray) report_unsupported("CUDA arrays", {"", {}, host_stack()});
+  if (p.srcArray || p.dstArray) report_unsupported("CUDA arrays");
   return by_slice(p.extent.depth, [&](std::size_t z) {
     return copy(slice(p.dstPtr, p.dstPos, z), p.dstPtr.pitch, slice(p.srcPtr, p.srcPos, z),
                 p.srcPtr.pitch, p.extent.width, p.extent.height, p.kind, stream...);

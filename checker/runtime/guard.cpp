@@ -12,6 +12,8 @@
 #include <mutex>
 #include <thread>
 
+#include "runtime/host_stack.hpp"
+#include "runtime/host_threads.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime::guard {
@@ -23,15 +25,15 @@ constexpr std::size_t telling_growth = std::size_t{8} << 20;
 constexpr int stop_signal = SIGXCPU;
 
 sim::Memory* device_memory = nullptr;
-Excuse excuse_for = nullptr;
+FaultHandler fault_handler = nullptr;
 pthread_t watched;
 std::atomic<bool> watching = false;
-std::atomic<bool> in_simulator = false;
-std::atomic<bool> in_report = false;
+std::atomic<int> clock_stops = 0;
 // Counted in ticks, so that a process that was suspended is not charged for it.
 std::atomic<long> ticks_left = 0;
 std::atomic<std::size_t> memory_limit = 0;
 std::atomic<const char*> stopped_for = "";
+std::string last_words;
 
 // Except for pinned and managed memory, it must not allocate: the crash may be inside malloc.
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
@@ -44,14 +46,14 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   const int depth = backtrace(frames.data(), frames.size());
   // After this handler and the kernel's trampoline comes the very instruction; then come returns.
   if (region && region->host_can_read() &&
-      excuse_for(address, host_stack(reinterpret_cast<std::uintptr_t>(frames[2]))))
+      fault_handler(address, host_stack(reinterpret_cast<std::uintptr_t>(frames[2]))))
     return;
 
-  end = fmt::format_to(end, R"({{"crash":{{"signal":{},"stopped_for":"{}","null":{},)", signal,
-                       stopped_for.load(), bad_address && address < 4096);
-  if (region)
-    end = fmt::format_to(end, R"("buffer":"{:.64}","freed":{},)", region->name, region->freed);
-  end = fmt::format_to(end, R"("site":{{"addresses":[)");
+  end = fmt::format_to(end, R"({{"crash":{{"stopped_for":"{}","null":{},)", stopped_for.load(),
+                       bad_address && address < 4096);
+  if (region) end = fmt::format_to(end, R"("buffer":"{:.64}",)", region->name);
+  end = fmt::format_to(end, R"("freed":{},"site":{{"label":"","lines":[],"addresses":[)",
+                       region && region->freed);
   const char* separator = "";
   for (int i = 2; i < depth; ++i) {
     if (const auto offset =
@@ -61,6 +63,7 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
     }
   }
   end = fmt::format_to(end, "]}}}}}}\n");
+  write_report(last_words);
   write_report({line.data(), end});
   std::signal(signal, SIG_DFL);
   raise(signal);
@@ -82,7 +85,7 @@ void keep_watch() {
     if (ticks_left >= last_ticks) earlier = resident;
     if (resident > memory_limit)
       stopped_for = "memory";
-    else if (!in_simulator && !in_report && --ticks_left < 0)
+    else if (clock_stops == 0 && --ticks_left < 0)
       stopped_for = resident > earlier + telling_growth ? "growth" : "time";
     else
       continue;
@@ -93,8 +96,8 @@ void keep_watch() {
 
 }  // namespace
 
-void catch_crashes(sim::Memory& memory, Excuse excuse) {
-  excuse_for = excuse;
+void catch_crashes(sim::Memory& memory, FaultHandler handler) {
+  fault_handler = handler;
   device_memory = &memory;
   host_stack();  // The first backtrace loads a library, which a handler must not do.
   static std::array<char, 1 << 16> spare_stack;  // For when the crash is a stack overflow.
@@ -113,11 +116,12 @@ void watch(double host_seconds, std::size_t memory_bytes) {
   memory_limit = memory_bytes;
   watching = true;
   static std::once_flag started;
-  std::call_once(started, [] { std::thread(keep_watch).detach(); });
+  std::call_once(started, [] { HostThreads::start_own(keep_watch); });
 }
 
 void stop_watching() { watching = false; }
-void set_reporting(bool reporting) { in_report = reporting; }
-void set_simulating(bool simulating) { in_simulator = simulating; }
+void stop_clock() { ++clock_stops; }
+void restart_clock() { --clock_stops; }
+void set_last_words(std::string lines) { last_words = std::move(lines); }
 
 }  // namespace lab::runtime::guard

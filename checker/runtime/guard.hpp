@@ -2,19 +2,23 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "simulator/memory.hpp"
 
 namespace lab::runtime::guard {
 
-// `excuse` is asked first about a bad address. It may open the page, and let the program go on.
-using Excuse = bool (*)(sim::Address address, const sim::HostStack& where);
-void catch_crashes(sim::Memory& memory, Excuse excuse);
+// `handler` is asked first about a bad address. It may open the page, and let the program go on.
+using FaultHandler = bool (*)(sim::Address address, const sim::HostStack& where);
+void catch_crashes(sim::Memory& memory, FaultHandler handler);
 
-// Stops the calling thread if it passes either limit. Time in the simulator does not count.
+// Stops the calling thread if it passes either limit.
 void watch(double host_seconds, std::size_t memory_bytes);
 void stop_watching();
-void set_reporting(bool reporting);  // Nor is the wait for the judge to read a report.
-void set_simulating(bool simulating);
+// Between these, the time is the lab's own. They may be nested.
+void stop_clock();
+void restart_clock();
+
+void set_last_words(std::string lines);  // Of the report, to be written only before a crash.
 
 }  // namespace lab::runtime::guard

@@ -1,13 +1,14 @@
 #include "runtime/host_races.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "analyses/describe.hpp"
+#include "runtime/host_stack.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -95,24 +96,19 @@ void HostRaces::check(const Region& region, std::size_t offset, std::size_t byte
        at != touches_.rend() && at->first >= region.base + offset; ++at) {
     const Touch& touch = at->second;
     if (work_->serial >= touch.before || (kind == Op::load && !touch.writes)) continue;
-    const auto* place =
-        touch.where.empty()
-            ? nullptr
-            : reinterpret_cast<const void*>(touch.where[0]);  // NOLINT(performance-no-int-to-ptr)
-    if (!findings_.first(place, work_->place())) continue;
-    const char* action = touch.writes ? "writes" : "reads";
-    analyses::Finding finding{
-        "stream-order",
-        "the host does not wait",
-        fmt::format("The host {} byte {} of {} without waiting for {} that {} it.", action,
-                    at->first - region.base, analyses::region_name(region), work_->name,
-                    analyses::verb(kind)),
-        "A launch or an Async copy only joins a queue, and the host goes on at once. Wait first, "
-        "with cudaDeviceSynchronize(), cudaStreamSynchronize() or an event.",
-        {{fmt::format("the host {}", action), {}, touch.where},
-         {"not waited for", {}, work_->queued_from}}};
-    analyses::add_origin(finding, region);
-    findings_.add(finding);
+    if (!diagnostics_.first(place_of(touch.where), work_->place())) continue;
+    const std::string verb = touch.writes ? "writes" : "reads";
+    protocol::Diagnostic diagnostic{
+        .id = protocol::Id::host_does_not_wait,
+        .arguments = {{"verb", verb},
+                      {"other", work_->name()},
+                      {"other_verb", analyses::verb(kind)}},
+        .sites = {{"the host " + verb, {}, touch.where},
+                  {"not waited for", {}, work_->queued_from}},
+        .element = protocol::Element{region.name, std::int64_t(at->first - region.base),
+                                     protocol::Element::bytes}};
+    analyses::add_origin(diagnostic, region);
+    diagnostics_.add(diagnostic);
   }
 }
 

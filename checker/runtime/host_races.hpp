@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "analyses/finding.hpp"
+#include "analyses/diagnostics.hpp"
 #include "runtime/queue.hpp"
 
 namespace lab::runtime {
@@ -15,8 +15,8 @@ namespace lab::runtime {
 // each page are noted and let through; they are a finding only if the work then uses those bytes.
 class HostRaces : public sim::Observer {
  public:
-  HostRaces(const Queue& queue, sim::Memory& memory, analyses::Findings& findings)
-      : queue_(queue), memory_(memory), findings_(findings) {}
+  HostRaces(const Queue& queue, sim::Memory& memory, analyses::Diagnostics& diagnostics)
+      : queue_(queue), memory_(memory), diagnostics_(diagnostics) {}
 
   // The host's memory that a kernel can be seen to reach from these bytes.
   std::vector<Span> reachable_from(std::span<const std::byte> arguments);
@@ -40,7 +40,7 @@ class HostRaces : public sim::Observer {
 
   const Queue& queue_;
   sim::Memory& memory_;
-  analyses::Findings& findings_;
+  analyses::Diagnostics& diagnostics_;
   Ticket work_;
   std::set<const sim::Region*> closed_;
   std::set<sim::Address> readable_pages_;

@@ -13,6 +13,8 @@ stubs = custom_target(
 )
 configure_file(input: 'exports.map.in', output: 'exports.map', configuration: {'soname': soname})
 
+host_heap = static_library('host_heap', 'host_heap.cpp', cpp_args: '-fno-builtin', dependencies: [checker, threads])
+
 # The name, the soname and the symbol version are those of the real runtime, whose place it takes.
 runtime = shared_library(
   'cudart',
@@ -21,30 +23,46 @@ runtime = shared_library(
   'api_copy.cpp',
   'api_device.cpp',
   'api_hints.cpp',
+  'api_kernels.cpp',
   'api_launch.cpp',
+  'api_limits.cpp',
   'api_memory.cpp',
   'api_streams.cpp',
   'api_volumes.cpp',
   'control.cpp',
   'device.cpp',
   'guard.cpp',
+  'host_bounds.cpp',
   'host_races.cpp',
   'host_reads.cpp',
+  'host_stack.cpp',
+  'host_threads.cpp',
+  'kernel.cpp',
+  'memsets.cpp',
   'nvtx.cpp',
+  'operations.cpp',
   'patterns.cpp',
+  'process.cpp',
+  'program_file.cpp',
   'queue.cpp',
   'recorder.cpp',
   'registration.cpp',
   'reporter.cpp',
+  'request.cpp',
   'stream_races.cpp',
+  'unready_timings.cpp',
   'whole_program.cpp',
+  'work.cpp',
   error_texts,
-  link_whole: static_library('stubs', stubs, dependencies: checker, override_options: generated_source),  # Apart: they ignore the headers.
+  link_whole: [
+    host_heap,
+    static_library('stubs', stubs, dependencies: checker, override_options: generated_source),  # Apart: they ignore the headers.
+  ],
   soversion: cuda_major,
   link_depends: meson.current_build_dir() / 'exports.map',
   link_args: [
     '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
     '-Wl,--wrap=__cxa_atexit',
   ],
-  dependencies: [analyses, timing, cuda_headers, json, threads],
+  dependencies: [analyses, timing, cuda_headers, dl, json, threads],
 )

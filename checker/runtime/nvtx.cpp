@@ -11,7 +11,8 @@
 #include <set>
 #include <thread>
 
-#include "runtime/device.hpp"
+#include "runtime/host_stack.hpp"
+#include "runtime/process.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
@@ -35,7 +36,7 @@ Ranges all_ranges;
 
 template <class Action>
 auto with_ranges(Action action) {
-  const std::lock_guard lock(Device::get().mutex);
+  const std::lock_guard lock(Process::get().mutex);
   return action(all_ranges);
 }
 
@@ -68,15 +69,19 @@ const char* text_of(const nvtxEventAttributes_t* event) {
   }
 }
 
-void report(const OpenRange& range, bool closed) {
+void report_range(const OpenRange& range, bool closed) {
   if (range.is_own)
-    report_range(range.name, range.start_us, Device::get().queue.now(), closed, range.opened_at);
+    report(protocol::Range{.name = range.name,
+                           .start_us = range.start_us,
+                           .end_us = Process::get().device().queue.now(),
+                           .closed = closed,
+                           .site = {.addresses = range.opened_at}});
 }
 
 nvtxRangeId_t start(nvtxDomainHandle_t domain, const char* name) {
   const bool is_own = !domain || std::string_view(reinterpret_cast<const char*>(domain)) != "CCCL";
   return with_ranges([&](Ranges& ranges) {
-    ranges.open[++ranges.last] = {name ? name : "", Device::get().queue.now(), is_own,
+    ranges.open[++ranges.last] = {name ? name : "", Process::get().device().queue.now(), is_own,
                                   is_own ? host_stack() : sim::HostStack{}};
     return ranges.last;
   });
@@ -84,7 +89,7 @@ nvtxRangeId_t start(nvtxDomainHandle_t domain, const char* name) {
 
 void end_range(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   with_ranges([&](Ranges& ranges) {
-    if (const auto range = ranges.open.extract(id)) report(range.mapped(), true);
+    if (const auto range = ranges.open.extract(id)) report_range(range.mapped(), true);
   });
 }
 
@@ -110,7 +115,7 @@ int pop(nvtxDomainHandle_t domain) {
 
 void close_open_ranges() {
   with_ranges([](Ranges& ranges) {
-    for (const auto& [id, range] : ranges.open) report(range, false);
+    for (const auto& [id, range] : ranges.open) report_range(range, false);
     ranges.open.clear();
     ranges.stacks.clear();
   });

@@ -1,7 +1,6 @@
 #include "runtime/queue.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace lab::runtime {
@@ -10,17 +9,7 @@ namespace {
 constexpr std::size_t longest_queue = 1024;  // A real driver makes the host wait, too.
 constexpr unsigned polls_per_step = 4;
 
-void merge(Progress& into, const Progress& other) {
-  into.resize(std::max(into.size(), other.size()));
-  for (std::size_t i = 0; i < other.size(); ++i) into[i] = std::max(into[i], other[i]);
-}
-
 }  // namespace
-
-const void* Work::place() const {
-  static std::set<sim::HostStack> places;
-  return &*places.insert(queued_from).first;
-}
 
 Stream& Queue::create_stream(bool blocking) {
   streams_.emplace_back().blocking = blocking;
@@ -50,11 +39,28 @@ std::vector<Ticket> Queue::ahead_of(const Stream& stream) const {
   return ahead;
 }
 
+std::vector<Ticket> Queue::ends_of(const Stream& stream) const {
+  std::vector<Ticket> ends = ahead_of(stream);
+  if (&stream == &default_) return ends;
+  ends = {stream.last};
+  if (stream.blocking) ends.push_back(last_upload_);
+  std::erase(ends, nullptr);
+  return ends;
+}
+
+std::vector<Ticket> Queue::ends() const {
+  std::vector<Ticket> ends{default_.last};
+  for (const Stream& stream : streams_) ends.push_back(stream.last);
+  std::erase(ends, nullptr);
+  std::ranges::sort(ends, std::greater{}, &Work::serial);
+  return ends;
+}
+
 std::vector<Ticket> Queue::heads() const {
   std::vector<Ticket> heads;
   std::vector<bool> seen(streams_.size() + 1);
   for (const Ticket& work : pending_) {
-    if ((work->done() && work != running_) || seen[work->stream]) continue;
+    if ((work->started && work != running_) || seen[work->stream]) continue;
     seen[work->stream] = true;
     heads.push_back(work);
     if (streams_.empty()) break;
@@ -66,13 +72,16 @@ Ticket Queue::push(Stream& stream, Work work, Ticket also_after) {
   auto ticket = std::make_shared<Work>(std::move(work));
   ticket->after = ahead_of(stream);
   if (also_after) ticket->after.push_back(std::move(also_after));
+  ticket->thread = std::this_thread::get_id();
   ticket->serial = pushed_++;
   ticket->stream = stream.index;
   ticket->queued_at = host_clock_;
   ticket->progress.resize(stream.index + 1);
   ticket->progress.back() = pushed_;
-  merge(ticket->progress, waited_for_);
+  const auto view = views_.find(ticket->thread);
+  merge(ticket->progress, view == views_.end() ? waited_for_ : view->second);
   for (const Ticket& earlier : ticket->after) merge(ticket->progress, earlier->progress);
+  if (last_upload_ && !ticket->follows(*last_upload_)) ticket->upload_in_flight = last_upload_;
   stream.last = ticket;
   pending_.push_back(ticket);
   if (pending_.size() > longest_queue) wait(Ticket(pending_.front()));
@@ -82,25 +91,27 @@ Ticket Queue::push(Stream& stream, Work work, Ticket also_after) {
 double Queue::earliest_start(const Work& work) const {
   double start = work.queued_at;
   for (const Ticket& other : work.after) start = std::max(start, other->finished_at);
-  if (!in_time_order || work.engine == Work::none) return start;
-  return std::max({start, engines_free_at_[work.engine], work.pageable ? staging_free_at_ : 0});
+  if (!in_time_order || work.engine() == protocol::Event::none) return start;
+  return std::max({start, engines_free_at_[work.engine()], work.pageable() ? staging_free_at_ : 0});
 }
 
 void Queue::run(const Ticket& work) {
   work->started_at = earliest_start(*work);
   work->after.clear();
   running_ = work;
-  work->finished_at = work->started_at + std::exchange(work->run, nullptr)();
-  engines_free_at_[work->engine] = work->finished_at;
-  if (work->pageable) staging_free_at_ = work->finished_at;
+  work->started = true;
+  work->finished_at = work->started_at + executor_.execute(work);
+  engines_free_at_[work->engine()] = work->finished_at;
+  if (work->pageable()) staging_free_at_ = work->finished_at;
   running_ = nullptr;
 }
 
 void Queue::run_soonest_first(const Ticket& ticket) {
-  while (!ticket->done()) {
+  while (!ticket->started) {
     std::vector<Ticket> ready = heads();
-    std::erase_if(
-        ready, [](const Ticket& work) { return !std::ranges::all_of(work->after, &Work::done); });
+    std::erase_if(ready, [](const Ticket& work) {
+      return !std::ranges::all_of(work->after, &Work::started);
+    });
     run(*std::ranges::min_element(ready, {},
                                   [&](const Ticket& work) { return earliest_start(*work); }));
   }
@@ -110,7 +121,7 @@ void Queue::run_newest_first(const Ticket& ticket) {
   for (std::vector<Ticket> stack{ticket}; !stack.empty();) {
     const Ticket work = stack.back();
     const auto earlier = std::find_if(work->after.rbegin(), work->after.rend(),
-                                      [](const Ticket& other) { return !other->done(); });
+                                      [](const Ticket& other) { return !other->started; });
     if (earlier != work->after.rend()) {
       stack.push_back(*earlier);
       continue;
@@ -120,32 +131,45 @@ void Queue::run_newest_first(const Ticket& ticket) {
   }
 }
 
-void Queue::wait(const Ticket& ticket) {
-  if (!ticket) return;
-  if (!ticket->done()) {
-    on_start();
+void Queue::finish(const Ticket& ticket) {
+  if (!ticket->started) {
+    executor_.resume();
     in_time_order ? run_soonest_first(ticket) : run_newest_first(ticket);
-    std::erase_if(pending_, [](const Ticket& work) { return work->done(); });
-    on_stop();
+    std::erase_if(pending_, [](const Ticket& work) { return work->started; });
+    executor_.pause();
   }
   host_clock_ = std::max(host_clock_, ticket->finished_at);
-  merge(waited_for_, ticket->progress);
 }
 
-void Queue::wait(Stream& stream) {
-  for (const Ticket& ticket : &stream == &default_ ? ahead_of(stream) : std::vector{stream.last})
-    wait(ticket);
+void Queue::learn(const Progress& progress) {
+  merge(waited_for_, progress);
+  if (const auto view = views_.find(std::this_thread::get_id()); view != views_.end())
+    merge(view->second, progress);
 }
 
-void Queue::wait_for_all() {
-  while (!pending_.empty()) wait(Ticket(pending_.back()));
+void Queue::wait(const Ticket& ticket) {
+  if (!ticket) return;
+  finish(ticket);
+  learn(ticket->progress);
+}
+
+void Queue::wait(std::span<const Ticket> ends) {
+  for (const Ticket& ticket : ends) wait(ticket);
+}
+
+void Queue::wait_until_staged(const Ticket& upload) {
+  finish(upload);
+  Progress before = upload->progress;
+  before[upload->stream] = upload->serial;
+  learn(before);
+  if (!last_upload_ || last_upload_->serial < upload->serial) last_upload_ = upload;
 }
 
 bool Queue::poll(const Ticket& ticket) {
-  if (ticket && !ticket->done() && ++polls_ % polls_per_step == 0) {
+  if (ticket && !ticket->started && ++polls_ % polls_per_step == 0) {
     Ticket next = ticket;
     for (auto earlier = next->after.begin(); earlier != next->after.end();) {
-      if ((*earlier)->done()) {
+      if ((*earlier)->started) {
         ++earlier;
       } else {
         next = *earlier;
@@ -154,12 +178,19 @@ bool Queue::poll(const Ticket& ticket) {
     }
     wait(next);
   }
-  return !ticket || ticket->done();
+  if (ticket && ticket->started) learn(ticket->progress);
+  return !ticket || ticket->started;
 }
 
-bool Queue::poll(Stream& stream) {
-  if (&stream != &default_) return poll(stream.last);
-  return std::ranges::all_of(ahead_of(stream), [&](const Ticket& ticket) { return poll(ticket); });
+void Queue::isolate(std::span<const std::thread::id> threads) {
+  std::erase_if(views_, [&](const auto& view) {
+    return view.first != std::this_thread::get_id() && std::ranges::count(threads, view.first) == 0;
+  });
+  for (const std::thread::id thread : threads) views_.try_emplace(thread, waited_for_);
+}
+
+bool Queue::is_known_to_isolated_threads(const Work& work) const {
+  return std::ranges::all_of(views_, [&](const auto& view) { return work.is_within(view.second); });
 }
 
 }  // namespace lab::runtime

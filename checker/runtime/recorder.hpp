@@ -1,21 +1,30 @@
-// Reports what blocks do, move by move. Each `recorded` entry of the report has a single key:
-//
-//   block      {kernel, launch, name, index, blocks, threads, thread?, arrays, places, moves,
-//   turns,
-//               cut, faulty, endless}; judge/recording.hpp says what these mean
-//   race       {array, index, sides: [{thread, block, warp, site}]}
-//   has_code   the watched line is part of a kernel that was launched
-//   lines_cut  later launches come without the counters of their lines
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "runtime/device.hpp"
+#include "analyses/diagnostics.hpp"
+#include "analyses/trace.hpp"
+#include "protocol/recording.hpp"
 
 namespace lab::runtime {
 
-// From now on, launches are recorded step by step. Called before each call of the learner's
-// function, or once before a whole program. The options are {block, thread, file, line, turns}.
-void start_recording(Device& device, const nlohmann::json& options);
+// Reports what blocks do, move by move.
+class Recorder : public analyses::Trace {
+ public:
+  explicit Recorder(const protocol::RecordOptions& options);
+
+  // The report's size is limited, so later launches come without the counters of their lines.
+  bool has_room_for_lines() const { return !state_.lines_cut; }
+
+  void on_launch(const sim::Launch& launch) override;
+  void on_finding(const protocol::Diagnostic& finding, const analyses::RacingPair* race);
+
+ private:
+  void report_block(const analyses::BlockTrace& trace) const;
+
+  const sim::Launch* launch_ = nullptr;
+  std::size_t launches_ = 0;
+  std::size_t lines_ = 0;
+  unsigned races_ = 0;
+  protocol::Recording::State state_;
+};
 
 }  // namespace lab::runtime

@@ -1,6 +1,5 @@
 // What a program compiled by nvcc calls as it loads, to announce its kernels and variables.
 #include "runtime/api.hpp"
-#include "runtime/reporter.hpp"
 
 using namespace lab::runtime;
 
@@ -9,7 +8,7 @@ extern "C" {
 
 Binary* __cudaRegisterFatBinary(const void* wrapper) {
   set_program(wrapper);
-  return &Device::get().binaries.emplace_back(Binary{wrapper, {}});
+  return &Process::get().binaries.emplace_back(Binary{wrapper});
 }
 
 void __cudaRegisterFatBinaryEnd(Binary* /*binary*/) {}
@@ -19,11 +18,11 @@ char __cudaInitModule(Binary* /*binary*/) { return 1; }
 // Each of these three is passed more arguments, which say nothing that the PTX does not.
 void __cudaRegisterFunction(Binary* binary, const void* on_host, char* /*unused*/,
                             const char* name) {
-  Device::get().symbols[on_host] = {binary, name};
+  Process::get().symbols[on_host] = {binary, name};
 }
 
 void __cudaRegisterVar(Binary* binary, const void* on_host, char* /*unused*/, const char* name) {
-  Device::get().symbols[on_host] = {binary, name};
+  Process::get().symbols[on_host] = {binary, name};
 }
 
 void __cudaRegisterManagedVar(Binary* binary, void** host_pointer, char* /*unused*/,
@@ -32,7 +31,7 @@ void __cudaRegisterManagedVar(Binary* binary, void** host_pointer, char* /*unuse
     const lab::sim::Region* region = device.image(*binary).variable(name);
     if (!region) return;
     *host_pointer = region->data;
-    device.symbols[region->data] = {binary, name};
+    device.process.symbols[region->data] = {binary, name};
   });
 }
 }

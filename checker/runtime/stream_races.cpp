@@ -1,7 +1,5 @@
 #include "runtime/stream_races.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_map>
 
@@ -11,9 +9,11 @@
 namespace lab::runtime {
 namespace {
 
+using protocol::Id;
 using sim::Op;
 
 constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t most_footprints = 32;  // Of a page, beyond those that queued work may meet.
 
 struct Footprint {
   Ticket work;
@@ -26,35 +26,12 @@ struct Footprints {
   Ticket allocation;
 };
 
-analyses::Finding explain(const sim::Region& region, const Work& work, Op::Kind kind,
-                          const Footprint& other, const sim::Access* access) {
-  using analyses::verb;
-  analyses::Finding finding{
-      "stream-order",
-      "two streams in no fixed order",
-      fmt::format("{} {} {} while {} in another stream {} the same bytes.",
-                  analyses::capitalised(work.name), verb(kind), analyses::region_name(region),
-                  other.work->name, verb(other.kind)),
-      "Streams do not wait for each other. Use one stream for both, or record an event after the "
-      "first and cudaStreamWaitEvent before the second.",
-      {{verb(kind), {}, work.queued_from}, {verb(other.kind), {}, other.work->queued_from}}};
-  if (work.stream == 0 || other.work->stream == 0)
-    finding.advice += " A non-blocking stream does not wait for the default stream either.";
-  if (access) finding.sites.push_back(analyses::site_of(access->warp, access->op, "in the kernel"));
-  analyses::add_origin(finding, region);
-  return finding;
-}
-
-analyses::Finding too_early(const sim::Region& region, const Work& work, Op::Kind kind) {
-  return {
-      "stream-order",
-      "a buffer that may not exist yet",
-      fmt::format("{} {} {}, but does not wait for its cudaMallocAsync, in another stream.",
-                  analyses::capitalised(work.name), analyses::verb(kind),
-                  analyses::region_name(region)),
-      "cudaMallocAsync returns the address at once, but the memory comes in the stream's own time. "
-      "Use that stream, or record an event after the allocation and cudaStreamWaitEvent for it.",
-      {{analyses::verb(kind), {}, work.queued_from}, {"allocated here", {}, region.allocated_at}}};
+bool writes_to(const Copy& copy, const Span& span) {
+  const End& to = copy.to;
+  const std::size_t end = span.offset + span.bytes;
+  if (span.region != to.region || end <= to.offset) return false;
+  const std::size_t row = std::min((end - 1 - to.offset) / to.pitch, copy.shape.height - 1);
+  return span.offset < to.offset + row * to.pitch + copy.shape.width;
 }
 
 }  // namespace
@@ -67,59 +44,89 @@ void StreamRaces::start(const Ticket& work) {
   work_ = work;
   heads_ = queue_.heads();
   recording_ =
+      queue_.has_isolated_threads() ||
       std::ranges::any_of(heads_, [&](const Ticket& head) { return !head->follows(*work); });
-  if (recording_) rivals_until_ = queue_.pushed();
+  checking_ = recording_ || work->upload_in_flight || !covers(work->progress, recorded_);
+  if (recording_) merge(recorded_, work->progress);
 }
 
-void StreamRaces::touch(const sim::Region& region, std::size_t offset, std::size_t bytes,
-                        Op::Kind kind, const sim::Access* access) {
-  auto& [pages, allocation] = region.shadow.get<Footprints>();
-  if (allocation && !work_->follows(*allocation) &&
-      findings_.first(work_->place(), allocation->place()))
-    findings_.add(too_early(region, *work_, kind));
-  const auto is_settled = [&](const Footprint& old) {
-    return old.work != work_ && std::ranges::all_of(heads_, [&](const Ticket& head) {
-             return head->follows(*old.work);
-           });
-  };
-  for (const std::size_t end = offset + bytes; offset < end;
+void StreamRaces::report(Id id, const Touch& touch, const Work& other, Op::Kind other_kind) {
+  using analyses::verb;
+  if (!diagnostics_.first(work_->place(), other.place())) return;
+  const sim::Region& region = *touch.span.region;
+  protocol::Diagnostic diagnostic{.id = id,
+                                  .arguments = {{"work", analyses::capitalised(work_->name())},
+                                                {"verb", verb(touch.kind)},
+                                                {"other", other.name()},
+                                                {"other_verb", verb(other_kind)}},
+                                  .sites = {{verb(touch.kind), {}, work_->queued_from}},
+                                  .element = protocol::Element{region.name}};
+  if (id == Id::stream_race && (work_->stream == 0 || other.stream == 0))
+    diagnostic.advice = protocol::Advice::non_blocking_stream;
+  if (id != Id::use_before_allocation) {
+    diagnostic.sites.push_back({verb(other_kind), {}, other.queued_from});
+    if (const sim::Access* access = touch.access)
+      diagnostic.sites.push_back(analyses::site_of(access->warp, access->op, "in the kernel"));
+  }
+  analyses::add_origin(diagnostic, region);
+  diagnostics_.add(diagnostic);
+}
+
+void StreamRaces::touch(const Touch& touch) {
+  auto& [pages, allocation] = touch.span.region->shadow.get<Footprints>();
+  if (allocation && !work_->follows(*allocation))
+    report(Id::use_before_allocation, touch, *allocation, Op::store);
+  if (const Ticket& upload = work_->upload_in_flight;
+      upload && writes_to(std::get<Copy>(upload->operation), touch.span))
+    report(Id::upload_in_flight, touch, *upload, Op::store);
+
+  const std::size_t end = touch.span.offset + touch.span.bytes;
+  for (std::size_t offset = touch.span.offset; offset < end;
        offset += page_bytes - offset % page_bytes) {
+    if (!recording_ && !pages.contains(offset / page_bytes)) continue;
     const std::size_t first = offset % page_bytes;
     const std::size_t last = std::min(page_bytes, first + (end - offset));
     std::vector<Footprint>& page = pages[offset / page_bytes];
     Footprint* own = nullptr;
     for (Footprint& other : page) {
-      if (other.work == work_ && other.kind == kind) own = &other;
-      if ((other.kind == kind && kind != Op::store) || work_->follows(*other.work) ||
+      if (other.work == work_ && other.kind == touch.kind) own = &other;
+      if ((other.kind == touch.kind && touch.kind != Op::store) || work_->follows(*other.work) ||
           !other.bytes.intersects(first, last))
         continue;
-      if (findings_.first(work_->place(), other.work->place()))
-        findings_.add(explain(region, *work_, kind, other, access));
+      report(other.work->thread == work_->thread ? Id::stream_race : Id::host_thread_race, touch,
+             *other.work, other.kind);
     }
     if (!recording_) continue;
     if (!own) {
-      std::erase_if(page, is_settled);
-      own = &page.emplace_back(Footprint{work_, kind, {}});
+      std::size_t excess = page.size() - std::min(page.size(), most_footprints);
+      std::erase_if(page, [&](const Footprint& old) {
+        const auto follows = [&](const Ticket& head) { return head->follows(*old.work); };
+        if (old.work == work_ || !std::ranges::all_of(heads_, follows)) return false;
+        if (excess == 0) return queue_.is_known_to_isolated_threads(*old.work);
+        --excess;
+        return true;
+      });
+      own = &page.emplace_back(Footprint{work_, touch.kind, {}});
     }
     own->bytes.insert(first, last);
   }
 }
 
 void StreamRaces::on_access(const sim::Access& access) {
-  if (work_->serial >= rivals_until_ || access.region.kind > sim::Region::constant ||
+  if (!checking_ || access.region.kind > sim::Region::constant ||
       access.op.space == ptx::Space::param)
     return;
   // Atomic and volatile accesses are meant to meet others.
   const Op::Kind kind = access.op.order == sim::Order::weak ? access.op.kind : Op::atomic;
   const std::size_t bytes = access.op.bytes() * (access.contiguous ? sim::warp_size : 1);
   for (const unsigned lane : sim::each(access.contiguous ? 1 : access.lanes))
-    touch(access.region, access.offsets[lane], bytes, kind, &access);
+    touch({{&access.region, access.offsets[lane], bytes}, kind, &access});
 }
 
 void StreamRaces::on_transfer(const sim::Transfer& transfer) {
-  if (work_->serial >= rivals_until_) return;
-  if (transfer.from) touch(*transfer.from, transfer.from_offset, transfer.bytes, Op::load, nullptr);
-  if (transfer.to) touch(*transfer.to, transfer.to_offset, transfer.bytes, Op::store, nullptr);
+  if (!checking_) return;
+  if (transfer.from) touch({{transfer.from, transfer.from_offset, transfer.bytes}, Op::load});
+  if (transfer.to) touch({{transfer.to, transfer.to_offset, transfer.bytes}, Op::store});
 }
 
 }  // namespace lab::runtime

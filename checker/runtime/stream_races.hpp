@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyses/finding.hpp"
+#include "analyses/diagnostics.hpp"
 #include "runtime/queue.hpp"
 
 namespace lab::runtime {
@@ -9,26 +9,33 @@ namespace lab::runtime {
 Ticket& allocation_of(const sim::Region& region);
 
 // Finds work in two streams that reaches the same bytes, one to change them, in no fixed order;
-// and work that may come before its buffer's allocation.
+// and work that may come before its buffer's allocation, or before an upload has arrived.
 class StreamRaces : public sim::Observer {
  public:
-  StreamRaces(const Queue& queue, analyses::Findings& findings)
-      : queue_(queue), findings_(findings) {}
+  StreamRaces(const Queue& queue, analyses::Diagnostics& diagnostics)
+      : queue_(queue), diagnostics_(diagnostics) {}
 
   void start(const Ticket& work);
   void on_access(const sim::Access& access) override;
   void on_transfer(const sim::Transfer& transfer) override;
 
  private:
-  void touch(const sim::Region& region, std::size_t offset, std::size_t bytes, sim::Op::Kind kind,
-             const sim::Access* access);
+  struct Touch {
+    Span span;
+    sim::Op::Kind kind;
+    const sim::Access* access = nullptr;
+  };
+
+  void touch(const Touch& touch);
+  void report(protocol::Id id, const Touch& touch, const Work& other, sim::Op::Kind other_kind);
 
   const Queue& queue_;
-  analyses::Findings& findings_;
+  analyses::Diagnostics& diagnostics_;
   Ticket work_;
-  std::vector<Ticket> heads_;       // The first unfinished work of each stream.
-  bool recording_ = false;          // Some waiting work might have run first.
-  std::uint64_t rivals_until_ = 0;  // Work queued before this may race with what was recorded.
+  std::vector<Ticket> heads_;  // The first unfinished work of each stream.
+  bool recording_ = false;     // Other work, queued or still to come, might have run first.
+  bool checking_ = false;
+  Progress recorded_;
 };
 
 }  // namespace lab::runtime

@@ -61,7 +61,8 @@ TEST_CASE("a card gives the simulator's verdicts, with measured times") {
 
 TEST_CASE("a card keeps the promises that the simulator is held to") {
   if (!has_card()) return;
-  for (const Words& options : {Words{"--gpu"}, Words{"--gpu", "--", "refusals"}})
+  for (const Words& options :
+       {Words{"--gpu"}, Words{"--gpu", "--", "refusals"}, Words{"--gpu", "--", "blocking"}})
     CHECK(run_program(programs() / "promises.cu", options).output == "0 broken\n");
 }
 

@@ -9,9 +9,10 @@
 namespace lab::tests {
 namespace {
 
-std::set<unsigned> lines_named(const Result& result, const std::string& kind) {
+std::set<unsigned> lines_named(const Result& result, const std::string& kind,
+                               const char* list = "findings") {
   std::set<unsigned> lines;
-  for (const json& finding : result.report.at("findings"))
+  for (const json& finding : result.report.at(list))
     if (finding.at("kind") == kind)
       for (const json& location : finding.at("locations"))
         lines.insert(location.at("line").get<unsigned>());
@@ -78,15 +79,17 @@ TEST_CASE("mistakes with streams, buffers and the heap name every line that has 
     const std::size_t to = source.find("\n}\n", std::size_t(match->position()));
     const Result faulty = run_program(file, {"--", match->str(1)});
     INFO(match->str(1), "\n", faulty.text);
-    CHECK(faulty.status == 1);
-    CHECK(faulty.report.at("findings").size() == 1);
-    CHECK(std::ranges::includes(lines_named(faulty, match->str(2)),
+    const bool is_note = match->str(2) == "wrong-result";
+    CHECK(faulty.status == (is_note ? 0 : 1));
+    CHECK(faulty.report.at("findings").size() + faulty.report.at("notes").size() == 1);
+    CHECK(std::ranges::includes(lines_named(faulty, match->str(2), is_note ? "notes" : "findings"),
                                 lines_marked(source, std::exchange(from, to), to)));
     CHECK_SAYS(faulty.text, match->str(3));
     const Result mended = run_program(file, {"--", match->str(1), "fixed"});
     CHECK_MESSAGE(mended.status == 0, mended.text);
+    CHECK_MESSAGE(mended.report.at("notes").empty(), mended.text);
   }
-  CHECK(cases == 21);
+  CHECK(cases == 35);
 }
 
 TEST_CASE("the runtime keeps its manual's promises") {
@@ -95,7 +98,31 @@ TEST_CASE("the runtime keeps its manual's promises") {
   CHECK(kept.output == "0 broken\n");
   const Result refused = run_program(programs() / "promises.cu", {"--", "refusals"});
   CHECK(refused.output == "0 broken\n");
-  CHECK(lines_named(refused, "api-error").size() == 6);
+  CHECK(refused.report.at("findings").size() == 27);
+  CHECK_SAYS(refused.text, "That is enough for 512 threads, and the launch asks for 513");
+  CHECK(run_program(programs() / "promises.cu", {"--", "blocking"}).output == "0 broken\n");
+
+  const json& launches = kept.report.at("launches");
+  const auto stir = std::ranges::find_if(
+      launches, [](const json& launch) { return launch.at("kernel") == "stir"; });
+  REQUIRE(stir != launches.end());
+  CHECK(stir->at("registers") > 96);
+  CHECK(stir->at("spill_bytes") == 0);
+  CHECK(stir->at("occupancy") == 0.25);
+  CHECK(stir->at("limiter") == "registers");
+}
+
+TEST_CASE("nonsense in the report is a finding, whatever its shape") {
+  const std::string program = R"(#include <cstdio>
+    int main(int, char** argv) { dprintf(3, "%s\n", argv[1]); })";
+  const TemporaryFolder folder;
+  support::write_file(folder.path() / "program.cu", program);
+  for (const char* line : {"passed", "[]", R"({"launch":{}})",
+                           R"({"diagnostic":{"id":255,"advice":0,"arguments":{},"sites":[]}})",
+                           R"({"diagnostic":{"id":0,"advice":0,"arguments":{},"sites":[]}})"}) {
+    const Result result = run_program(folder.path() / "program.cu", {"--", line});
+    CHECK_MESSAGE(result.titles() == Words{"interference with the lab"}, line);
+  }
 }
 
 TEST_CASE("a -G build has the same findings, at the same lines") {

@@ -139,7 +139,7 @@ std::string_view Program::library_called(const Site& site) const {
   std::string_view library;
   for (const protocol::SourceLine& line : lines_at(site.addresses))
     for (const std::string_view folder : {"/thrust/", "/cub/"})
-      if (line.file.find(folder) != std::string_view::npos)
+      if (line.first.find(folder) != std::string_view::npos)
         library = folder.substr(1, folder.size() - 2);
   return library;
 }

@@ -12,9 +12,10 @@
 #include "protocol/site.hpp"
 #include "support/errors.hpp"
 #include "support/temporary.hpp"
-#include "toolchain/site.hpp"
 
 namespace lab::toolchain {
+
+using protocol::Site;
 
 // A function that a lesson asks for.
 struct Function {

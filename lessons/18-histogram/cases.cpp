@@ -9,7 +9,7 @@ namespace lab::course::lesson18 {
 constexpr std::size_t bin_count = 256;
 const Size n{"n", 0, 1 << 30};
 
-std::optional<toolchain::Site> first_memset(const judge::Call& call) {
+std::optional<protocol::Site> first_memset(const judge::Call& call) {
   for (const judge::Event& event : call.timeline)
     if (event.name.starts_with("cudaMemset")) return event.site;
   return std::nullopt;

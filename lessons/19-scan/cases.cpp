@@ -7,7 +7,7 @@ namespace lab::course::lesson19 {
 
 const Size n{"n", 0, 1 << 30};
 
-std::optional<toolchain::Site> first_shuffle(const judge::Call& call) {
+std::optional<protocol::Site> first_shuffle(const judge::Call& call) {
   for (const judge::Launch& launch : call.launches)
     for (const judge::Launch::Line& line : launch.lines)
       if (line.counters.contains("shuffles")) return line.site;

@@ -8,11 +8,11 @@
 namespace {
 
 constexpr long long billion = 1'000'000'000;
-thread_local lab::runtime::Clock* simulated_clock = nullptr;
+thread_local lab::protocol::ClockFunction* simulated_clock = nullptr;
 
 }  // namespace
 
-void lab::worker::serve_clocks(runtime::Clock* simulated) { simulated_clock = simulated; }
+void lab::worker::serve_clocks(protocol::ClockFunction* simulated) { simulated_clock = simulated; }
 
 int clock_gettime(clockid_t which, timespec* time) noexcept {
   static auto* const real =

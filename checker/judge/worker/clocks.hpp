@@ -1,10 +1,10 @@
 // The worker stands in for the C library's clocks, which would otherwise time the simulator.
 #pragma once
 
-#include "runtime/report.hpp"
+#include "protocol/control.hpp"
 
 namespace lab::worker {
 
-void serve_clocks(runtime::Clock* simulated);  // To the calling thread.
+void serve_clocks(protocol::ClockFunction* simulated);  // To the calling thread.
 
 }  // namespace lab::worker

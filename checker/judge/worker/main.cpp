@@ -11,7 +11,7 @@
 #include "judge/worker/clocks.hpp"
 #include "judge/worker/cuda.hpp"
 #include "judge/worker/stopwatch.hpp"
-#include "runtime/report.hpp"
+#include "protocol/control.hpp"
 
 namespace lab::worker {
 namespace {
@@ -183,8 +183,8 @@ json set(const json& request, std::string& /*data*/) {
 }
 
 json control(const json& request, std::string& /*data*/) {
-  return json::parse(
-      find<runtime::Control>(runtime::control_symbol)(request.at("request").dump().c_str()));
+  return json::parse(find<protocol::ControlFunction>(protocol::control_symbol)(
+      request.at("request").dump().c_str()));
 }
 
 json plain_call(const json& request, std::string& /*data*/) {
@@ -258,9 +258,10 @@ int main(int argc, char** argv) try {
   if (argc != 2) throw std::invalid_argument("this program is started by the lab, not by hand");
   lab::worker::open_library(argv[1], RTLD_GLOBAL);
   // A line printed before a crash must not be lost; but on a card, printing must cost little.
-  if (dlsym(RTLD_DEFAULT, lab::runtime::control_symbol)) {
+  if (dlsym(RTLD_DEFAULT, lab::protocol::control_symbol)) {
     std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-    lab::worker::serve_clocks(lab::worker::find<lab::runtime::Clock>(lab::runtime::clock_symbol));
+    lab::worker::serve_clocks(
+        lab::worker::find<lab::protocol::ClockFunction>(lab::protocol::clock_symbol));
   }
   lab::worker::serve();
   _exit(0);

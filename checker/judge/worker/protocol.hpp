@@ -14,7 +14,7 @@
 //   gather   parts: [[address, size]]     -> bytes
 //   set      address, size, byte, on_host
 //   repeat   address, size, period, on_host
-//   control  request                      -> what runtime/report.hpp says
+//   control  request                      -> what protocol/control.hpp says
 //   call     function, arguments, frame, wait -> threw?
 //   time     function, arguments, frame, helper, changes: [[address, word]], result,
 //            result_bytes, wait_for_all, then_wait, then_read_back -> us, result, threw?

@@ -13,6 +13,7 @@
 #endif
 
 #include "protocol/diagnostics/memory.inc"
+#include "protocol/diagnostics/refusals.inc"
 #include "protocol/diagnostics/runtime.inc"
 #include "protocol/diagnostics/threads.inc"
 #include "protocol/diagnostics/values.inc"

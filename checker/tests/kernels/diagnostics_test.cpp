@@ -20,7 +20,8 @@ void check_marks(const Kernel& kernel) {
   std::map<std::pair<unsigned, std::string>, std::string> said;  // By line and id.
   for (const protocol::Diagnostic& diagnostic : simulation.found) {
     const protocol::Words words = protocol::words_for(diagnostic);
-    said[{diagnostic.sites.at(0).lines.at(0).line, words.id}] += words.message + " " + words.advice;
+    said[{diagnostic.sites.at(0).lines.at(0).second, words.id}] +=
+        words.message + " " + words.advice;
   }
   unsigned number = kernel.first_line;
   for (const std::string_view whole : support::split_lines(kernel.body)) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -215,6 +216,117 @@ void barrier_in_a_helper(Things& /*t*/) {  // barrier
   meet_twice<<<1, 32>>>(fixed ? 32 : 16);
 }
 
+void threads_share_a_buffer(Things& t) {  // stream-order: another host thread
+  const auto job = [](int* buffer, cudaStream_t stream) {
+    fill<<<1, n, 0, stream>>>(buffer, 7);  // FAULT
+    cudaStreamSynchronize(stream);
+  };
+  std::thread one(job, t.a, t.first);
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  std::thread(job, fixed ? t.b : t.a, t.second).join();
+  one.join();
+}
+
+void reader_has_waited_for_other_work(Things& t) {  // stream-order: another host thread
+  std::thread writer([&] {
+    fill<<<1, n, 0, t.first>>>(t.a, 7);  // FAULT
+    cudaStreamSynchronize(t.first);
+  });
+  for (int turn = 0; turn < 3; ++turn) {
+    fill<<<1, n, 0, t.second>>>(t.b, turn);
+    cudaStreamSynchronize(t.second);
+  }
+  if (fixed) writer.join();
+  copy<<<1, n, 0, t.second>>>(t.b, t.a);  // FAULT
+  cudaStreamSynchronize(t.second);
+  if (!fixed) writer.join();
+}
+
+void upload_still_on_its_way(Things& t) {  // stream-order: on their way
+  const std::vector<int> host(n, 7);
+  cudaMemcpy(t.a, host.data(), bytes, cudaMemcpyHostToDevice);  // FAULT
+  if (fixed) cudaStreamSynchronize(nullptr);
+  copy<<<1, n, 0, t.first>>>(t.b, t.a);  // FAULT
+}
+
+void download_overruns_vector(Things& t) {   // out-of-bounds: byte 4 of a buffer that has only 4096
+  std::vector<int> host(fixed ? n + 1 : n);  // FAULT
+  cudaMemcpy(&host[1], t.a, bytes, cudaMemcpyDeviceToHost);  // FAULT
+}
+
+__constant__ int weights[n];
+int few_weights[n / 2];
+
+void upload_overruns_global(Things& /*t*/) {  // out-of-bounds: `few_weights`, which has only 2048
+  cudaMemcpyToSymbol(weights, few_weights, fixed ? bytes / 2 : bytes);  // FAULT
+}
+
+void download_overruns_local(Things& t) {  // out-of-bounds: a local variable
+  int first = 0;
+  cudaMemcpy(&first, t.a, fixed ? sizeof first : bytes, cudaMemcpyDeviceToHost);  // FAULT
+}
+
+void device_pitch_on_the_host(Things& t) {  // out-of-bounds: start 512 bytes apart
+  std::vector<char> host(800);              // FAULT
+  const std::size_t pitch = fixed ? 100 : 512;
+  cudaMemcpy2D(host.data(), pitch, t.a, 512, 100, 8, cudaMemcpyDeviceToHost);  // FAULT
+}
+
+void time_asked_too_soon(Things& t) {  // api-error: nothing has waited for the stop event
+  cudaEvent_t stop = nullptr;
+  cudaEventCreate(&stop);
+  for (int turn = 0; turn < 8; ++turn) {
+    cudaEventRecord(t.event);
+    cudaEventRecord(stop);
+    float ms = 0;
+    while (cudaEventElapsedTime(&ms, t.event, stop) != cudaSuccess && fixed) continue;  // FAULT
+  }
+}
+
+__global__ void both_kinds_of_shared(int* out) {
+  __shared__ int fixed_part[n];
+  extern __shared__ int dynamic_part[];
+  fixed_part[threadIdx.x] = dynamic_part[threadIdx.x] = int(threadIdx.x);
+  __syncthreads();
+  out[threadIdx.x] = fixed_part[n - 1 - threadIdx.x] + dynamic_part[0];
+}
+
+void allow_shared(int size) {
+  cudaFuncSetAttribute(both_kinds_of_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, size);
+}
+
+void static_shared_counts_too(Things& t) {  // launch-error: Together they make 53248
+  if (fixed) allow_shared(48 << 10);
+  both_kinds_of_shared<<<1, n, 48 << 10>>>(t.a);  // FAULT
+}
+
+void opted_in_to_too_little(Things& t) {  // launch-error: has set its limit to 1024
+  allow_shared(fixed ? bytes : n);
+  both_kinds_of_shared<<<1, n, bytes>>>(t.a);  // FAULT
+}
+
+void more_shared_than_the_card_has(Things& t) {  // launch-error: at most 228352
+  allow_shared(228352);
+  both_kinds_of_shared<<<1, n, fixed ? 228352 : 228353>>>(t.a);  // FAULT
+}
+
+void memset_to_one(Things& t) {  // wrong-result: is 16843009, not 1
+  cudaMemset(t.a, 1, bytes);     // FAULT
+  if (fixed) fill<<<1, n>>>(t.a, 1);
+  copy<<<1, n>>>(t.b, t.a);
+}
+
+void memset_to_largest_int(Things& t) {                     // wrong-result: each int -1
+  cudaMemset(t.a, fixed ? 0x7f7f7f7f : 0x7fffffff, bytes);  // FAULT
+  copy<<<1, n>>>(t.b, t.a);
+}
+
+void memset_read_by_the_host(Things& t) {           // wrong-result: each int 84215045
+  if (!fixed) cudaMemset(t.a, 5, n * sizeof(int));  // FAULT
+  if (fixed) cudaMemset(t.a, 5, n * sizeof(char));
+  cudaMemcpy(t.pinned, t.a, n, cudaMemcpyDeviceToHost);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -242,7 +354,21 @@ int main(int argc, char** argv) {
                                                        CASE(allocated_in_another_stream),
                                                        CASE(pool_does_not_wait),
                                                        CASE(call_in_host_function),
-                                                       CASE(barrier_in_a_helper)};
+                                                       CASE(barrier_in_a_helper),
+                                                       CASE(threads_share_a_buffer),
+                                                       CASE(reader_has_waited_for_other_work),
+                                                       CASE(upload_still_on_its_way),
+                                                       CASE(download_overruns_vector),
+                                                       CASE(upload_overruns_global),
+                                                       CASE(download_overruns_local),
+                                                       CASE(device_pitch_on_the_host),
+                                                       CASE(time_asked_too_soon),
+                                                       CASE(static_shared_counts_too),
+                                                       CASE(opted_in_to_too_little),
+                                                       CASE(more_shared_than_the_card_has),
+                                                       CASE(memset_to_one),
+                                                       CASE(memset_to_largest_int),
+                                                       CASE(memset_read_by_the_host)};
   fixed = argc > 2;
   Things things;
   cases.at(argv[1])(things);

@@ -1,6 +1,11 @@
 // What the runtime's manual promises. It prints each promise that is broken, and then their number.
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+#include <string_view>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -75,6 +80,88 @@ void a_reset_starts_afresh_but_spares_the_pool() {
   EXPECT(cudaFree(pooled) == cudaSuccess);
 }
 
+__global__ void add_one(int* value) { ++*value; }
+
+// `take_turns` must call its argument twice, in two threads, one after the other.
+template <class TakeTurns>
+void threads_can_hand_over(TakeTurns take_turns) {
+  int* value = nullptr;
+  cudaMallocHost(&value, sizeof(int));
+  *value = 0;
+  take_turns([&] {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    add_one<<<1, 1, 0, stream>>>(value);
+    cudaStreamSynchronize(stream);
+  });
+  EXPECT(*value == 2);
+  cudaFreeHost(value);
+}
+
+void threads_can_hand_over_by_any_means() {
+  threads_can_hand_over([](auto job) {
+    std::mutex mutex;
+    const auto locked = [&] {
+      const std::lock_guard lock(mutex);
+      job();
+    };
+    std::thread other(locked);
+    locked();
+    other.join();
+  });
+  threads_can_hand_over([](auto job) {
+    std::promise<void> done;
+    std::thread other([&] { done.get_future().wait(), job(); });
+    job();
+    done.set_value();
+    other.join();
+  });
+  threads_can_hand_over([](auto job) {
+    std::atomic<bool> done = false;
+    std::thread other([&] { job(), done = true; });
+    while (!done) continue;
+    job();
+    other.join();
+  });
+}
+
+// It holds more values than a thread of a full block has registers.
+__global__ void stir(unsigned* out, int rounds) {
+  constexpr int words = 96;
+  unsigned state[words];
+#pragma unroll
+  for (int i = 0; i < words; ++i) state[i] = (threadIdx.x + i) * (threadIdx.x ^ (i * 977U));
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int i = 0; i < words; ++i) state[i] = state[i] * 33 + (state[(i + 41) % words] >> 3);
+  }
+  unsigned digest = 0;
+#pragma unroll
+  for (const unsigned word : state) digest ^= word;
+  if (out) *out = digest;
+}
+
+void registers_limit_a_block() {
+  cudaFuncAttributes attributes{};
+  cudaFuncGetAttributes(&attributes, stir);
+  EXPECT(attributes.numRegs > 96 && attributes.numRegs <= 128);
+  EXPECT(attributes.maxThreadsPerBlock == 512);
+  int blocks = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, stir, 256, 0);
+  EXPECT(blocks == 2);
+  stir<<<1, 512>>>(nullptr, 1);
+  EXPECT(cudaGetLastError() == cudaSuccess);
+}
+
+void a_blocking_launch_gives_its_own_error() {
+  setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+  add_one<<<1, 1>>>(nullptr);
+  EXPECT(cudaGetLastError() == cudaErrorIllegalAddress);
+  EXPECT(cudaGetLastError() == cudaSuccess);
+  EXPECT(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+}
+
 // Each of these is a finding too.
 void refusals() {
   std::vector<int> values(4096);
@@ -91,15 +178,66 @@ void refusals() {
   cudaHostUnregister(&values[1024]);
 }
 
+void refusals_of_settings() {
+  constexpr cudaError_t invalid = cudaErrorInvalidValue;
+  int value = 0;
+  std::size_t size = 0;
+  cudaMemPool_t pool = nullptr;
+  EXPECT(cudaDeviceGetAttribute(&value, cudaDeviceAttr(0), 0) == invalid);
+  EXPECT(cudaDeviceCanAccessPeer(&value, 0, 99) == cudaErrorInvalidDevice);
+  EXPECT(cudaDeviceGetDefaultMemPool(&pool, 99) == cudaErrorInvalidDevice);
+  EXPECT(cudaDeviceGetMemPool(&pool, 99) == invalid);
+  EXPECT(cudaMemPoolTrimTo(nullptr, 0) == invalid);
+  EXPECT(cudaChooseDevice(&value, nullptr) == invalid);
+  EXPECT(cudaSetDeviceFlags(256) == invalid);
+  EXPECT(cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceScheduleYield) == invalid);
+  EXPECT(cudaDeviceSetCacheConfig(cudaFuncCache(4)) == invalid);
+  EXPECT(cudaDeviceGetLimit(&size, cudaLimit(11)) == invalid);
+  EXPECT(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 256) == invalid);
+  EXPECT(cudaFuncSetAttribute(set, cudaFuncAttribute(0), 0) == invalid);
+  EXPECT(cudaFuncSetAttribute(set, cudaFuncAttributePreferredSharedMemoryCarveout, 101) == invalid);
+  EXPECT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&value, set, 32, 0, 2) == invalid);
+}
+
+__device__ void* block;
+__global__ void use_heap() { block = malloc(4); }
+
+void refusals_of_work() {
+  constexpr cudaError_t invalid = cudaErrorInvalidValue;
+  cudaEvent_t event = nullptr;
+  void* buffer = nullptr;
+  EXPECT(cudaEventCreateWithFlags(&event, cudaEventInterprocess) == invalid);
+  cudaEventCreate(&event);
+  EXPECT(cudaStreamWaitEvent(nullptr, event, 2) == invalid);
+  EXPECT(cudaEventRecordWithFlags(event, nullptr, 1) == cudaErrorIllegalState);
+  EXPECT(cudaMallocManaged(&buffer, 4, 0) == invalid);
+  cudaMallocHost(&buffer, 64);
+  EXPECT(cudaHostRegister(buffer, 64, 0) == invalid);
+  cudaFreeHost(buffer);
+  use_heap<<<1, 1>>>();
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+  EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20) == invalid);
+  stir<<<1, 513>>>(nullptr, 1);
+  EXPECT(cudaGetLastError() == cudaErrorLaunchOutOfResources);
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+}
+
 }  // namespace
 
-int main(int argc, char** /*argv*/) {
-  if (argc > 1) {
+int main(int argc, char** argv) {
+  const std::string_view part = argc > 1 ? argv[1] : "";
+  if (part == "refusals") {
     refusals();
+    refusals_of_settings();
+    refusals_of_work();
+  } else if (part == "blocking") {
+    a_blocking_launch_gives_its_own_error();
   } else {
     a_copy_within_the_host_is_done_on_return();
     a_host_function_can_be_the_signal();
     registered_memory_is_pinned();
+    threads_can_hand_over_by_any_means();
+    registers_limit_a_block();
     a_reset_starts_afresh_but_spares_the_pool();
   }
   std::printf("%d broken\n", broken);

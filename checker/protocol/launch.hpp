@@ -1,0 +1,77 @@
+// Launches, calls and ranges, as the simulator reports them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/site.hpp"
+
+namespace lab::protocol {
+
+using Counters = std::map<std::string, double, std::less<>>;  // docs/simulator.md lists them.
+
+struct Launch {
+  struct Line {
+    Site site;
+    Counters counters;  // Those that are not 0.
+    LAB_FIELDS(site, counters)
+  };
+
+  std::string kernel;
+  std::uint64_t blocks = 0;
+  unsigned threads = 0;  // In each block.
+  bool sampled = false;
+  double estimated_us = 0;
+  double simulation_seconds = 0;
+  Counters counters = {};
+  std::vector<Line> lines = {};
+  Site site = {};
+  std::optional<Site> library_site = {};  // Where it runs code of Thrust's or CUB's.
+  unsigned registers = 0;                 // For each thread; 0 if ptxas has not said.
+  std::size_t spill_bytes = 0;
+  double occupancy = 0;      // The share of a multiprocessor's warps that its blocks can fill,
+  std::string limiter = {};  // and what stops them there.
+  LAB_MESSAGE("launch", kernel, blocks, threads, sampled, estimated_us, simulation_seconds,
+              counters, lines, site, library_site, registers, spill_bytes, occupancy, limiter)
+};
+
+// An NVTX range, on the simulated clock.
+struct Range {
+  std::string name;
+  double start_us = 0;
+  double end_us = 0;
+  bool closed = true;
+  Site site = {};  // Where it was opened.
+  LAB_MESSAGE("range", name, start_us, end_us, closed, site)
+};
+
+// A call of the runtime, or the work that one queued, on the simulated clock.
+struct Event {
+  enum Kind : std::uint8_t { call, kernel, other_work };
+
+  Kind kind = call;
+  std::string name;  // "cudaMalloc" or "launch"; a kernel's own name; "a copy".
+  double start_us = 0;
+  double end_us = 0;
+  Site site;
+
+  // Of a call.
+  int error = 0;
+  bool injected = false;  // The lesson made it fail.
+
+  // Of work. A card does one thing at a time on each engine.
+  enum Engine : std::uint8_t { none, upload, compute, download };
+  Engine engine = none;
+  bool pageable = false;  // It copies to or from host memory that is not pinned.
+  unsigned stream = 0;    // 0 is the default stream.
+  double bytes = 0;       // Of device memory that it reads or writes.
+  double queued_us = 0;
+  double awaited_us = 0;  // When the host began to wait for it.
+  LAB_MESSAGE("event", kind, name, start_us, end_us, site, error, injected, engine, pageable,
+              stream, bytes, queued_us, awaited_us)
+};
+
+}  // namespace lab::protocol

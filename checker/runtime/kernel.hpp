@@ -1,0 +1,30 @@
+// A kernel on a device, and the limits on its launches.
+#pragma once
+
+#include "runtime/api.hpp"
+
+namespace lab::runtime {
+
+class Kernel {
+ public:
+  Kernel(Device& device, const void* function);
+
+  unsigned max_threads() const;
+  std::size_t max_dynamic_shared() const;
+  void set_max_dynamic_shared(int bytes) const;
+  unsigned blocks_per_multiprocessor(unsigned threads, std::size_t dynamic_shared) const;
+  void check(const sim::Launch& launch, bool cooperative) const;  // Throws a Refusal.
+
+  const Symbol& symbol;
+  const sim::Program& program;
+
+ private:
+  void check_shape(const sim::Launch& launch) const;
+  void check_shared(std::size_t dynamic) const;
+  [[noreturn]] void refuse(cudaError_t code, Id why,
+                           const std::map<std::string, std::uint64_t>& figures) const;
+
+  Settings& settings_;
+};
+
+}  // namespace lab::runtime

@@ -1,0 +1,190 @@
+// How a device carries out each kind of queued work.
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstring>
+
+#include "protocol/card.hpp"
+#include "runtime/process.hpp"
+#include "runtime/reporter.hpp"
+#include "timing/estimate.hpp"
+#include "timing/occupancy.hpp"
+
+namespace lab::runtime {
+namespace {
+
+cudaError_t error_of(sim::Outcome outcome) {
+  switch (outcome) {
+    case sim::Outcome::illegal_address: return cudaErrorIllegalAddress;
+    case sim::Outcome::misaligned_address: return cudaErrorMisalignedAddress;
+    case sim::Outcome::trapped: return cudaErrorLaunchFailure;
+    case sim::Outcome::assertion_failed: return cudaErrorAssert;
+    case sim::Outcome::stuck: return cudaErrorLaunchTimeout;
+    default: return cudaSuccess;
+  }
+}
+
+sim::Outcome run_or_stop(sim::Machine& machine, sim::Launch& launch) try {
+  return sim::run(machine, launch);
+} catch (const sim::TooLarge& too_large) {
+  stop(protocol::OverLimit{
+      {.id = protocol::Id::launch_too_long,
+       .arguments = {{"kernel", launch.program->name},
+                     {"blocks", std::to_string(launch.grid.volume())},
+                     {"threads", std::to_string(launch.threads())},
+                     {"billions", fmt::format("{:.0f}", too_large.steps / 1e9)},
+                     {"limit", fmt::format("{:.0f}", double(launch.budget.foreseen) / 1e9)}},
+       .sites = {{.addresses = launch.launched_at}}}});
+} catch (const sim::Unsupported& unsupported) {
+  stop(protocol::Unsupported{unsupported.what(), {"", unsupported.lines, launch.launched_at}});
+}
+
+protocol::Counters by_name(const protocol::Counts& counts, bool with_zeros) {
+  protocol::Counters counters;
+  for (const protocol::Counts::Field& field : protocol::Counts::fields())
+    if (with_zeros || counts.*field.value != 0) counters.emplace(field.name, counts.*field.value);
+  return counters;
+}
+
+protocol::Launch summary_of(const sim::Launch& launch, const analyses::Counters& counters,
+                            bool with_lines) {
+  const sim::Program& program = *launch.program;
+  const timing::Occupancy occupancy = timing::occupancy(
+      launch.threads(), program.registers, program.shared_bytes + launch.dynamic_shared);
+  protocol::Launch summary{.kernel = program.name,
+                           .blocks = launch.grid.volume(),
+                           .threads = launch.threads(),
+                           .sampled = launch.sampled,
+                           .counters = by_name(counters.total(), true),
+                           .site = {.addresses = launch.launched_at},
+                           .registers = program.registers,
+                           .spill_bytes = program.spill_bytes,
+                           .occupancy = occupancy.share,
+                           .limiter = std::string(occupancy.limiter)};
+  for (std::size_t i = 0; i < counters.by_source().size(); ++i) {
+    const protocol::Counts& counts = counters.by_source()[i];
+    if (counts.warp_instructions == 0) continue;
+    const sim::Source& source = program.sources[i];
+    if (source.in_library && !summary.library_site)
+      summary.library_site = {"", source.lines, launch.launched_at};
+    if (with_lines) summary.lines.push_back({{.lines = source.lines}, by_name(counts, false)});
+  }
+  return summary;
+}
+
+std::size_t safe_width(const End& end, std::size_t row, std::size_t width) {
+  return std::min(width, end.safe_bytes - std::min(end.safe_bytes, row * end.pitch));
+}
+
+}  // namespace
+
+double Device::execute(const Ticket& work) {
+  const auto carry_out = [&] {
+    return std::visit([&](auto& operation) { return perform(operation); }, work->operation);
+  };
+  if (std::holds_alternative<Marker>(work->operation) ||
+      std::holds_alternative<StreamCallback>(work->operation))
+    return carry_out().microseconds;
+
+  Request& request = process.request();
+  stream_races_.start(work);
+  host_races.start(work);
+  const Cost cost = sticky_error == cudaSuccess && !request.abandoned ? carry_out() : Cost{};
+  request.busy_us += cost.microseconds;
+  if (request.takes_event()) {
+    const auto* launch = std::get_if<sim::Launch>(&work->operation);
+    report(protocol::Event{.kind = launch ? protocol::Event::kernel : protocol::Event::other_work,
+                           .name = launch ? launch->program->name : work->name(),
+                           .start_us = work->started_at,
+                           .end_us = work->started_at + cost.microseconds,
+                           .site = {.addresses = work->queued_from},
+                           .engine = work->engine(),
+                           .pageable = work->pageable(),
+                           .stream = unsigned(work->stream),
+                           .bytes = cost.bytes,
+                           .queued_us = work->queued_at,
+                           .awaited_us = queue.now()});
+  }
+  return cost.microseconds;
+}
+
+Device::Cost Device::perform(sim::Launch launch) {
+  Request& request = process.request();
+  request.schedule(launch);
+  const auto start = std::chrono::steady_clock::now();
+  const sim::Outcome outcome = run_or_stop(machine, launch);
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+  sticky_error = error_of(outcome);
+  request.abandoned = outcome == sim::Outcome::abandoned;
+  request.steps += launch.steps;
+
+  protocol::Launch summary = summary_of(launch, counters_, request.wants_lines());
+  const double microseconds = summary.estimated_us =
+      timing::estimate_launch(launch, counters_.total(), request.options.magnify);
+  summary.simulation_seconds = took.count();
+  machine.cycles += std::uint64_t(microseconds * protocol::card::clock_khz / 1e3);
+  report(std::move(summary));
+  return {microseconds, protocol::card::sector_bytes * counters_.total().distinct_sectors};
+}
+
+Device::Cost Device::perform(Copy& copy) {
+  const auto staged = std::move(copy.staged);  // The work itself may be remembered for long.
+  const End& to = copy.to;
+  const End& from = copy.from;
+  const Shape shape = copy.shape;
+  const sim::HostStack& where = queue.running()->queued_from;
+  Request& request = process.request();
+  request.abandoned |= shape.bytes() > request.options.largest_transfer;
+  if (to.gone() || from.gone() || request.abandoned) return {};
+  for (std::size_t row = 0; row < shape.height; ++row) {
+    machine.notify(&sim::Observer::on_transfer,
+                   sim::Transfer{from.region, from.offset + row * from.pitch, to.region,
+                                 to.offset + row * to.pitch, shape.width, where});
+    const std::size_t width = safe_width(to, row, safe_width(from, row, shape.width));
+    if (width == 0) continue;
+    std::memmove(to.data + row * to.pitch, from.data + row * from.pitch, width);
+    if (from.region && !to.region && request.host_reads)
+      request.host_reads->copied({to.data + row * to.pitch, width}, where);
+  }
+  const auto magnified = std::size_t(request.options.magnify * double(shape.bytes()));
+  return {to.on_device() && from.on_device()
+              ? timing::estimate_device_copy(2 * magnified)
+              : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable()),
+          double(shape.bytes()) * (int{to.on_device()} + int{from.on_device()})};
+}
+
+Device::Cost Device::perform(const Fill& fill) {
+  const auto& [to, shape, value] = fill;
+  Request& request = process.request();
+  // Zeros cost the host nothing.
+  request.abandoned |= value != 0 && shape.bytes() > request.options.largest_transfer;
+  for (std::size_t row = 0; row < shape.height && !to.gone() && !request.abandoned; ++row) {
+    machine.notify(&sim::Observer::on_transfer,
+                   sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch, shape.width,
+                                 queue.running()->queued_from, value});
+    sim::fill_pages(to.data + row * to.pitch, shape.width, value);
+  }
+  const auto bytes = double(shape.bytes());
+  return {timing::estimate_device_copy(std::size_t(request.options.magnify * bytes)), bytes};
+}
+
+Device::Cost Device::perform(const Free& free) {
+  sim::Region& region = *free.region;
+  // To another stream, freeing is as good as overwriting.
+  machine.notify(&sim::Observer::on_transfer,
+                 sim::Transfer{nullptr, 0, &region, 0, region.size, region.freed_at});
+  machine.memory.free(region);
+  return {};
+}
+
+Device::Cost Device::perform(const StreamCallback& callback) const {
+  callback.function(callback.stream, sticky_error, callback.data);
+  return {};
+}
+
+Device::Cost Device::perform(const HostFunction& function) {
+  function.function(function.data);
+  return {};
+}
+
+}  // namespace lab::runtime

@@ -1,0 +1,98 @@
+#include "runtime/program_file.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+namespace lab::runtime {
+namespace {
+
+// Parts of names, inlined functions' included. With none, threads share no lock, atomic or channel.
+constexpr std::array signs_of_signalling{
+    "pthread_mutex_", "pthread_cond_", "pthread_rwlock_", "pthread_spin_", "pthread_barrier_",
+    "pthread_once",   "pthread_kill",  "sem_post",        "mtx_lock",      "call_once",
+    "atomic_base",    "6atomic",       "atomic_flag",     "atomic_ref",    "__atomic_impl",
+    "barrier_base",   "futex",         "syscall",         "sched_yield",   "GOMP_",
+    "__kmpc_",        "MPI_",          "pipe@",           "pipe2@",        "socket",
+    "eventfd"};
+
+// Empty if the file is too short to hold it.
+template <class T>
+std::vector<T> table_at(std::string_view file, std::size_t offset, std::size_t count) {
+  if (offset > file.size() || count > (file.size() - offset) / sizeof(T)) return {};
+  std::vector<T> table(count);
+  std::copy_n(file.data() + offset, count * sizeof(T), reinterpret_cast<char*>(table.data()));
+  return table;
+}
+
+// One thread may fill in a function's static variable while another waits. nvcc's own do no work.
+bool has_guarded_static(std::string_view file) {
+  for (std::size_t at = 0; (at = file.find("_ZGV", at)) != std::string_view::npos; ++at)
+    if (file.substr(at, file.find('\0', at) - at).find("__device_stub__") == std::string_view::npos)
+      return true;
+  return false;
+}
+
+}  // namespace
+
+ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) {
+  std::ostringstream whole;
+  whole << std::ifstream(path, std::ios::binary).rdbuf();
+  bytes_ = std::move(whole).str();
+  const auto header = table_at<ElfW(Ehdr)>(bytes_, 0, 1);
+  if (header.empty()) return;
+  const auto sections = table_at<ElfW(Shdr)>(bytes_, header[0].e_shoff, header[0].e_shnum);
+  for (const auto& section : sections) {
+    if (section.sh_type != SHT_SYMTAB || section.sh_link >= sections.size()) continue;
+    for (const auto& symbol :
+         table_at<ElfW(Sym)>(bytes_, section.sh_offset, section.sh_size / sizeof(ElfW(Sym)))) {
+      const std::size_t name = sections[section.sh_link].sh_offset + symbol.st_name;
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || name >= bytes_.size()) continue;
+      Variable& known = variables_[bias + symbol.st_value];
+      if (symbol.st_size > known.size)
+        known = {&bytes_[name], bias + symbol.st_value, symbol.st_size};
+    }
+  }
+}
+
+const ProgramFile* ProgramFile::holding(const void* address) {
+  static std::map<std::pair<std::string, std::uintptr_t>, ProgramFile> files;
+  Dl_info info{};
+  link_map* loaded = nullptr;
+  if (dladdr1(address, &info, reinterpret_cast<void**>(&loaded), RTLD_DL_LINKMAP) == 0)
+    return nullptr;
+  const char* path = *loaded->l_name != '\0' ? loaded->l_name : "/proc/self/exe";
+  const std::pair<std::string, std::uintptr_t> key(path, loaded->l_addr);
+  if (!files.contains(key)) files.emplace(key, ProgramFile(path, loaded->l_addr));
+  return &files.at(key);
+}
+
+protocol::Resources ProgramFile::resources() const {
+  const std::size_t marker = bytes_.rfind(protocol::resources_marker);
+  if (marker == std::string::npos) return {};
+  const auto figures = nlohmann::json::parse(
+      bytes_.substr(marker + protocol::resources_marker.size()), nullptr, false);
+  return figures.is_object() ? figures.get<protocol::Resources>() : protocol::Resources{};
+}
+
+std::optional<ProgramFile::Variable> ProgramFile::variable_at(std::uintptr_t address) const {
+  const auto after = variables_.upper_bound(address);
+  if (after == variables_.begin()) return std::nullopt;
+  const Variable& variable = std::prev(after)->second;
+  return address - variable.start < variable.size ? std::optional(variable) : std::nullopt;
+}
+
+bool ProgramFile::threads_may_signal() const {
+  const auto has = [&](std::string_view text) { return bytes_.find(text) != std::string::npos; };
+  // Only the lab's own flags are sure to keep the names of inlined functions.
+  return variables_.empty() || !has(protocol::resources_marker) ||
+         std::ranges::any_of(signs_of_signalling, has) || has_guarded_static(bytes_);
+}
+
+}  // namespace lab::runtime

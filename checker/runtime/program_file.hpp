@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol/resources.hpp"
+
+namespace lab::runtime {
+
+// The file from which a part of the process was loaded.
+class ProgramFile {
+ public:
+  struct Variable {
+    std::string name;
+    std::uintptr_t start;
+    std::size_t size;
+  };
+
+  static const ProgramFile* holding(const void* address);  // Null for the heap or a stack.
+
+  protocol::Resources resources() const;  // None, unless the lab compiled it.
+  std::optional<Variable> variable_at(std::uintptr_t address) const;
+  // False only if its symbols show no way for one thread to tell another anything, short of ending.
+  bool threads_may_signal() const;
+
+ private:
+  ProgramFile(const char* path, std::uintptr_t bias);
+
+  std::string bytes_;
+  std::map<std::uintptr_t, Variable> variables_;
+};
+
+}  // namespace lab::runtime

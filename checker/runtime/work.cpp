@@ -1,0 +1,56 @@
+#include "runtime/work.hpp"
+
+#include <algorithm>
+
+#include "runtime/host_stack.hpp"
+
+namespace lab::runtime {
+namespace {
+
+struct OperationName {
+  std::string operator()(const Marker&) const { return "an event"; }
+  std::string operator()(const sim::Launch& launch) const {
+    return "the kernel " + launch.program->name;
+  }
+  std::string operator()(const Copy&) const { return "a copy"; }
+  std::string operator()(const Fill&) const { return "a memset"; }
+  std::string operator()(const HostFunction&) const { return "a host function"; }
+  std::string operator()(const StreamCallback&) const { return "a callback"; }
+  std::string operator()(const Allocate&) const { return "a cudaMallocAsync"; }
+  std::string operator()(const Free&) const { return "a cudaFreeAsync"; }
+};
+
+}  // namespace
+
+void merge(Progress& into, const Progress& other) {
+  into.resize(std::max(into.size(), other.size()));
+  for (std::size_t i = 0; i < other.size(); ++i) into[i] = std::max(into[i], other[i]);
+}
+
+bool covers(const Progress& progress, const Progress& other) {
+  for (std::size_t i = 0; i < other.size(); ++i)
+    if (other[i] > (i < progress.size() ? progress[i] : 0)) return false;
+  return true;
+}
+
+std::string Work::name() const { return std::visit(OperationName{}, operation); }
+
+protocol::Event::Engine Work::engine() const {
+  using protocol::Event;
+  if (const auto* copy = std::get_if<Copy>(&operation)) {
+    if (copy->to.on_device()) return copy->from.on_device() ? Event::compute : Event::upload;
+    return copy->from.on_device() ? Event::download : Event::none;
+  }
+  const bool computes =
+      std::holds_alternative<sim::Launch>(operation) || std::holds_alternative<Fill>(operation);
+  return computes ? Event::compute : Event::none;
+}
+
+bool Work::pageable() const {
+  const auto* copy = std::get_if<Copy>(&operation);
+  return copy && (copy->to.pageable() || copy->from.pageable());
+}
+
+const void* Work::place() const { return place_of(queued_from); }
+
+}  // namespace lab::runtime
