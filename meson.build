@@ -66,14 +66,14 @@ subdir('lessons')
 subdir('checker')
 
 # What ./lab builds. Older Mesons put the tests and benchmarks in the default target.
-alias_target('product', lab, runtime, worker, confiner)
+alias_target('product', lab, runtime, worker, symbols, confiner)
 
 foreach lesson : lessons
   test(
     'lesson' + lesson,
     lab,
     args: ['check', lesson, '--meson'],
-    depends: [runtime, worker],
+    depends: [runtime, worker, symbols],
     workdir: meson.project_source_root(),
     suite: 'lessons',
     verbose: true,

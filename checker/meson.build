@@ -62,6 +62,7 @@ configure_file(
     'real_runtime': real_runtime,
     'nvcc': nvcc.full_path(),
     'confiner': confiner.full_path(),
+    'symbols': symbols.full_path(),
     'cxx': find_program(cpp.cmd_array()[-1], 'c++').full_path(),
     'generated': meson.project_build_root() / 'checker',
     'library_headers': ', '.join(library_headers),

@@ -96,7 +96,7 @@ class Bubblewrap {
       mount(mounts_, "--ro-bind", folder);
       for (const fs::path& secret : sandbox.hidden) hide(resolved(secret), folder);
     }
-    for (const char* file : {config::confiner, config::worker, config::simulator})
+    for (const char* file : {config::confiner, config::symbols, config::worker, config::simulator})
       mount(mounts_, "--ro-bind", file);
   }
 

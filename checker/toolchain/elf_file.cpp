@@ -110,13 +110,7 @@ std::map<std::string, std::uint64_t> ElfFile::functions_with(std::string_view wo
   return functions;
 }
 
-const std::vector<protocol::SourceLine>& ElfFile::lines_at(std::uint64_t address) const {
-  const auto [entry, added] = lines_.try_emplace(address);
-  if (added) entry->second = read_lines(address);
-  return entry->second;
-}
-
-std::vector<protocol::SourceLine> ElfFile::read_lines(std::uint64_t address) const {
+std::vector<protocol::SourceLine> ElfFile::lines_at(std::uint64_t address) const {
   Dwarf_Die unit;
   if (!dwarf_ || !dwarf_addrdie(dwarf_.get(), address, &unit)) return {};
   std::vector<protocol::SourceLine> lines;

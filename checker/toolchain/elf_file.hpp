@@ -17,7 +17,7 @@ struct Elf;
 
 namespace lab::toolchain {
 
-// The file may be a stranger's, so no other that it names is ever opened. For one thread at a time.
+// The file may be a stranger's, so no other that it names is ever opened.
 class ElfFile {
  public:
   explicit ElfFile(const std::filesystem::path& file);  // Throws CannotJudge if it is none.
@@ -25,16 +25,12 @@ class ElfFile {
   // The addresses of the functions that have `word` in their names, by demangled name.
   std::map<std::string, std::uint64_t> functions_with(std::string_view word) const;
   // The address's own line, and then that of each call through which it was inlined.
-  const std::vector<protocol::SourceLine>& lines_at(std::uint64_t address) const;
+  std::vector<protocol::SourceLine> lines_at(std::uint64_t address) const;
 
  private:
-  std::vector<protocol::SourceLine> read_lines(std::uint64_t address) const;
-
   support::Descriptor descriptor_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;  // Null if it has no lines.
-  // Stacks share most of their frames, and each search walks a whole compilation unit.
-  mutable std::map<std::uint64_t, std::vector<protocol::SourceLine>> lines_;
 };
 
 }  // namespace lab::toolchain

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cctype>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
+#include "config.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "toolchain/elf_file.hpp"
 
 namespace lab::toolchain {
 namespace {
@@ -72,19 +73,18 @@ std::optional<protocol::Location> Staging::locate(std::string_view staged, unsig
                             {}};
 }
 
-const ElfFile& Program::elf() const {
-  if (!elf_) elf_ = std::make_shared<ElfFile>(binary_);
-  return *elf_;
-}
-
-std::map<std::string, std::uint64_t> Program::functions_with(std::string_view word) const {
+const std::map<std::string, std::uint64_t>& Program::functions_with(const std::string& word) const {
   const std::lock_guard lock(reading);
-  return elf().functions_with(word);
+  if (const auto known = functions_.find(word); known != functions_.end()) return known->second;
+  const support::Finished read = support::run({{config::symbols, binary_, "functions", word}});
+  if (!read.ending.succeeded())
+    throw support::CannotJudge("The compiled file's symbols cannot be read. " + read.output);
+  return nlohmann::json::parse(read.output).get_to(functions_[word]);
 }
 
 std::optional<protocol::Finding> Program::why_missing(const Function& function) const {
   const std::string& name = function.name;
-  const auto symbols = functions_with(name);
+  const auto& symbols = functions_with(name);
   const auto named = [&](std::string_view prefix,
                          std::string_view suffix) -> std::optional<std::string> {
     for (auto at = symbols.lower_bound(std::string(prefix));
@@ -117,7 +117,7 @@ std::optional<protocol::Finding> Program::why_missing(const Function& function) 
 }
 
 std::uint64_t Program::offset_of(const Function& function) const {
-  const auto symbols = functions_with(function.name);
+  const auto& symbols = functions_with(function.name);
   for (const std::string& symbol :
        {function.name + function.parameters, function.name})  // extern "C"
     if (const auto found = symbols.find(symbol); found != symbols.end()) return found->second;
@@ -127,10 +127,16 @@ std::uint64_t Program::offset_of(const Function& function) const {
 
 std::vector<protocol::SourceLine> Program::lines_at(
     const std::vector<std::uint64_t>& addresses) const {
-  const std::lock_guard lock(reading);
-  std::vector<protocol::SourceLine> lines;
+  if (addresses.empty()) return {};
+  support::Command command{{config::symbols, binary_, "lines"}};
   for (const std::uint64_t address : addresses)
-    std::ranges::copy(elf().lines_at(address), std::back_inserter(lines));
+    command.arguments.push_back(std::to_string(address));
+  const support::Finished read = support::run(command);
+  std::vector<protocol::SourceLine> lines;
+  // A file that has damaged its own lines still gets its verdict.
+  if (read.ending.succeeded())
+    for (const nlohmann::json& line : nlohmann::json::parse(read.output))
+      lines.push_back({line.at(0), line.at(1)});
   return lines;
 }
 

@@ -44,8 +44,6 @@ struct Staging {
 
 support::CannotJudge cannot_load(std::string_view loaders_words);
 
-class ElfFile;
-
 // A compiled file.
 class Program {
  public:
@@ -71,8 +69,7 @@ class Program {
   std::string_view library_called(const Site& site) const;
 
  private:
-  const ElfFile& elf() const;
-  std::map<std::string, std::uint64_t> functions_with(std::string_view word) const;
+  const std::map<std::string, std::uint64_t>& functions_with(const std::string& word) const;
   std::vector<protocol::SourceLine> lines_at(const std::vector<std::uint64_t>& addresses) const;
   std::optional<protocol::Location> locate(const std::vector<std::uint64_t>& addresses) const;
 
@@ -80,7 +77,7 @@ class Program {
   std::filesystem::path binary_;
   bool runs_on_card_;
   std::shared_ptr<const support::TemporaryFolder> folder_;
-  mutable std::shared_ptr<const ElfFile> elf_;  // Opened when it is first needed.
+  mutable std::map<std::string, std::map<std::string, std::uint64_t>> functions_;  // By word.
   mutable std::map<std::vector<std::uint64_t>, std::optional<protocol::Location>> located_;
 };
 
