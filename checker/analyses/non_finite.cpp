@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
-#include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
 #include "analyses/value_types.hpp"
 
@@ -11,13 +11,28 @@ namespace lab::analyses {
 namespace {
 
 using sim::Op;
+using Birth = NonFinite::Birth;
+using Births = std::array<const Birth*, sim::warp_size>;
 
-struct Births {
-  std::map<std::pair<const Op*, Id>, Diagnostic> first;  // In this block, at each op.
+struct BlockBirths {
+  std::map<std::pair<const Op*, Id>, Birth> first;  // At each op.
+  std::map<std::pair<const sim::Region*, std::size_t>, const Birth*> in_memory;
 };
 
-struct Reaches {
-  std::map<std::pair<const Op*, const Op*>, bool> known;
+// Where each lane's value was born, for the few registers that are not finite.
+struct RegisterBirths {
+  std::unordered_map<std::size_t, Births> rows;
+  std::vector<Births> inputs;  // Of the op in progress.
+
+  Births get(const sim::Warp& warp, sim::Reg reg) const {
+    const auto row = rows.find(std::size_t{warp.register_base()} + reg);
+    return row == rows.end() ? Births{} : row->second;
+  }
+  void set(const sim::Warp& warp, sim::Reg reg, unsigned lane, const Birth* birth) {
+    const std::size_t row = std::size_t{warp.register_base()} + reg;
+    if (birth) warp.trace();
+    if (birth || rows.contains(row)) rows[row][lane] = birth;
+  }
 };
 
 // The worst of a value's halves: a NaN, or else an infinity.
@@ -79,75 +94,110 @@ Advice advice_for_infinity(const Op& op, const std::vector<double>& operands) {
   return is_half ? Advice::half_overflow : Advice::usual;
 }
 
-// Once a value is in a block's or a thread's own memory, any load may have it.
-bool may_reach(const sim::Program& program, const Op& birth, const Op& store) {
-  const auto [entry, added] = program.shadow.get<Reaches>().known.try_emplace({&birth, &store});
-  if (added)
-    entry->second = std::ranges::any_of(
-        DataFlow::of(program).trace(birth, &Use::computes), [&](const Use& use) {
-          return use.op == &store || (use.op->is_access() && !use.op->is(Op::parameter) &&
-                                      use.op->space != ptx::Space::global);
-        });
-  return entry->second;
-}
-
 }  // namespace
 
 void NonFinite::on_block_start(const sim::Block& block) {
-  block.shadow.get<Births>().first.clear();
+  auto& births = block.shadow.get<BlockBirths>();
+  if (births.first.empty()) return;
+  births = {};
+  for (const sim::Warp& warp : block.warps()) warp.shadow.get<RegisterBirths>() = {};
 }
 
-void NonFinite::report(const Diagnostic& birth, const Op& op) {
-  if (diagnostics_.first(&op, this, int(birth.id))) diagnostics_.add(birth);
+void NonFinite::report(const Birth& birth, const std::optional<Site>& stored_at) {
+  if (birth.parent) report(*birth.parent, stored_at);
+  if (!diagnostics_.first(birth.op, this, int(birth.diagnostic.id))) return;
+  Diagnostic diagnostic = birth.diagnostic;
+  if (stored_at) diagnostic.sites.push_back(*stored_at);
+  diagnostics_.add(diagnostic);
+}
+
+// A result is finite unless it is only moved, or on_non_finite() then says otherwise.
+void NonFinite::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
+  auto& registers = warp.shadow.get<RegisterBirths>();
+  if (registers.rows.empty()) return;
+  registers.inputs.clear();
+  for (const sim::Reg reg : op.in) registers.inputs.push_back(registers.get(warp, reg));
+  if (op.guarded)
+    lanes &= sim::true_lanes(warp.read(op.guard)) ^ (op.guard_negated ? sim::all_lanes : 0);
+  for (const sim::Reg reg : op.out) {
+    for (const unsigned lane : sim::each(op.opcode == "shfl" ? 0 : lanes)) {
+      const Birth* moved = nullptr;
+      if (op.kind == Op::select) moved = registers.inputs[warp.in(op, 2)[lane] & 1 ? 0 : 1][lane];
+      if (op.opcode == "mov") moved = registers.inputs.back()[lane];
+      registers.set(warp, reg, lane, moved);
+    }
+  }
 }
 
 void NonFinite::on_non_finite(const sim::Warp& warp, const Op& op, sim::Mask lanes,
                               const sim::Lanes& results) {
-  if (op.opcode == "min" || op.opcode == "max") return;
-  auto& births = warp.block().shadow.get<Births>().first;
+  auto& births = warp.block().shadow.get<BlockBirths>().first;
+  auto& registers = warp.shadow.get<RegisterBirths>();
+  const bool follows_any = !registers.rows.empty();
   for (const unsigned lane : sim::each(lanes)) {
-    const bool is_nan = std::isnan(worst(results[lane], op.type));
-    const Id id = is_nan ? Id::nan_born : Id::infinity_born;
-    if (births.contains({&op, id})) continue;
-    const std::vector<double> operands = operands_of(warp, op, lane);
-    const auto is_parent = [&](double x) { return is_nan ? std::isnan(x) : !std::isfinite(x); };
-    if (op.kind == Op::select ? is_nan || !chooses_pole(warp, op, lane)
-                              : std::ranges::any_of(operands, is_parent))
-      continue;
-    const Diagnostic& birth = births[{&op, id}] = {
-        .id = id,
-        .advice = is_nan ? Advice::usual : advice_for_infinity(op, operands),
-        .arguments = {{"who", subject(warp, lane)},
-                      {"result", worst(results[lane], op.type) < 0 ? "minus infinity" : "infinity"},
-                      {"origin", origin_text(warp.program(), op, operands, is_nan)}},
-        .sites = {site_of(warp, op)}};
-    // A sum that overflows is never meant, and dividing by it leaves only zeros to see.
-    if (!is_nan && op.opcode == "add" && !is_within_function(warp.program(), op)) report(birth, op);
+    const double result = worst(results[lane], op.type);
+    const bool is_nan = std::isnan(result);
+    if (op.kind == Op::select && (is_nan || !chooses_pole(warp, op, lane))) continue;
+    const std::vector<double> operands =
+        op.kind == Op::select ? std::vector<double>{} : operands_of(warp, op, lane);
+    const auto is_like_result = [&](double x) {
+      return is_nan ? std::isnan(x) : !std::isfinite(x);
+    };
+    const bool is_born = std::ranges::none_of(operands, is_like_result);
+    const Birth* birth = nullptr;
+    for (unsigned i = 0; follows_any && !birth && i < operands.size(); ++i)
+      if (is_born || is_like_result(operands[i])) birth = registers.inputs[i][lane];
+    if (is_born) {
+      const Id id = is_nan ? Id::nan_born : Id::infinity_born;
+      if (!births.contains({&op, id}))
+        births[{&op, id}] = {
+            .op = &op,
+            .diagnostic = {.id = id,
+                           .advice = is_nan ? Advice::usual : advice_for_infinity(op, operands),
+                           .arguments = {{"who", subject(warp, lane)},
+                                         {"result", result < 0 ? "minus infinity" : "infinity"},
+                                         {"origin",
+                                          origin_text(warp.program(), op, operands, is_nan)}},
+                           .sites = {site_of(warp, op)}},
+            .parent = birth};
+      birth = &births[{&op, id}];
+      // A sum that overflows is never meant, and dividing by it leaves only zeros to see.
+      if (!is_nan && op.opcode == "add") report(*birth, {});
+    }
+    registers.set(warp, op.out[0], lane, birth);
   }
 }
 
+void NonFinite::on_exchange(const sim::Exchange& exchange) {
+  auto& registers = exchange.warp.shadow.get<RegisterBirths>();
+  if (registers.rows.empty() || !exchange.collective.shuffled) return;
+  const Births offered = registers.get(exchange.warp, exchange.op.in[0]);
+  for (const unsigned lane : sim::each(exchange.lanes))
+    registers.set(exchange.warp, exchange.op.out[0], lane,
+                  offered[exchange.collective.source[lane]]);
+}
+
 void NonFinite::on_access(const sim::Access& access) {
-  const Op& op = access.op;
-  if (op.kind == Op::load || !access.region.is_global()) return;
   const sim::Warp& warp = access.warp;
-  const auto& births = warp.block().shadow.get<Births>().first;
-  if (births.empty()) return;
-  const ptx::Type type = value_type(warp.program(), op);
-  bool has_nan = false;
-  bool has_any = false;
-  for (const unsigned lane : sim::each(type.is_float() ? access.lanes : 0)) {
-    for (unsigned i = 1; i < op.in.size(); ++i) {
-      const double value = worst(warp.in(op, i)[lane], type);
-      has_nan |= std::isnan(value);
-      has_any |= !std::isfinite(value);
+  auto& block = warp.block().shadow.get<BlockBirths>();
+  if (block.first.empty()) return;
+  const Op& op = access.op;
+  auto& registers = warp.shadow.get<RegisterBirths>();
+  for (unsigned i = 0; i < op.elements; ++i) {
+    const Births stored = op.kind == Op::load ? Births{} : registers.get(warp, op.in[1 + i]);
+    for (const unsigned lane : sim::each(access.lanes)) {
+      const std::pair place(&access.region, access.offsets[lane] + std::size_t{i} * op.type.size);
+      if (op.kind == Op::load) {
+        if (const auto held = block.in_memory.find(place); held != block.in_memory.end())
+          registers.set(warp, op.out[i], lane, held->second);
+      } else if (!stored[lane]) {
+        if (op.kind == Op::store) block.in_memory.erase(place);
+      } else if (!access.region.is_global()) {
+        block.in_memory[place] = stored[lane];
+      } else if (diagnostics_.first(stored[lane]->op, &op, int(stored[lane]->diagnostic.id))) {
+        report(*stored[lane], site_of(warp, op, "stored here"));
+      }
     }
-  }
-  if (!has_any) return;
-  for (auto [place, birth] : births) {
-    if ((birth.id == Id::nan_born && !has_nan) || !may_reach(warp.program(), *place.first, op))
-      continue;
-    birth.sites.push_back(site_of(warp, op, has_nan ? "stores a NaN" : "stores an infinity"));
-    report(birth, *place.first);
   }
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int size_bits = 20;
 constexpr int runs = 5;
-constexpr double target_speed_up = 50;
+constexpr double target_speed_up = 100;
 
 std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder) {
   arguments.insert(arguments.begin(), "/usr/bin/env");

@@ -1,6 +1,7 @@
 // ./lab run, on programs with and without mistakes.
 #include <regex>
 #include <set>
+#include <sstream>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -10,7 +11,7 @@ namespace lab::tests {
 namespace {
 
 std::set<unsigned> lines_named(const Result& result, const std::string& kind,
-                               const char* list = "findings") {
+                               const std::string& list = "findings") {
   std::set<unsigned> lines;
   for (const json& finding : result.report.at(list))
     if (finding.at("kind") == kind)
@@ -49,22 +50,30 @@ TEST_CASE("each mistake from the wild is found at its line, and its mended form 
   const std::string index = text_of(programs() / "mistakes/index.tsv");
   const std::vector<std::string_view> rows = support::split_lines(index);
   for (const std::string_view row : std::span(rows).subspan(1)) {
-    const std::string name(row.substr(0, row.find('\t')));
-    const std::string kind(row.substr(name.size() + 1));
+    std::istringstream fields{std::string(row)};
+    std::array<std::string, 4> columns;
+    for (std::string& column : columns) std::getline(fields, column, '\t');
+    const auto& [name, kind, gets, advice] = columns;
     const fs::path file = programs() / "mistakes" / (name + ".cu");
-    CAPTURE(name);
+    INFO(columns[0]);
     const Result mended = run_program(file, {"-DFIXED"});
     CHECK_MESSAGE(mended.status == 0, mended.text);
     CHECK(mended.output == text_of(programs() / "mistakes" / (name + ".out")));
     if (kind == "none") continue;
+    CHECK_MESSAGE(mended.report.at("notes").empty(), mended.text);
 
     const Result faulty = run_program(file);
     INFO(faulty.text);
-    CHECK(faulty.status == 1);
+    CHECK(faulty.report.at("findings").empty() == (gets != "findings"));
+    // A note changes no status, so that is then the program's own.
+    CHECK(faulty.status == (gets == "findings" || kind == "wrong-result" ? 1 : 0));
+    if (kind == "wrong-result") CHECK(faulty.output != mended.output);
+    if (gets == "nothing") continue;
     const std::set<unsigned> marked = lines_marked(text_of(file));
-    CHECK(std::ranges::any_of(lines_named(faulty, kind), [&](unsigned line) {
-            return marked.contains(line);
-          }) == (kind != "wrong-result"));
+    CHECK(std::ranges::any_of(lines_named(faulty, kind, gets),
+                              [&](unsigned line) { return marked.contains(line); }));
+    if (!advice.empty())
+      CHECK_SAYS(faulty.report.at(gets).at(0).at("advice").get<std::string>(), advice);
   }
 }
 

@@ -49,18 +49,24 @@ const Exemption* exemption_for(const Conflict& conflict);
 // The model takes `volatile` for a relaxed atomic. The lab does only where it is used as a flag.
 bool is_volatile_data(const Conflict& conflict);
 
-// A block's or a warp's latest wait for another thread, kept so that a race can be explained.
+// A wait for another thread, kept so that a race can be explained.
 struct Wait {
   const sim::Op* read = nullptr;
-  Record waiters{};
+  Record waiter{};
   Record write{};  // That it saw.
   Offer offer;
 };
 struct Waits {
   Wait latest;
-  Wait latest_released;             // Of those that had something to acquire.
+  Wait latest_released;  // Of those that had something to acquire.
+};
+struct BlockWaits : Waits {
+  std::map<unsigned, Waits> by_thread;
   std::array<Time, 2> fenced_at{};  // With any scope, and with more than the block's.
 };
+
+// For Diagnostics::first(), with the program: some race in it has been reported.
+inline constexpr int any_race = -1000;
 
 void report_race(const Conflict& conflict, Diagnostics& diagnostics);
 void report_note(Id id, const Conflict& conflict, Diagnostics& diagnostics);

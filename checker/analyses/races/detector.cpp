@@ -80,17 +80,22 @@ void RaceDetector::check(Visit& visit, Cell& cell) {
   }
 }
 
-// Whether whatever will race with this access is sure to race with one that is on record. With
-// nothing but barriers, no thread can follow two blocks, or two warps until their next barrier.
+// With nothing but barriers, no thread can follow two blocks, or two warps until their next
+// barrier.
+inline bool RaceDetector::span_warps(const Record& first, const Record& second,
+                                     const Visit& visit) {
+  return first.block != second.block ||
+         (first.block == visit.record.block && first.warp != second.warp &&
+          first.time >= visit.thread.block.synced);
+}
+
+// Whether whatever will race with this access is sure to race with one that is on record.
 bool RaceDetector::is_covered(const Visit& visit, std::span<const Record> records) const {
   if (roles_->has_signals) return false;
   const Record* first = nullptr;
   for (const Record& record : records) {
     if (roles_->by_op[record.pc].class_bit != visit.role.class_bit) continue;
-    if (first && (first->block != record.block ||
-                  (first->block == visit.record.block && first->warp != record.warp &&
-                   first->time >= visit.thread.block.synced)))
-      return true;
+    if (first && span_warps(*first, record, visit)) return true;
     if (!first) first = &record;
   }
   return false;
@@ -110,13 +115,13 @@ void RaceDetector::remember(const Visit& visit, Cell& cell) const {
   const std::span<Record> tail = records.last(std::min(recent, records.size()));
   for (Record& record : tail)
     if (is_alike(record)) record.lanes = unsynced_lanes(record, visit.thread);
-  cell.size -= tail.end() - std::remove_if(tail.begin(), tail.end(),
-                                           [](const Record& record) { return record.lanes == 0; });
+  const auto end = std::remove_if(tail.begin(), tail.end(),
+                                  [](const Record& record) { return record.lanes == 0; });
+  visit.page->keep_first(cell, cell.size - (tail.end() - end));
   cell.classes |= visit.role.class_bit;
 
-  const std::span<Record> kept = records.first(cell.size);
-  if (!kept.empty() && kept.back().same_warp(own) && kept.back().time == own.time &&
-      kept.back().pc == own.pc) {
+  const std::span<Record> kept = visit.page->records(cell);
+  if (!kept.empty() && kept.back().same_instruction(own)) {
     kept.back().lanes |= own.lanes;
     kept.back().same_value |= own.same_value;
     return;
@@ -126,37 +131,60 @@ void RaceDetector::remember(const Visit& visit, Cell& cell) const {
     const auto newest = std::find_if(kept.rbegin(), kept.rend(), is_alike);
     if (newest != kept.rend() && std::any_of(newest + 1, kept.rend(), is_alike)) {
       std::shift_left(newest.base() - 1, kept.end(), 1);
-      --cell.size;
+      visit.page->keep_first(cell, cell.size - 1);
     }
   }
   visit.page->add(cell, own);
 }
 
-inline void RaceDetector::visit_cell(Visit& visit, Cell& cell) {
+void RaceDetector::visit_cell(Visit& visit, Cell& cell) {
   const Op& op = visit.access.op;
   const bool overwrites = op.kind == Op::store && !op.is_strong();
   const std::span<const Record> records = visit.page->records(cell);
   visit.record.same_value = false;
   if (!records.empty() && records.back().time >= visit.settled) {
-    const bool alone = records.size() == 1 && records[0].lanes == visit.record.lanes &&
-                       records[0].same_warp(visit.record) &&
-                       !(roles_->has_read_only && visit.access.region.is_global());
-    if (!alone && (cell.classes & visit.role.rivals)) check(visit, cell);
+    if (cell.classes & visit.role.rivals) check(visit, cell);
     // Whatever would race with what a weak store follows races with that store too.
     if (!overwrites || visit.record.same_value) return remember(visit, cell);
   }
-  cell.size = 0;
-  cell.classes = visit.role.class_bit;
-  visit.page->add(cell, visit.record);
+  cell.start_over(visit.record, visit.role.class_bit);
 }
 
-void RaceDetector::visit_strongly(Visit& visit, Cell& first) {
-  if (!visit.role.reads_back) return;
-  const Access& access = visit.access;
-  const Offer offer = happens_before_.read(access, visit.thread, visit.role);
-  visit.record.time = happens_before_.now();
-  if (offer.empty() && (!visit.role.observes || visit.role.guesses)) return;
+// The usual cases, where there is nothing to check: the first access since the barrier, one by the
+// same thread, another lane of the same load, or a load of what two warps have loaded already.
+inline bool RaceDetector::visit_quickly(const Visit& visit, Cell& cell,
+                                        const Record& record) const {
+  if (cell.size > cell.own.size()) return false;
+  const Record& first = cell.own[0];
+  const Record& last = cell.own[cell.size / 2];
+  if (cell.size == 0 || last.time < visit.settled ||
+      (visit.overwrites && cell.size == 1 && first.same_warp(record) &&
+       first.lanes == record.lanes)) {
+    cell.start_over(record, visit.role.class_bit);
+    return true;
+  }
+  if (cell.classes != visit.role.class_bit || (cell.classes & visit.role.rivals)) return false;
+  if (cell.size == 1 && first.same_instruction(record)) {
+    cell.own[0].lanes |= record.lanes;
+    return true;
+  }
+  return !roles_->has_signals && span_warps(first, last, visit);
+}
 
+// Acquires, and returns the record with the time after that.
+Record RaceDetector::visit_strongly(Visit& visit, Record record, Cell& first) {
+  const Offer offer = visit.role.reads_back
+                          ? happens_before_.read(visit.access, visit.thread, visit.role)
+                          : Offer{};
+  record.time = happens_before_.now();
+  visit.record = record;
+  if (!offer.empty() || (visit.role.observes && !visit.role.guesses))
+    note_wait(visit, first, offer);
+  return record;
+}
+
+void RaceDetector::note_wait(const Visit& visit, Cell& first, const Offer& offer) {
+  const Access& access = visit.access;
   const std::span<const Record> records = visit.page->records(first);
   const auto seen = std::find_if(records.rbegin(), records.rend(), [&](const Record& record) {
     const Op& op = access.warp.program().ops[record.pc];
@@ -164,15 +192,12 @@ void RaceDetector::visit_strongly(Visit& visit, Cell& first) {
            (!record.same_warp(visit.record) || record.lanes != visit.record.lanes);
   });
   if (seen == records.rend()) return;
-  const Wait wait{.read = &access.op, .waiters = visit.record, .write = *seen, .offer = offer};
+  const Wait wait{.read = &access.op, .waiter = visit.record, .write = *seen, .offer = offer};
+  auto& block = access.warp.block().shadow.get<BlockWaits>();
   for (Waits* waits :
-       {&access.warp.shadow.get<Waits>(), &access.warp.block().shadow.get<Waits>()}) {
-    const bool with_others =
-        waits->latest.read == wait.read && waits->latest.waiters.same_warp(visit.record);
-    const sim::Mask others = with_others ? waits->latest.waiters.lanes : 0;
+       {static_cast<Waits*>(&block), &block.by_thread[access.warp.thread(visit.thread.lane)]}) {
     waits->latest = wait;
-    waits->latest.waiters.lanes |= others;
-    if (!offer.empty()) waits->latest_released = waits->latest;
+    if (!offer.empty()) waits->latest_released = wait;
   }
 }
 
@@ -209,7 +234,7 @@ void RaceDetector::make_cells(Page& page, const Access& access) const {
       if (cell.size >= (roles_->has_signals && access.region.size <= large_bytes
                             ? most_records
                             : most_records_if_large))
-        --cell.size;
+        page.keep_first(cell, cell.size - 1);
       cell.classes |= roles_->by_op[record.pc].class_bit;
       page.add(cell, record);
     }
@@ -242,6 +267,8 @@ void RaceDetector::on_access(const Access& access) {
               .thread = first,
               .record = record,
               .settled = region.is_global() ? 0 : first.block.synced,
+              .overwrites = op.kind == Op::store && !op.is_strong() &&
+                            !(roles_->has_read_only && region.is_global()),
               .most_records = region.size > large_bytes && region.is_global()
                                   ? most_records_if_large
                                   : most_records};
@@ -253,15 +280,17 @@ void RaceDetector::on_access(const Access& access) {
       if (visit.page->cells.empty()) make_cells(*visit.page, access);
       if (bytes < 4 && visit.page->cell_bits != 0) visit.page->split_into_bytes();
     }
-    visit.thread.lane = lane;
-    visit.record.lanes = sim::bit(lane);
-    visit.record.time = happens_before_.now();
     const unsigned cell_bits = visit.page->cell_bits;
     Cell* cell = &visit.page->cells[(start % Page::bytes) >> cell_bits];
-    if (signals) visit_strongly(visit, *cell);
-    for (std::size_t at = start; at < start + bytes; at += std::size_t{1} << cell_bits) {
+    Record own = record;
+    own.lanes = sim::bit(lane);
+    visit.thread.lane = lane;
+    if (signals) own = visit_strongly(visit, own, *cell);
+    for (std::size_t at = start; at < start + bytes; at += std::size_t{1} << cell_bits, ++cell) {
       visit.offset = at;
-      visit_cell(visit, *cell++);
+      if (visit_quickly(visit, *cell, own)) continue;
+      visit.record = own;
+      visit_cell(visit, *cell);
     }
     if (signals && op.kind != Op::load) happens_before_.write(access, visit.thread, *roles_);
   }
@@ -280,15 +309,13 @@ void RaceDetector::on_launch(const sim::Launch& launch) {
 
 void RaceDetector::on_block_start(const sim::Block& block) {
   happens_before_.start_block(block);
-  if (!roles_->has_signals) return;
-  block.shadow.get<Waits>() = {};
-  for (const sim::Warp& warp : block.warps()) warp.shadow.get<Waits>() = {};
+  if (roles_->has_signals) block.shadow.get<BlockWaits>() = {};
 }
 
 void RaceDetector::on_synchronization(const sim::Synchronization& event) {
   happens_before_.synchronize(event);
   if (event.object != sim::Synchronization::fence || !sim::acquires(event.order)) return;
-  auto& fenced_at = event.block.shadow.get<Waits>().fenced_at;
+  auto& fenced_at = event.block.shadow.get<BlockWaits>().fenced_at;
   fenced_at[0] = fenced_at[event.scope != sim::Scope::block] = happens_before_.now();
 }
 

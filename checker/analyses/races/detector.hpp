@@ -26,7 +26,8 @@ class RaceDetector : public sim::Observer {
     const Role& role;
     Thread thread;
     Record record;
-    Time settled;  // Anything before this time is ordered, without a closer look.
+    Time settled;     // Anything before this time is ordered, without a closer look.
+    bool overwrites;  // It may replace its own thread's access unchecked.
     std::size_t most_records;
     Page* page = nullptr;
     std::size_t offset = 0;
@@ -34,10 +35,13 @@ class RaceDetector : public sim::Observer {
 
   bool list(const sim::Access& access, History& history, const Record& record) const;
   void make_cells(Page& page, const sim::Access& access) const;
-  void visit_strongly(Visit& visit, Cell& first);
+  Record visit_strongly(Visit& visit, Record record, Cell& first);
+  static void note_wait(const Visit& visit, Cell& first, const Offer& offer);
+  bool visit_quickly(const Visit& visit, Cell& cell, const Record& record) const;
   void visit_cell(Visit& visit, Cell& cell);
   void check(Visit& visit, Cell& cell);
   bool is_race(const Conflict& conflict) const;
+  static bool span_warps(const Record& first, const Record& second, const Visit& visit);
   bool is_covered(const Visit& visit, std::span<const Record> records) const;
   void remember(const Visit& visit, Cell& cell) const;
 

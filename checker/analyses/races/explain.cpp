@@ -62,7 +62,9 @@ Advice advice_within_block(const Conflict& c) {
 // The wait that was meant to put the later access after the earlier, if there was one.
 const Wait* wait_between(const Conflict& c, Wait Waits::* which) {
   const sim::Warp& warp = c.access.warp;
-  for (const Waits* waits : {&warp.shadow.get<Waits>(), &warp.block().shadow.get<Waits>()}) {
+  auto& block = warp.block().shadow.get<BlockWaits>();
+  for (const Waits* waits :
+       {&block.by_thread[warp.thread(c.thread.lane)], static_cast<Waits*>(&block)}) {
     const Wait& wait = waits->*which;
     const bool from_this_block = wait.write.block == std::uint32_t(warp.block().index());
     if (wait.read && wait.write.time > c.record.time && (from_this_block || !c.same_block()))
@@ -80,12 +82,12 @@ bool was_released(const Conflict& c, const Wait& wait) {
 }
 
 Advice handover_advice(const Conflict& c, const Wait& wait) {
-  if (unsynced_lanes(wait.waiters, c.thread) == wait.waiters.lanes) return Advice::only_one_waited;
-  const auto& fenced_at = c.access.warp.block().shadow.get<Waits>().fenced_at;
-  const bool any_acquire = sim::acquires(wait.read->order) || fenced_at[0] > wait.waiters.time;
+  if (unsynced_lanes(wait.waiter, c.thread) != 0) return Advice::only_one_waited;
+  const auto& fenced_at = c.access.warp.block().shadow.get<BlockWaits>().fenced_at;
+  const bool any_acquire = sim::acquires(wait.read->order) || fenced_at[0] > wait.waiter.time;
   const bool wide_acquire =
       (sim::acquires(wait.read->order) && wait.read->scope != sim::Scope::block) ||
-      fenced_at[1] > wait.waiters.time;
+      fenced_at[1] > wait.waiter.time;
   if (was_released(c, wait))
     return any_acquire && !wide_acquire && !c.same_block() ? Advice::narrow_acquire
                                                            : Advice::no_acquire;
@@ -116,6 +118,7 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
   if (!diagnostics.first(std::min(&c.earlier.op, &c.later.op),
                          std::max(&c.earlier.op, &c.later.op)))
     return;
+  diagnostics.first(&warp.program(), nullptr, any_race);
   const bool stale = c.involves_read_only() && c.order.ordering != Ordering::none;
   Diagnostic race = describe_conflict(stale ? Id::read_only_load_of_written_data : Id::race, c);
   add_origin(race, c.access.region);
@@ -142,7 +145,7 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
 
 void report_note(Id id, const Conflict& c, Diagnostics& diagnostics) {
   const sim::Warp& warp = c.access.warp;
-  const Op* read = warp.block().shadow.get<Waits>().latest_released.read;
+  const Op* read = warp.block().shadow.get<BlockWaits>().latest_released.read;
   if (id == Id::read_only_then_written || !read) read = &c.later.op;
   if (!diagnostics.first(read, nullptr, -1 - int(id))) return;
   Diagnostic note = describe_conflict(id, c);

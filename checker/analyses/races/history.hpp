@@ -1,6 +1,7 @@
 // The accesses to each word of a region that a later one may yet race with.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -21,6 +22,9 @@ struct Record {
   std::uint32_t same_value : 1;  // It stored what an unordered store had stored already.
   sim::Mask lanes;
 
+  bool same_instruction(const Record& other) const {
+    return same_warp(other) && time == other.time && pc == other.pc;
+  }
   bool same_warp(const Record& other) const { return block == other.block && warp == other.warp; }
 };
 
@@ -30,6 +34,12 @@ struct Cell {
   std::uint32_t classes;  // At least those of its records.
   std::uint16_t size;
   std::uint16_t spill;  // From 1.
+
+  void start_over(const Record& record, std::uint32_t class_bit) {
+    own[0] = record;
+    classes = class_bit;
+    size = 1;
+  }
 };
 
 // A page keeps a cell for each word, or for each byte once something narrower has touched it.
@@ -57,19 +67,27 @@ class Page {
   std::vector<Cell> cells;
 
   std::span<Record> records(Cell& cell) {
-    return {cell.spill != 0 ? spills_[cell.spill - 1].data() : cell.own.data(), cell.size};
+    return {cell.size <= cell.own.size() ? cell.own.data() : spills_[cell.spill - 1].data(),
+            cell.size};
+  }
+
+  void keep_first(Cell& cell, std::size_t count) {
+    if (count <= cell.own.size() && cell.size > cell.own.size())
+      std::copy_n(records(cell).begin(), count, cell.own.begin());
+    cell.size = std::uint16_t(count);
   }
 
   void add(Cell& cell, const Record& record) {
-    if (cell.spill == 0 && cell.size < cell.own.size()) {
+    if (cell.size < cell.own.size()) {
       cell.own[cell.size++] = record;
       return;
     }
     if (cell.spill == 0) {
-      spills_.emplace_back(cell.own.begin(), cell.own.end());
+      spills_.emplace_back();
       cell.spill = std::uint16_t(spills_.size());
     }
     std::vector<Record>& spill = spills_[cell.spill - 1];
+    if (cell.size == cell.own.size()) spill.assign(cell.own.begin(), cell.own.end());
     spill.resize(cell.size++);
     spill.push_back(record);
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analyses/describe.hpp"
-#include "analyses/races/happens_before.hpp"
+#include "analyses/races/conflict.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -79,8 +79,7 @@ void Locks::guard(const sim::Access& access, unsigned lane, Hold& hold, std::uin
     const Scope needed = same_block ? Scope::block : Scope::device;
     const bool was_fenced = other.acquired >= needed;
     if (was_fenced && hold.unreleased && hold.release_needed >= needed) continue;
-    if (!was_fenced && !diagnostics_.first(std::min(&op, other.op), std::max(&op, other.op)))
-      continue;
+    if (!was_fenced && !diagnostics_.first(&warp.program(), nullptr, any_race)) continue;
     std::string rival = thread_name(warp.launch(), other.thread);
     if (!same_block) rival += " of " + block_name(warp.launch(), other.block);
     Diagnostic race{
@@ -125,7 +124,7 @@ void Locks::on_access(const sim::Access& access) {
       if (op.kind == Op::load) continue;
       fence(*freed, op.order, op.scope);
       if (std::optional<Diagnostic>& race = freed->unreleased;
-          race && diagnostics_.first(&op, this)) {
+          race && diagnostics_.first(&warp.program(), nullptr, any_race)) {
         race->sites.push_back(site_of(warp, op, "hands over"));
         diagnostics_.add(*race);
       }

@@ -50,7 +50,8 @@ LAB_ADVICE(writes_across_blocks,
 LAB_ADVICE(no_fences,
   "A lock, a flag or a counter orders only itself: the next thread can see it change, and still "
   "find the old data. It needs a __threadfence() on each side: one between the data and the write "
-  "that hands over, and one right after the wait.")
+  "that hands over, and one right after the wait. __threadfence_block() reaches only its own "
+  "block.")
 LAB_ADVICE(no_release,
   "The write that hands over can be seen before the data is. Finish with the data first, then call "
   "__threadfence(), and only then hand over; or make that write with memory_order_release. If "

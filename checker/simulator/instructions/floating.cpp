@@ -62,7 +62,8 @@ void run_general(Warp& warp, const Op& op, Mask lanes) {
       results[lane] |= real_bits(value, type, mode) << shift;
     }
   }
-  set_result(warp, op, results, lanes);
+  check_finite(warp, op, results, lanes);
+  assign(warp.out(op, 0), results, lanes);
 }
 
 template <class F, class T>

@@ -1,6 +1,7 @@
 // Makes a handler for a whole warp out of a lambda for one lane.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -52,12 +53,9 @@ u64 to_bits(T value) {
 // Tells the observers of any infinity or NaN.
 void check_finite(Warp& warp, const Op& op, const Lanes& results, Mask lanes);
 
-inline void set_result(Warp& warp, const Op& op, const Lanes& results, Mask lanes) {
-  if (op.is(Op::real_result)) check_finite(warp, op, results, lanes);
-  assign(warp.out(op, 0), results, lanes);
-}
-
 namespace detail {
+
+inline constexpr u32 infinity_bits = 0x7F800000;
 
 template <class F, class... Inputs, class... Extra>
 void each_lane(Warp& warp, const Op& op, Mask lanes, Extra... extra) {
@@ -65,9 +63,24 @@ void each_lane(Warp& warp, const Op& op, Mask lanes, Extra... extra) {
     const std::array<const u64*, sizeof...(I)> in{warp.in(op, I).data()...};
     // Idle lanes are computed too: a plain loop vectorises, and no lambda may trap.
     Lanes result;
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      result[lane] = to_bits(F{}(extra..., from_bits<Inputs>(in[I][lane])...));
-    set_result(warp, op, result, lanes);
+    const auto compute = [&](unsigned lane) {
+      return F{}(extra..., from_bits<Inputs>(in[I][lane])...);
+    };
+    u32 largest = UINT32_MAX;
+    if constexpr (std::is_same_v<decltype(compute(0)), float>) {
+      // While they are still narrow, one pass shows that most need no closer look.
+      std::array<u32, warp_size> bits;
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        bits[lane] = std::bit_cast<u32>(compute(lane));
+      largest = 0;
+      for (const u32 value : bits) largest = std::max(largest, value << 1);
+      std::ranges::copy(bits, result.begin());
+    } else {
+      for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = to_bits(compute(lane));
+    }
+    if (largest >= infinity_bits << 1 && op.is(Op::real_result))
+      check_finite(warp, op, result, lanes);
+    assign(warp.out(op, 0), result, lanes);
   }(std::index_sequence_for<Inputs...>{});
 }
 
