@@ -1,12 +1,11 @@
 // A message lists its members once, here, and json.hpp converts it by that list.
 #pragma once
 
-#include <string_view>
 #include <tuple>
 
-#define LAB_FIELDS(...)                                         \
-  static constexpr std::string_view field_names = #__VA_ARGS__; \
-  auto fields() { return std::tie(__VA_ARGS__); }               \
+#define LAB_FIELDS(...)                                    \
+  static constexpr const char* field_names = #__VA_ARGS__; \
+  auto fields() { return std::tie(__VA_ARGS__); }          \
   auto fields() const { return std::tie(__VA_ARGS__); }
 
 // For one that travels by itself, as {KEY: {...}}.

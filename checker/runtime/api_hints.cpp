@@ -48,6 +48,9 @@ void check_pool(cudaMemPool_t pool) {
 }
 
 void check_pool_attribute(cudaMemPoolAttr attribute) {
+  // Toolkits after 13.0 know more of them.
+  if (attribute > cudaMemPoolAttrUsedMemHigh && CUDART_VERSION >= 13010)
+    report_unsupported("this attribute of memory pools");
   check_enum(attribute, cudaMemPoolReuseFollowEventDependencies, cudaMemPoolAttrUsedMemHigh,
              "cudaMemPoolAttr");
 }

@@ -80,12 +80,15 @@ void HostThreads::take_turn(Step step) {
   std::condition_variable_any is_next;
   const auto self = line_.insert(
       line_.end(), {step, last_turn, thread_number(), std::this_thread::get_id(), &is_next});
-  std::set<pid_t> ignored = own_threads();
-  ignored.insert(self->number);
   guard::stop_clock();
   int spent = 0;
   for (int ticks = 0;; ++ticks) {
+    self->is_parked = true;
     is_next.wait(mutex_, [&] { return &next() == &*self; });
+    std::set<pid_t> ignored = own_threads();
+    for (const Waiter& waiter : line_)
+      if (waiter.is_parked) ignored.insert(waiter.number);
+    self->is_parked = false;
     mutex_.unlock();
     // Twice, since one thread may wake or start another while they are looked at.
     Activity others = activity_apart_from(ignored);

@@ -35,6 +35,7 @@ class HostThreads {
     pid_t number;
     std::thread::id thread;
     std::condition_variable_any* is_next;
+    bool is_parked = false;  // On that, so there is no need to look at it.
     unsigned overtaken = 0;
   };
 
