@@ -121,6 +121,16 @@ TEST_CASE("the runtime keeps its manual's promises") {
   CHECK(stir->at("limiter") == "registers");
 }
 
+TEST_CASE("a lesson shows a clue only beside a wrong answer") {
+  const std::string solution = text_of(root() / "solutions/18-histogram/lesson18.cu");
+  const Result wrong = check_text("18", replaced(solution, "(bins, 0,", "(bins, 513,"));
+  CHECK(wrong.row("answers") == "failed");
+  CHECK(wrong.report.at("notes").at(0).at("id") == "memset-value-too-wide");
+  const Result right = check_text("18", replaced(solution, "(bins, 0,", "(bins, 256,"));
+  CHECK_MESSAGE(right.status == 0, right.text);
+  CHECK(right.report.at("notes").empty());
+}
+
 TEST_CASE("nonsense in the report is a finding, whatever its shape") {
   const std::string program = R"(#include <cstdio>
     int main(int, char** argv) { dprintf(3, "%s\n", argv[1]); })";
