@@ -164,8 +164,8 @@ TEST_CASE_FIXTURE(SourceFile,
     CHECK(file.functions_with("whole").contains("whole(int const*, unsigned long)"));
     std::vector<unsigned> lines;
     for (const protocol::SourceLine& at : file.lines_at(file.functions_with("mark").at("mark"))) {
-      CHECK(at.file.ends_with("file.cu"));
-      lines.push_back(at.line);
+      CHECK(at.first.ends_with("file.cu"));
+      lines.push_back(at.second);
     }
     return lines;
   };
