@@ -10,6 +10,7 @@ project(
     'optimization=1',
     'debug=false',
     # Most of a file's compile time goes on fmt's and JSON's templates, which files built together share.
+    # So a name in an anonymous namespace must be unique within its library.
     'unity=on',
     'unity_size=24',
   ],

@@ -36,7 +36,8 @@ course = static_library(
 
 common_cases = static_library('common_cases', common_sources, include_directories: lessons_folder, dependencies: catalog)
 
-# The lab compiles a lesson's cases when it first needs them. This is for warnings and the linter.
+# The lab compiles a lesson's cases when it first needs them. This is for warnings and the linter,
+# and is why each stock lesson has a namespace of its own.
 if stock_sources.length() > 0
   alias_target(
     'cases',
