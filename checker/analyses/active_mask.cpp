@@ -42,20 +42,13 @@ bool adapts(const DataFlow& flow, const std::vector<Use>& uses) {
   });
 }
 
-bool is_in_toolkit(const sim::Source& source) {
-  return source.in_library || std::ranges::any_of(source.lines, [](const sim::SourceLine& line) {
-           return line.first.find("cooperative_groups") != std::string::npos ||
-                  line.first.find("/cuda/__") != std::string::npos;
-         });
-}
-
 }  // namespace
 
 void ActiveMask::on_launch(const sim::Launch& launch) {
   const sim::Program& program = *launch.program;
   trusting_.clear();
   for (const Op& op : program.ops) {
-    if (op.opcode != "activemask" || is_in_toolkit(program.sources[op.source])) continue;
+    if (op.opcode != "activemask" || program.sources[op.source].in_toolkit) continue;
     const DataFlow& flow = DataFlow::of(program);
     const std::vector<Use> uses = flow.trace(op, &Use::only_moves);
     if (adapts(flow, uses)) continue;

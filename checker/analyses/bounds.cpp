@@ -99,8 +99,7 @@ Diagnostic overrun(const BadAccess& access, const Region& region, std::int64_t o
   if (region.kind == Region::local) {
     diagnostic.id = access.size != 0 ? Id::local_array_overrun : Id::outside_local_memory;
     if (access.size == 0) diagnostic.advice = Advice::usual;
-    diagnostic.arguments.insert({{"index", std::to_string(offset / std::int64_t{each})},
-                                 {"count", std::to_string(access.size / each)}});
+    diagnostic.arguments["count"] = std::to_string(access.size / each);
   } else if (is_dynamic_shared(access.warp.program(), region)) {
     diagnostic.id = Id::dynamic_shared_overrun;
     diagnostic.arguments.insert({{"bytes", std::to_string(region.size)},

@@ -85,10 +85,12 @@ protocol::Element element_of(const sim::Warp& warp, const sim::Op& op, const sim
       is_dynamic_shared(warp.program(), region) ? alias_of(warp.program(), op) : nullptr;
   const std::string& name = alias ? *alias : region.name;
   const std::int64_t size = element_bytes(region, op);
-  if (offset % size != 0) return {name, offset, Element::bytes};
+  if (region.kind == sim::Region::local)
+    return {.array = {}, .index = offset / size, .unit = Element::local};
+  if (offset % size != 0) return {name, offset, Element::bytes, region.argument};
   const bool is_scalar = offset == 0 && region.size == op.type.size &&
                          region.kind != sim::Region::device && !name.empty();
-  return {name, offset / size, is_scalar ? Element::scalar : Element::elements};
+  return {name, offset / size, is_scalar ? Element::scalar : Element::elements, region.argument};
 }
 
 bool is_dynamic_shared(const sim::Program& program, const sim::Region& region) {

@@ -17,6 +17,7 @@ confiner = executable('lab-confine', 'worker/confine.cpp')
 judge = declare_dependency(
   link_with: static_library(
     'judge',
+    'array_names.cpp',
     'card.cpp',
     'channel.cpp',
     'endings.cpp',

@@ -1,12 +1,11 @@
 #include "judge/recording.hpp"
 
 #include <bit>
-#include <regex>
+
+#include "judge/array_names.hpp"
 
 namespace lab::judge {
 namespace {
-
-constexpr std::size_t longest_allocating_line = 400;
 
 Location place_of(const Site& site, const Program& program) {
   const std::vector<Location> found = program.locate({site});
@@ -16,9 +15,9 @@ Location place_of(const Site& site, const Program& program) {
 void name_array(Recording::Array& array, const Program& program) {
   if (!array.name.empty()) return;
   const Location origin = place_of(array.origin, program);
-  array.name = buffer_allocated_by(origin.text)
-                   .value_or(origin.line != 0 ? "buffer(line " + std::to_string(origin.line) + ")"
-                                              : "buffer");
+  array.name = buffer_name(program.text(), origin.text, array.argument);
+  if (array.name.empty())
+    array.name = origin.line != 0 ? "buffer(line " + std::to_string(origin.line) + ")" : "buffer";
 }
 
 // Pictures index by all of these.
@@ -52,15 +51,6 @@ Recording::Race located(Recording::Race race, const Program& program) {
   name_array(race.array, program);
   for (Recording::Race::Side& side : race.sides) side.place = place_of(side.site, program);
   return race;
-}
-
-std::optional<std::string> buffer_allocated_by(const std::string& line) {
-  static const std::regex allocation(
-      R"(cuda(?:Malloc|HostAlloc)\w* ?\([^&,]{0,40}& ?([\w.>\[\]-]{1,40}) ?[,)])");
-  if (line.size() > longest_allocating_line) return std::nullopt;
-  const std::sregex_iterator first(line.begin(), line.end(), allocation);
-  if (std::distance(first, {}) != 1) return std::nullopt;
-  return first->str(1);
 }
 
 }  // namespace lab::judge

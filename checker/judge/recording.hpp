@@ -1,6 +1,7 @@
 // Names the places and arrays of what the simulator recorded.
 #pragma once
 
+#include "judge/array_names.hpp"
 #include "judge/verdict.hpp"
 #include "protocol/recording.hpp"
 #include "toolchain/program.hpp"
@@ -17,8 +18,5 @@ RecordOptions staged(RecordOptions options);  // With the file's name as the com
 // Throws std::out_of_range for a block that the simulator cannot have sent.
 Recording::Block located(Recording::Block block, const Program& program);
 Recording::Race located(Recording::Race race, const Program& program);
-
-// The runtime knows a buffer only by where it was allocated. That line usually has its name.
-std::optional<std::string> buffer_allocated_by(const std::string& line);
 
 }  // namespace lab::judge

@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "judge/array_names.hpp"
 #include "judge/channel.hpp"
 #include "protocol/json.hpp"
 #include "protocol/wording.hpp"
@@ -23,8 +24,12 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   std::vector<Location> locations = program.locate(diagnostic.sites);
   std::optional<protocol::Element>& element = diagnostic.element;
   const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
-  if (element && element->array.empty() && origin != locations.end())
-    element->array = buffer_allocated_by(origin->text).value_or("");
+  if (element && element->array.empty() && !locations.empty())
+    element->array =
+        element->unit == protocol::Element::local
+            ? local_array_name(program.text(), locations[0].text)
+            : buffer_name(program.text(), origin == locations.end() ? "" : origin->text,
+                          element->argument);
   protocol::Words words = protocol::words_for(diagnostic);
   if (element && words.message.find(element->array + "[") != std::string::npos &&
       is_indexed_by_rows(element->array, locations))

@@ -36,12 +36,13 @@ enum class Advice : std::uint8_t {
 
 // What {array} and {element} stand for.
 struct Element {
-  enum Unit : std::uint8_t { elements, bytes, scalar };
+  enum Unit : std::uint8_t { elements, bytes, scalar, local };
 
-  std::string array;  // If it is empty, the lab looks for a name where the buffer was allocated.
+  std::string array;  // If it is empty, the lab looks for a name in the source.
   std::int64_t index = 0;
   Unit unit = elements;
-  LAB_FIELDS(array, index, unit)
+  Argument argument = {};
+  LAB_FIELDS(array, index, unit, argument)
 };
 
 inline constexpr const char* allocation_label = "allocated here";

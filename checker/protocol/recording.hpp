@@ -28,7 +28,8 @@ struct Recording {
     std::uint64_t bytes = 0;
     unsigned skew = 0;  // How many bytes past the start of bank 0 it begins.
     Site origin = {};   // Where it was allocated.
-    LAB_FIELDS(name, memory, bytes, skew, origin)
+    Argument argument = {};
+    LAB_FIELDS(name, memory, bytes, skew, origin, argument)
   };
 
   // One instruction of one warp.

@@ -13,6 +13,13 @@ using SourceLine = std::pair<std::string, unsigned>;
 
 using HostStack = std::vector<std::uint64_t>;  // Offsets into the program, innermost first.
 
+// The parameter of a kernel that a buffer was last passed as, if any.
+struct Argument {
+  std::string kernel = {};
+  std::size_t index = 0;
+  LAB_FIELDS(kernel, index)
+};
+
 // A place in device code (lines) or host code (addresses), innermost first, libraries included.
 struct Site {
   std::string label = {};  // Its part in a diagnostic, where that is not plain: "allocated here".

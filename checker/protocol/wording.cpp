@@ -31,13 +31,16 @@ constexpr std::array advice_texts{
 };
 
 std::string array_text(const Element& element) {
+  if (element.array.empty() && element.unit == Element::local) return "that array";
   return element.array.empty() ? "the buffer" : "`" + element.array + "`";
 }
 
 std::string element_text(const Element& element) {
   if (element.unit == Element::bytes)
     return fmt::format("byte {} of {}", element.index, array_text(element));
-  if (element.array.empty()) return fmt::format("element {} of a buffer", element.index);
+  if (element.array.empty())
+    return fmt::format("element {} of a {}", element.index,
+                       element.unit == Element::local ? "local array" : "buffer");
   if (element.unit == Element::scalar) return element.array;
   return fmt::format("{}[{}]", element.array, element.index);
 }

@@ -17,7 +17,8 @@ Recording::Array array_of(const sim::Region& region) {
           .memory = analyses::memory_name(region),
           .bytes = region.size,
           .skew = unsigned(region.base % protocol::card::bank_row_bytes),
-          .origin = {.addresses = region.allocated_at}};
+          .origin = {.addresses = region.allocated_at},
+          .argument = region.argument};
 }
 
 void add_moves(const analyses::BlockTrace& trace, Recording::Block& block) {

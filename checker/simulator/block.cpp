@@ -40,22 +40,24 @@ void Block::start(std::uint64_t index) {
   machine_.notify(&Observer::on_block_start, *this);
 }
 
-void Block::arrive(const Op& op, unsigned id, unsigned threads, unsigned expected, unsigned votes) {
+void Block::arrive(unsigned id, const Arrival& arrival) {
   Barrier& barrier = barriers_[id];
-  barrier.arrived += threads;
-  barrier.expected = expected;
-  barrier.op = &op;
-  barrier.votes += votes;
+  barrier.arrived += arrival.threads;
+  barrier.places += arrival.places;
+  barrier.waiting += arrival.waits ? arrival.threads : 0;
+  barrier.expected = arrival.expected;
+  barrier.votes += arrival.votes;
+  barrier.op = arrival.op;
   // A barrier for some of the warps must open before any further warp can count towards it.
-  if (expected != 0) release_barriers();
+  if (arrival.expected != 0) release_barriers();
 }
 
 bool Block::release_barriers() {
   bool released = false;
   for (unsigned id = 0; id < barrier_count; ++id) {
     Barrier& barrier = barriers_[id];
-    const unsigned needed = barrier.expected != 0 ? std::min(barrier.expected, living_) : living_;
-    if (barrier.arrived == 0 || barrier.arrived < needed) continue;
+    const bool is_full = barrier.expected != 0 && barrier.places >= barrier.expected;
+    if (!is_full && (barrier.waiting == 0 || barrier.waiting < living_)) continue;
     std::array<Mask, card::threads_per_block / warp_size> waiting;
     for (Warp& warp : warps_)
       waiting[warp.index()] = warp.pass_barrier(id, barrier.arrived, barrier.votes);

@@ -37,7 +37,15 @@ class Block {
   Launch& launch() { return launch_; }
   Region* shared_near(Address address);
   // `expected` is 0 for a barrier of all the threads that have not exited.
-  void arrive(const Op& op, unsigned id, unsigned threads, unsigned expected, unsigned votes);
+  struct Arrival {
+    const Op* op;
+    unsigned threads;
+    unsigned places;  // In the count: a whole warp takes 32, however few of its threads are left.
+    unsigned expected;
+    unsigned votes;
+    bool waits;
+  };
+  void arrive(unsigned id, const Arrival& arrival);
   void exited(unsigned threads) { living_ -= threads; }
 
   enum Status : std::uint8_t { running, waiting, paused, finished };
@@ -48,6 +56,8 @@ class Block {
  private:
   struct Barrier {
     unsigned arrived = 0;
+    unsigned places = 0;
+    unsigned waiting = 0;
     unsigned expected = 0;
     unsigned votes = 0;
     const Op* op = nullptr;  // Of the last to arrive.

@@ -12,6 +12,17 @@ using protocol::Schedule;
 
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
 
+void note_arguments(Memory& memory, const Launch& launch) {
+  const std::vector<Parameter>& parameters = launch.program->parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    Address address = 0;
+    if (parameters[i].size != sizeof address) continue;
+    std::memcpy(&address, &launch.arguments[parameters[i].offset], sizeof address);
+    if (Region* region = memory.near(address); region && region->base == address)
+      region->argument = {launch.program->name, i};
+  }
+}
+
 }  // namespace
 
 Execution::Execution(Machine& machine, Launch& launch)
@@ -24,6 +35,7 @@ Execution::Execution(Machine& machine, Launch& launch)
   if (planned_ > capacity_) schedule_.order = Schedule::ascending;
   launch.executions.assign(launch.program->ops.size(), 0);
   std::ranges::copy(launch.arguments, launch.program->parameter_space->data);
+  note_arguments(machine.memory, launch);
   machine.notify(&Observer::on_launch, launch);
 }
 

@@ -19,6 +19,13 @@ bool is_library(const std::string& file) {
       [&](const char* folder) { return file.find(folder) != std::string::npos; });
 }
 
+bool is_toolkit(const std::string& file) {
+  return is_library(file) ||
+         std::ranges::any_of(
+             std::array{"include/cooperative_groups", "include/cuda/", "cccl/cuda/"},
+             [&](const char* folder) { return file.find(folder) != std::string::npos; });
+}
+
 std::size_t append(std::size_t& end, const ptx::Variable& variable) {
   const std::size_t offset = round_up(end, variable.align);
   end = offset + variable.size;
@@ -102,6 +109,7 @@ std::uint32_t Linker::source_at(std::uint32_t location) {
   const Source& caller = program_.sources[own_source_];
   joined.lines.insert(joined.lines.end(), caller.lines.begin(), caller.lines.end());
   joined.in_library |= caller.in_library;
+  joined.in_toolkit |= caller.in_toolkit;
   program_.sources.push_back(std::move(joined));
   return entry->second;
 }
@@ -206,6 +214,7 @@ void Linker::read_sources() {
     if (const auto file = files.find(location.file); file != files.end()) {
       source.lines.insert(source.lines.begin(), {file->second, location.line});
       source.in_library |= is_library(file->second);
+      source.in_toolkit |= is_toolkit(file->second);
     }
     program_.sources.push_back(std::move(source));
   }

@@ -42,6 +42,7 @@ struct Region {
   std::size_t row_bytes = 0;   // and how much of that was asked for.
   bool is_static = false;      // A variable of the program, which nobody frees.
   bool freed = false;
+  protocol::Argument argument;
   HostStack allocated_at;
   HostStack freed_at;
   ShadowState shadow;

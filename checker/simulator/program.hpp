@@ -19,6 +19,7 @@ using protocol::SourceLine;
 struct Source {
   std::vector<SourceLine> lines;  // Innermost first, then each call that it was inlined at.
   bool in_library = false;        // Within Thrust or CUB.
+  bool in_toolkit = false;        // Or within cooperative groups, or libcu++.
 };
 
 struct Routine {

@@ -1,6 +1,7 @@
 // What nvcc makes of common idioms, right and wrong. kernels/ tests the same checks on plain PTX.
 #include <regex>
 
+#include "judge/array_names.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -31,7 +32,27 @@ TEST_CASE("each idiom's faulty form gets its diagnostic at its line, and its men
       CHECK_SAYS(said.at("locations").dump(), "// FAULT");
     }
   }
-  CHECK(cases == 15);
+  CHECK(cases == 16);
+}
+
+TEST_CASE("an array is called what the source calls it, or nothing if that is unsure") {
+  const std::string source = R"(float* make() { float* p; cudaMalloc(&p, 4); return p; }
+    __global__ void __launch_bounds__(64) k(int n, const float* __restrict__ in,
+                                            float *out, Pair pair) {
+      __shared__ int tile[8];
+      int counts[8], totals[8];
+    })";
+  const auto buffer = [&](const char* line, std::size_t index) {
+    return judge::buffer_name(source, line, {"k", index});
+  };
+  CHECK(buffer("cudaMalloc((void**)&d_in, 4);", 1) == "d_in");
+  CHECK(buffer("thrust::device_vector<float> values(n);", 1) == "values");
+  CHECK(buffer("cudaMalloc(&p, 4);", 1) == "in");
+  CHECK(buffer("cudaMalloc(&a, 4); cudaMalloc(&b, 4);", 2) == "out");
+  CHECK(buffer("", 3).empty());
+  CHECK(judge::local_array_name(source, "out[0] = 2 * counts[tile[0]] + in[0];") == "counts");
+  CHECK(judge::local_array_name(source, "totals[i] = 2 * counts[i];").empty());
+  CHECK(judge::local_array_name(source, "out[i] = 0;").empty());
 }
 
 }  // namespace lab::tests

@@ -59,6 +59,7 @@ class Program {
 
   const std::filesystem::path& binary() const { return binary_; }
   const std::filesystem::path& source() const { return staging_.source; }
+  const std::string& text() const { return staging_.text; }
   bool runs_on_card() const { return runs_on_card_; }
 
   std::optional<protocol::Finding> why_missing(const Function& function) const;

@@ -17,6 +17,9 @@ class RaceDetector : public sim::Observer {
   void on_launch(const sim::Launch& launch) override;
   void on_block_start(const sim::Block& block) override;
   void on_synchronization(const sim::Synchronization& event) override;
+  void on_exchange(const sim::Exchange& exchange) override {
+    happens_before_.exchange(exchange.warp);
+  }
   void on_access(const sim::Access& access) override;
 
  private:

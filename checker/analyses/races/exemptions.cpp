@@ -56,16 +56,22 @@ bool is_within_library(const Conflict& c) {
          (!c.same_block() || (c.involves_read_only() && c.order.ordering != Ordering::none));
 }
 
+bool is_read_before_shuffle(const Conflict& c) {
+  return c.earlier.role.in_toolkit && c.later.role.in_toolkit && c.same_warp() &&
+         c.earlier.op.kind == Op::load && c.record.time < c.thread.order.exchanged;
+}
+
 bool is_update_in_place(const Conflict& c) {
   return c.earlier.op.is(Op::read_only) && c.same_warp() &&
          c.record.lanes == sim::bit(c.thread.lane);
 }
 
-const std::array<Exemption, 8> exemptions{{
+const std::array<Exemption, 9> exemptions{{
     {"Same value", is_same_value},
     {"First guess", is_stale_guess},
     {"Mixed widths", is_mixed_width},
     {"Within a library", is_within_library},
+    {"A library's shuffle", is_read_before_shuffle},
     {"Fence across a barrier", is_fence_across_barrier},
     {"Last block", is_last_block, Id::unfenced_ticket},
     {"Volatile after a flag", is_strong_after_flag, Id::unfenced_flag},

@@ -145,12 +145,17 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
 
 void report_note(Id id, const Conflict& c, Diagnostics& diagnostics) {
   const sim::Warp& warp = c.access.warp;
-  const Op* read = warp.block().shadow.get<BlockWaits>().latest_released.read;
-  if (id == Id::read_only_then_written || !read) read = &c.later.op;
+  const Wait& wait = warp.block().shadow.get<BlockWaits>().latest_released;
+  const Op* read = id == Id::read_only_then_written || !wait.read ? &c.later.op : wait.read;
+  if (id == Id::unfenced_ticket && wait.read && unsynced_lanes(wait.waiter, c.thread) != 0 &&
+      c.thread.order.exchanged > wait.waiter.time)
+    id = Id::ticket_by_shuffle;
   if (!diagnostics.first(read, nullptr, -1 - int(id))) return;
   Diagnostic note = describe_conflict(id, c);
   if (read != &c.later.op)
-    note.sites.insert(note.sites.begin(), site_of(warp, *read, "no fence follows"));
+    note.sites.insert(
+        note.sites.begin(),
+        site_of(warp, *read, id == Id::ticket_by_shuffle ? "the ticket" : "no fence follows"));
   add_origin(note, c.access.region);
   diagnostics.add(note);
 }

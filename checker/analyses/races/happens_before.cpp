@@ -170,6 +170,7 @@ void HappensBefore::start_block(const sim::Block& block) {
   for (const sim::Warp& warp : block.warps()) {
     auto& own = warp.shadow.get<WarpOrder>();
     own.common = {};
+    own.ticket = {};
     own.threads.clear();
     own.news_for_warp = 0;
     own.news_for_block = false;
@@ -187,6 +188,14 @@ void HappensBefore::synchronize(const sim::Synchronization& event) {
     case sim::Synchronization::warp: return sync_lanes(event.only_warp(), lanes);
     case sim::Synchronization::barrier: return arrive(event.only_warp(), lanes, event.number);
   }
+}
+
+void HappensBefore::exchange(const sim::Warp& warp) {
+  auto& order = warp.shadow.get<WarpOrder>();
+  order.exchanged = ++now_;
+  if (order.ticket.empty()) return;
+  order.common.known.join(std::exchange(order.ticket, {}), Ordering::unfenced_ticket);
+  order.news_for_block = true;
 }
 
 void HappensBefore::fence(const sim::Warp& warp, Mask lanes, sim::Order order, Scope scope) {
@@ -284,10 +293,12 @@ Offer HappensBefore::read(const sim::Access& access, const Thread& thread, const
   Offer& here = own.observed_at[place];
   here.join(offer);
   if (sim::acquires(access.op.order)) acquire(own.known, here, access.op.scope);
-  if (takes_ticket(access, thread.lane, role))
+  if (takes_ticket(access, thread.lane, role)) {
     acquire(own.known, offer, Scope::device, Ordering::unfenced_ticket);
-  else if (!takes_lock(access, thread.lane))
+    acquire(thread.order.ticket, offer, Scope::device, Ordering::unfenced_ticket);
+  } else if (!takes_lock(access, thread.lane)) {
     acquire(own.known, offer, Scope::device, Ordering::unfenced_flag);
+  }
   return offer;
 }
 

@@ -48,6 +48,8 @@ struct WarpOrder {
 
   Time all_synced = 0;
   Time some_synced = 0;
+  Time exchanged = 0;  // At a shuffle or a vote, which matters only to the exemptions,
+  Knowledge ticket;    // as does what some lane's ticket stands for, until the next.
   std::array<std::array<Time, sim::warp_size>, sim::warp_size> pair_synced{};
   Clocks common;
   std::vector<Thread> threads;  // Empty until one has a clock of its own.
@@ -116,6 +118,7 @@ class HappensBefore {
   void start_launch();
   void start_block(const sim::Block& block);
   void synchronize(const sim::Synchronization& event);
+  void exchange(const sim::Warp& warp);
   // The two sides of a strong access, before and after it is checked. The first returns what the
   // value carries.
   Offer read(const sim::Access& access, const Thread& thread, const Role& role);

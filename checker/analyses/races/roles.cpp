@@ -68,7 +68,7 @@ void classify(const sim::Program& program, std::vector<Role>& roles) {
     const auto [entry, added] = bits.try_emplace(
         {op.kind, unsigned(std::min(op.order, sim::Order::relaxed)), op.scope == sim::Scope::block,
          op.is_strong() ? op.bytes() : 0, op.is(Op::read_only), role.guesses, role.awaits,
-         role.only_compared, role.in_library},
+         role.only_compared, 2U * role.in_library + role.in_toolkit},
         1U << std::min<std::size_t>(bits.size(), 31));
     role.class_bit = entry->second;
     if (added) examples.emplace_back(&op, role.class_bit);
@@ -88,6 +88,7 @@ const Roles& Roles::of(const sim::Program& program) {
   for (const Op& op : program.ops) {
     Role& role = roles.by_op.emplace_back();
     role.in_library = program.sources[op.source].in_library;
+    role.in_toolkit = program.sources[op.source].in_toolkit;
     if (op.is_access() && !op.out.empty()) {
       if (op.is_strong()) study_strong_read(program, op, role);
       role.guesses =

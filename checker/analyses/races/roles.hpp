@@ -15,6 +15,7 @@ struct Role {
   bool only_compared = false;  // Its value goes nowhere but into tests.
   bool guesses = false;        // Its value is what a compare-and-swap will expect.
   bool in_library = false;
+  bool in_toolkit = false;
 
   // Accesses of one class conflict with the same others, so a later one can stand for an earlier.
   std::uint32_t class_bit = 0;

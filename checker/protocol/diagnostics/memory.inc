@@ -10,7 +10,7 @@ LAB_DIAGNOSTIC(dynamic_shared_overrun, finding, "out-of-bounds", "out of bounds 
   "Work out the largest index that a thread can reach here. The launch's third argument must make "
   "room for it.")
 LAB_DIAGNOSTIC(local_array_overrun, finding, "out-of-bounds", "out of bounds in local memory",
-  "{who} {verb} element {index} of a local array, which {extent}.",
+  "{who} {verb} {element}, but {array} {extent}.",
   "A local array has the size that it was declared with, however many elements are used when the "
   "kernel runs. Declare it large enough for the largest index, or keep the index below {count}. On "
   "a GPU this silently reaches the thread's other arrays.")

@@ -76,6 +76,11 @@ LAB_DIAGNOSTIC(unfenced_ticket, note, "race", "no fence after the ticket",
   "    __threadfence();\n"
   "    last = atomicAdd(&count, 1) == gridDim.x - 1;\n"
   "    __threadfence();")
+LAB_DIAGNOSTIC(ticket_by_shuffle, note, "race", "a ticket passed on by a shuffle",
+  "{who} {verb} {element}, trusting that {rival} has finished with it because of a counter. Another "
+  "lane read the counter, and only a shuffle or a vote lies between.",
+  "This works on today's GPUs, but those order no memory. PTX's memory model promises it only with "
+  "a __threadfence() right after the atomic, and then a __syncwarp().")
 LAB_DIAGNOSTIC(unfenced_flag, note, "race", "no fence after the wait",
   "{who} {verb} {element}, trusting that {rival} has finished with it because of a flag. No "
   "__threadfence() follows the read of that flag.",

@@ -119,7 +119,12 @@ void run_barrier(Warp& warp, const Op& op, Mask lanes) {
                                         .number = id,
                                         .whole_block = expected == 0});
   if (waits) warp.wait_at_barrier(id);
-  warp.block().arrive(op, id, count(lanes), expected, count(votes));
+  warp.block().arrive(id, {.op = &op,
+                           .threads = count(lanes),
+                           .places = lanes == warp.alive() ? warp_size : count(lanes),
+                           .expected = expected,
+                           .votes = count(votes),
+                           .waits = waits});
 }
 
 void decode_syncwarp(Decoder& d) {

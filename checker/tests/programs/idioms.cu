@@ -1,6 +1,8 @@
 // Kernels as people write them, each with a way to go wrong. The comment after a kernel's name has
 // the id that its faulty form gets, at a line marked FAULT. Its mended form gets nothing.
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 
 #include <cstdio>
 #include <cuda/atomic>
@@ -123,6 +125,13 @@ __global__ void whoever_is_there(Memory m, bool /*mended*/) {  // none
   if (group.ballot(base == 0) != 0 && group.thread_rank() == 0) atomicAdd(m.flags + 1, 1);
 }
 
+__global__ void tiles_of_two_warps(Memory m, bool /*mended*/) {  // none
+  __shared__ cg::block_tile_memory<64> memory;
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block(memory));
+  const int sum = cg::inclusive_scan(tile, cg::reduce(tile, 1, cg::plus<int>()));
+  m.ints[blockIdx.x * 64 + threadIdx.x] = tile.shfl(sum, 40);
+}
+
 __device__ __noinline__ int descend(int depth) {
   volatile int scratch[17];
   scratch[depth % 17] = depth;
@@ -170,12 +179,22 @@ int main(int argc, char** argv) {
   {                  \
     #name, name      \
   }
-  const std::map<std::string, void (*)(Memory, bool)> kernels{
-      KERNEL(volatile_flag),        KERNEL(one_lane_acquires),   KERNEL(lock_of_a_block),
-      KERNEL(lock_of_every_thread), KERNEL(barrier_of_the_grid), KERNEL(across_a_shuffle),
-      KERNEL(stale_load),           KERNEL(trusted_mask),        KERNEL(whoever_is_there),
-      KERNEL(deep_recursion),       KERNEL(first_local_array),   KERNEL(precision_from_an_argument),
-      KERNEL(logarithm_of_zero),    KERNEL(negative_variance),   KERNEL(infinities_on_the_way)};
+  const std::map<std::string, void (*)(Memory, bool)> kernels{KERNEL(volatile_flag),
+                                                              KERNEL(one_lane_acquires),
+                                                              KERNEL(lock_of_a_block),
+                                                              KERNEL(lock_of_every_thread),
+                                                              KERNEL(barrier_of_the_grid),
+                                                              KERNEL(across_a_shuffle),
+                                                              KERNEL(stale_load),
+                                                              KERNEL(trusted_mask),
+                                                              KERNEL(whoever_is_there),
+                                                              KERNEL(tiles_of_two_warps),
+                                                              KERNEL(deep_recursion),
+                                                              KERNEL(first_local_array),
+                                                              KERNEL(precision_from_an_argument),
+                                                              KERNEL(logarithm_of_zero),
+                                                              KERNEL(negative_variance),
+                                                              KERNEL(infinities_on_the_way)};
   constexpr std::size_t bytes = 1024;
   Memory m{};
   cudaMalloc(&m.ints, bytes);

@@ -21,9 +21,9 @@ constexpr int POINTS = 50, QUERIES = 32;
 __global__ void kthNearest(const int* points, int k, int* out) {
   int gap[ROOM], who[ROOM];
   for (int j = 0; j < k; j++) {
-    gap[j] = 1 << 30;
-    who[j] = -1;
-  }  // FAULT
+    gap[j] = 1 << 30;  // FAULT
+    who[j] = -1;       // FAULT
+  }
   for (int p = 0; p < POINTS; p++) {
     int d = abs(points[p] - int(threadIdx.x) * 4), j = k - 1;
     if (d >= gap[j]) continue;  // FAULT

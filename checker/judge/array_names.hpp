@@ -1,0 +1,21 @@
+// PTX has no names for buffers or local arrays, so they are looked for in the source.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol/finding.hpp"
+#include "protocol/site.hpp"
+
+namespace lab::judge {
+
+std::optional<std::string> buffer_allocated_by(const std::string& line);
+
+// By the line that allocated it, or else as the kernel's parameter. Empty if neither says.
+std::string buffer_name(const std::string& source, const std::string& allocating_line,
+                        const protocol::Argument& argument);
+
+// The one array on the line that is neither a pointer nor outside the thread. Empty if unsure.
+std::string local_array_name(const std::string& source, const std::string& line);
+
+}  // namespace lab::judge
