@@ -31,8 +31,8 @@ struct Crash {
   bool null = false;
   std::optional<std::string> buffer;  // The device memory that the host touched; may be nameless.
   bool freed = false;
-  Site site;
-  std::vector<Location> locations;  // The lab fills these in.
+  std::vector<Location> locations;  // The lab fills these in, from the site.
+  Site site = {};
   LAB_MESSAGE("crash", stopped_for, null, buffer, freed, site)
 };
 

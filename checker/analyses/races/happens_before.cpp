@@ -286,6 +286,10 @@ Offer HappensBefore::read(const sim::Access& access, const Thread& thread, const
     if (const auto own = to_blocks.find(access.warp.block().index()); own != to_blocks.end())
       offer.to_block = own->second;
   }
+  const bool is_ticket = takes_ticket(access, thread.lane, role);
+  if (is_ticket && !thread.order.threads.empty())
+    thread.order.ticket.join(thread.order.threads[thread.lane].released.to_block,
+                             Ordering::unfenced_ticket);
   if (offer.empty() && !sim::acquires(access.op.order)) return {};
 
   WarpOrder::Thread& own = own_clocks(thread.order, thread.lane);
@@ -293,7 +297,7 @@ Offer HappensBefore::read(const sim::Access& access, const Thread& thread, const
   Offer& here = own.observed_at[place];
   here.join(offer);
   if (sim::acquires(access.op.order)) acquire(own.known, here, access.op.scope);
-  if (takes_ticket(access, thread.lane, role)) {
+  if (is_ticket) {
     acquire(own.known, offer, Scope::device, Ordering::unfenced_ticket);
     acquire(thread.order.ticket, offer, Scope::device, Ordering::unfenced_ticket);
   } else if (!takes_lock(access, thread.lane)) {

@@ -59,8 +59,8 @@ LAB_ADVICE(no_release,
   "__threadfence_block() reaches only its own block.")
 LAB_ADVICE(no_acquire,
   "The wait is a relaxed read, as atomicCAS, atomicAdd, `volatile` and memory_order_relaxed all "
-  "are, which promises nothing about other memory: this may still meet the old data. Put a "
-  "__threadfence() right after the wait, or make that read with memory_order_acquire.")
+  "are, which promises nothing about other memory: this may still meet the old data. Load the flag "
+  "with memory_order_acquire, or put a __threadfence() right after the wait.")
 LAB_ADVICE(narrow_acquire,
   "The fence after the wait is for its own block only, and the data comes from another block. Use "
   "__threadfence() there, or the scope cuda::thread_scope_device.")
