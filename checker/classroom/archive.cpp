@@ -8,14 +8,13 @@
 #include <memory>
 #include <sstream>
 
+#include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 #ifdef LAB_HAS_LIBARCHIVE
 #include <archive.h>
 #include <archive_entry.h>
-
-#include "support/files.hpp"
 #endif
 
 namespace lab::classroom {
