@@ -16,15 +16,15 @@ void check_managed(Device& device, const void* pointer, std::size_t bytes) {
 
 #if CUDART_VERSION >= 13000
 using MemoryPlace = cudaMemLocation;
-void check_place(MemoryPlace place) {
+std::optional<int> device_at(MemoryPlace place) {
   check_enum(place.type, cudaMemLocationTypeDevice, cudaMemLocationTypeHostNumaCurrent,
              "cudaMemLocationType");
-  if (place.type == cudaMemLocationTypeDevice) check_device(place.id);
+  return place.type == cudaMemLocationTypeDevice ? std::optional(place.id) : std::nullopt;
 }
 #else
 using MemoryPlace = int;
-void check_place(MemoryPlace place) {
-  if (place != cudaCpuDeviceId) check_device(place);
+std::optional<int> device_at(MemoryPlace place) {
+  return place != cudaCpuDeviceId ? std::optional(place) : std::nullopt;
 }
 #endif
 
@@ -34,7 +34,7 @@ cudaError_t prefetching(const void* pointer, std::size_t bytes, MemoryPlace to, 
     stream_of(device, stream);
     check_flags(flags, 0);
     check_managed(device, pointer, bytes);
-    check_place(to);
+    check_device(device_at(to).value_or(0));
   });
 }
 
@@ -81,8 +81,9 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
     check_managed(device, pointer, bytes);
     check_enum(advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy,
                "cudaMemoryAdvise");
+    const int ordinal = device_at(where).value_or(0);
     if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy)
-      check_place(where);
+      check_device(ordinal, cudaErrorInvalidValue);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "protocol/card.hpp"
+#include "timing/occupancy.hpp"
 
 namespace lab::timing {
 namespace {
@@ -39,7 +40,11 @@ double estimate_launch(const sim::Launch& launch, protocol::Counts counts, doubl
   const double blocks = magnify * double(launch.grid.volume());
   const double warps = blocks * std::ceil(double(launch.threads()) / sim::warp_size);
   const double multiprocessors = std::min<double>(blocks, protocol::card::multiprocessors);
-  const double waves = std::max(1.0, blocks / (multiprocessors * launch.blocks_per_multiprocessor));
+  // Registers are left out, as they were in the fit: a kernel that has many mostly spends them on
+  // independent work, whose hiding of latency the model cannot see either.
+  const unsigned resident =
+      occupancy(launch.threads(), 0, launch.program->shared_bytes + launch.dynamic_shared).blocks;
+  const double waves = std::max(1.0, blocks / (multiprocessors * resident));
   const double conflicts = counts.shared_load_conflicts + counts.shared_store_conflicts;
 
   // Each is how long the launch would take if only one thing held it back.

@@ -214,6 +214,14 @@ void refusals_of_work() {
   cudaMallocHost(&buffer, 64);
   EXPECT(cudaHostRegister(buffer, 64, 0) == invalid);
   cudaFreeHost(buffer);
+  cudaMallocManaged(&buffer, 64);
+#if CUDART_VERSION >= 13000
+  const cudaMemLocation absent{cudaMemLocationTypeDevice, 99};
+#else
+  const int absent = 99;
+#endif
+  EXPECT(cudaMemAdvise(buffer, 64, cudaMemAdviseSetPreferredLocation, absent) == invalid);
+  cudaFree(buffer);
   use_heap<<<1, 1>>>();
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);
   EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20) == invalid);
