@@ -81,8 +81,8 @@ std::vector<const Op*> controlled_by(const sim::Program& program, const Op& bran
   const auto visit = [&](std::uint32_t pc) {
     if (seen.insert(pc).second) found.push_back(&program.ops[pc]);
   };
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const Op& op = *found[i];
+  for (std::size_t next = 0; next < found.size();) {
+    const Op& op = *found[next++];
     if (op.kind == Op::branch) visit(op.target);
     if (op.kind == Op::jump_table) std::ranges::for_each(program.jump_tables[op.target], visit);
     if (op.kind < Op::branch || op.kind == Op::call || op.guarded)

@@ -313,7 +313,7 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
       if (result != defined && op.in.size() > 1 && (absorbs(0) || absorbs(1)))
         result = op.in.size() > 2 ? input(2) : defined;
     }
-    for (unsigned i = 0; i < op.out.size(); ++i) registers.set(warp, op.out[i], lane, result);
+    for (const unsigned out : op.out) registers.set(warp, out, lane, result);
   }
 }
 

@@ -43,7 +43,7 @@ std::optional<std::string> buffer_allocated_by(const std::string& line) {
 
 std::string buffer_name(const std::string& source, const std::string& allocating_line,
                         const protocol::Argument& argument) {
-  const std::string allocated = buffer_allocated_by(allocating_line).value_or("");
+  std::string allocated = buffer_allocated_by(allocating_line).value_or("");
   // A function that allocates for others calls every buffer the same.
   const bool is_passed_on = is_identifier(allocated) && holds(source, "return " + allocated + ";");
   if (!allocated.empty() && !is_passed_on) return allocated;

@@ -93,8 +93,9 @@ bool is_volatile_data(const Conflict& c) {
     if (!is_volatile_store(store.op) || store.role.in_library) return false;
     const bool is_atomic_load =
         other.op.kind == Op::load && other.op.order != sim::Order::volatile_;
-    return !is_atomic_load && !other.role.awaits &&
-           !(other.role.only_compared && other.op.kind == Op::load && c.access.region.is_global());
+    const bool is_tested =
+        other.role.only_compared && other.op.kind == Op::load && c.access.region.is_global();
+    return !is_atomic_load && !other.role.awaits && !is_tested;
   };
   return is_data(c.earlier, c.later) || is_data(c.later, c.earlier);
 }

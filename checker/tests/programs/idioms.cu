@@ -153,6 +153,7 @@ __global__ void first_local_array(Memory m, bool mended) {  // local-array-overr
 
 __global__ void precision_from_an_argument(Memory m, bool mended) {  // unknown-format
   if (blockIdx.x != 0 || threadIdx.x != 0) return;
+  // NOLINTNEXTLINE(clang-diagnostic-format-invalid-specifier): a card prints a stray % as it is.
   printf("%*d %hd %lu %lf 50%% 50%\n", 3, 1, short{2}, 3UL, 4.0);
   if (!mended) printf("%.*f\n", 2, m.floats[0]);  // FAULT
 }

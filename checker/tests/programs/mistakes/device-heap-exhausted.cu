@@ -35,7 +35,7 @@ int main() {
   drainLists<<<1, THREADS>>>(dLists, dSum);
   CHECK(cudaGetLastError());
   CHECK(cudaMemcpy(&got, dSum, sizeof got, cudaMemcpyDeviceToHost));
-  CHECK(cudaFree(dLists));
+  CHECK(cudaFree((void*)dLists));
   CHECK(cudaFree(dSum));
   printf("sum=%d\n", got);
   return got != THREADS * (THREADS - 1) / 2;

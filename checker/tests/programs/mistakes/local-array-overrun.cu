@@ -50,8 +50,8 @@ int main() {
   CHECK(cudaFree(dPoints));
   CHECK(cudaFree(dOut));
   for (int q = 0; q < QUERIES; q++) {
-    std::vector<std::pair<int, int>> order;
-    for (int p = 0; p < POINTS; p++) order.push_back({abs(points[p] - q * 4), p});
+    std::vector<std::pair<int, int>> order(POINTS);
+    for (int p = 0; p < POINTS; p++) order[p] = {abs(points[p] - q * 4), p};
     std::sort(order.begin(), order.end());
     bad += got[q] != order[k - 1].second;
   }

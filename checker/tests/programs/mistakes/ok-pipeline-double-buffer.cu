@@ -13,13 +13,13 @@
     }                                                          \
   } while (0)
 constexpr int THREADS = 64, TILES = 5;
-#pragma nv_diag_suppress static_var_with_dynamic_init
+using State = cuda::pipeline_shared_state<cuda::thread_scope_block, 2>;
 
 __global__ void sumMirrored(const int* in, int* out) {
   __shared__ int tile[2][THREADS];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  alignas(State) __shared__ char state[sizeof(State)];  // Shared memory runs no constructor.
   auto block = cooperative_groups::this_thread_block();
-  auto pipe = cuda::make_pipeline(block, &state);
+  auto pipe = cuda::make_pipeline(block, reinterpret_cast<State*>(state));
   int sum = 0;
   for (int used = 0, asked = 0; used < TILES; used++) {
     for (; asked < TILES && asked < used + 2; asked++) {

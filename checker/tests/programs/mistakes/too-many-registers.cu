@@ -22,7 +22,7 @@ __host__ __device__ inline unsigned stir(unsigned seed, int rounds) {
     for (int i = 0; i < WORDS; i++) state[i] = state[i] * 33u + (state[(i + 41) % WORDS] >> 3);
   }
 #pragma unroll
-  for (int i = 0; i < WORDS; i++) digest ^= state[i];
+  for (const unsigned word : state) digest ^= word;
   return digest;
 }
 
