@@ -42,6 +42,14 @@ bool adapts(const DataFlow& flow, const std::vector<Use>& uses) {
   });
 }
 
+// A __syncwarp() with nothing to read after it orders nothing that matters.
+bool may_pass_data(const sim::Program& program, const Op& sync) {
+  return sync.routine != 0 || std::ranges::any_of(program.ops, [&](const Op& op) {
+           return op.is_access() && !op.is(Op::parameter) && op.space != ptx::Space::local &&
+                  (op.space != ptx::Space::global || (op.kind != Op::store && &op > &sync));
+         });
+}
+
 }  // namespace
 
 void ActiveMask::on_launch(const sim::Launch& launch) {
@@ -54,7 +62,8 @@ void ActiveMask::on_launch(const sim::Launch& launch) {
     if (adapts(flow, uses)) continue;
     // Asking whether any of those present wants something is sound, whoever is present.
     for (const Use& use : uses)
-      if (use.is_member_mask() && (use.op->opcode != "vote" || is_ballot(*use.op)))
+      if (use.is_member_mask() && (use.op->opcode != "vote" || is_ballot(*use.op)) &&
+          (use.op->kind != Op::warp_sync || may_pass_data(program, *use.op)))
         trusting_[use.op] = &op;
   }
 }
@@ -88,11 +97,15 @@ void ActiveMask::check(const sim::Warp& warp, const Op& op, unsigned lane, Mask 
   const auto& lanes = warp.shadow.get<Convergence>();
   const Op& mask = *trusting_.at(&op);
   const Mask parted = counted_on & ~lanes.at_mask[lane];
-  if (parted == 0 || !diagnostics_.first(&mask, this)) return;
+  const Mask others = counted_on & ~sim::bit(lane);
+  const Mask together = lanes.at_mask[lane] & warp.present();
+  const bool in_branch = op.opcode == "shfl" && others != 0 && together != warp.present() &&
+                         together == Mask(warp.in(op, op.in.size() - 1)[lane]);
+  if ((parted == 0 && !in_branch) || !diagnostics_.first(&mask, this, parted == 0)) return;
+  const unsigned rival = warp.thread(sim::first_lane(parted != 0 ? parted : others));
   diagnostics_.add(
-      {.id = Id::active_mask_trusted,
-       .arguments = {{"who", subject(warp, lane)},
-                     {"rival", thread_name(warp.launch(), warp.thread(sim::first_lane(parted)))}},
+      {.id = parted != 0 ? Id::active_mask_trusted : Id::active_mask_in_branch,
+       .arguments = {{"who", subject(warp, lane)}, {"rival", thread_name(warp.launch(), rival)}},
        .sites = {site_of(warp, op), site_of(warp, mask, "the mask"),
                  site_of(warp, *lanes.branch, "lanes part here")}});
 }

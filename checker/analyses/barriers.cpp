@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analyses/describe.hpp"
+#include "analyses/named_barriers.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -65,6 +66,8 @@ void Barriers::on_hazard(const Hazard& hazard) {
                     {"threads", std::to_string(launch.threads())}},
       .sites = {id == Id::too_much_work ? Site{.addresses = launch.launched_at}
                                         : site_of(warp, hazard.op)}};
+  if (id == Id::barrier_deadlock && has_count(hazard.op, warp.program()))
+    diagnostic.advice = Advice::named_barrier_not_filled;
   // The mistake is as often where the others went as here.
   if (hazard.others_wait_at)
     diagnostic.sites.push_back(site_of(warp, *hazard.others_wait_at, "the others wait here"));

@@ -4,6 +4,7 @@
 #include "analyses/barriers.hpp"
 #include "analyses/bounds.hpp"
 #include "analyses/initialisation.hpp"
+#include "analyses/named_barriers.hpp"
 #include "analyses/non_finite.hpp"
 #include "analyses/races/detector.hpp"
 #include "analyses/races/locks.hpp"
@@ -17,7 +18,7 @@ std::vector<std::unique_ptr<sim::Observer>> kernel_checks(Diagnostics& diagnosti
     (checks.push_back(std::make_unique<Check>(diagnostics)), ...);
   };
   // Locks comes after the race detector, so that a race which did happen is the one described.
-  add.operator()<Bounds, Barriers, RaceDetector, Locks, ActiveMask, SharedAliases>();
+  add.operator()<Bounds, Barriers, NamedBarriers, RaceDetector, Locks, ActiveMask, SharedAliases>();
   if (!sampling) add.operator()<Initialisation, NonFinite>();
   return checks;
 }

@@ -12,6 +12,7 @@ analyses = declare_dependency(
     'index_origin.cpp',
     'initialisation.cpp',
     'moves.cpp',
+    'named_barriers.cpp',
     'non_finite.cpp',
     'races/detector.cpp',
     'races/exemptions.cpp',

@@ -51,6 +51,11 @@ std::string buffer_name(const std::string& source, const std::string& allocating
   return parameter.empty() ? allocated : parameter;
 }
 
+bool is_member_array(const std::string& source, const std::string& name) {
+  return is_identifier(name) &&
+         holds(source, R"((struct|class) \w{1,40}\s{0,9}\{[^{}()]{0,400}\b)" + name + R"(\[)");
+}
+
 std::string local_array_name(const std::string& source, const std::string& line) {
   static const std::regex indexed(R"((\w{1,40})\[)");
   if (line.size() > longest_line) return "";

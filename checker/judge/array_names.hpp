@@ -15,6 +15,8 @@ std::optional<std::string> buffer_allocated_by(const std::string& line);
 std::string buffer_name(const std::string& source, const std::string& allocating_line,
                         const protocol::Argument& argument);
 
+bool is_member_array(const std::string& source, const std::string& name);
+
 // The one array on the line that is neither a pointer nor outside the thread. Empty if unsure.
 std::string local_array_name(const std::string& source, const std::string& line);
 

@@ -34,6 +34,11 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   if (element && words.message.find(element->array + "[") != std::string::npos &&
       is_indexed_by_rows(element->array, locations))
     words.advice += " (The lab numbers an array's cells straight through, row after row.)";
+  if (diagnostic.id == protocol::Id::local_array_overrun && element &&
+      is_member_array(program.text(), element->array))
+    words.advice +=
+        " (The lab counts the whole struct that holds this array, so the array itself "
+        "is smaller than that.)";
   return {.kind = words.kind,
           .title = words.title,
           .message = words.message,

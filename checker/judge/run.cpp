@@ -60,6 +60,7 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
   if (access(preload.c_str(), R_OK) != 0)
     throw support::CannotJudge("The CUDA runtime cannot be opened through /proc.");
   protocol::Options how{
+      .schedule = {.order = protocol::Schedule::paired},
       .limits = {.without_progress = std::uint64_t(steps_without_progress * options.patience),
                  .foreseen = std::uint64_t(steps_in_a_launch * options.patience)},
       .memory_bytes = memory_limit(options.patience)};

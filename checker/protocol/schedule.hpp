@@ -22,6 +22,7 @@ struct Schedule {
     ascending,
     descending,  // Each block is also held after an atomic, until the others have started.
     overtaking,  // Likewise, and then the held blocks go on, the newest first.
+    paired,      // Ascending, but in a kernel that hands data on, the first two blocks take turns.
   };
   enum Extent : std::uint8_t {
     whole_grid,

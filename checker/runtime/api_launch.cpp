@@ -67,6 +67,7 @@ cudaError_t launching(const void* function, const Configuration& configuration, 
     launch.dynamic_shared = configuration.shared;
     launch.launched_at = host_stack();
     kernel.check(launch, cooperative);
+    launch.stack_limit = device.machine.stack_limit;
     launch.blocks_per_multiprocessor =
         kernel.blocks_per_multiprocessor(launch.threads(), launch.dynamic_shared);
     launch.arguments = pack_arguments(device, kernel.program, arguments);

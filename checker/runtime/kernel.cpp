@@ -102,6 +102,13 @@ void Kernel::check(const sim::Launch& launch, bool cooperative) const {
             {"available", card::registers_per_multiprocessor},
             {"most", max_threads()},
             {"threads", launch.threads()}});
+  constexpr std::size_t threads_on_card =
+      std::size_t{card::multiprocessors} * card::threads_per_multiprocessor;
+  if (program.card_stack_bytes > card::memory_bytes / threads_on_card)
+    refuse(program.card_stack_bytes > card::largest_stack_bytes ? cudaErrorInvalidValue
+                                                                : cudaErrorMemoryAllocation,
+           Id::frame_too_large,
+           {{"bytes", program.card_stack_bytes}, {"threads", threads_on_card}});
   const unsigned room =
       card::multiprocessors * blocks_per_multiprocessor(launch.threads(), launch.dynamic_shared);
   if (cooperative && launch.grid.volume() > room)

@@ -12,6 +12,16 @@ using protocol::Schedule;
 
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
 
+// Enough for each of a pair to get past a lock, and as many again to finish. With more blocks at
+// a lock, most of the time would go on their spinning.
+constexpr unsigned turns_that_yield = 16;
+
+bool hands_data_on(const Program& program) {
+  return std::ranges::any_of(program.ops, [](const Op& op) {
+    return op.kind == Op::fence || (op.is_access() && acquires(op.order));
+  });
+}
+
 void note_arguments(Memory& memory, const Launch& launch) {
   const std::vector<Parameter>& parameters = launch.program->parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -31,6 +41,10 @@ Execution::Execution(Machine& machine, Launch& launch)
       schedule_(launch.schedule),
       capacity_(std::size_t{card::multiprocessors} * launch.blocks_per_multiprocessor),
       planned_(launch.grid.volume()) {
+  if (schedule_.order == Schedule::paired) {
+    if (planned_ > 1 && hands_data_on(*launch.program)) paired_turns_ = 2 * turns_that_yield;
+    schedule_.order = Schedule::ascending;
+  }
   // In a larger grid, a block may rightly wait for an earlier one, as those of CUB's scan do.
   if (planned_ > capacity_) schedule_.order = Schedule::ascending;
   launch.executions.assign(launch.program->ops.size(), 0);
@@ -66,10 +80,14 @@ void Execution::choose_block() {
     std::ranges::reverse(resident_);
     turn_ = 0;
   }
-  if (started_ < planned_ && resident_.size() < capacity_) {
+  if (started_ > 1 && resident_.empty()) paired_turns_ = 0;
+  const bool is_paired = paired_turns_ != 0;
+  if (started_ < planned_ && resident_.size() < capacity_ && (!is_paired || started_ < 2)) {
     turn_ = resident_.size();
     start_block();
   }
+  if (is_paired) --paired_turns_;
+  launch_.yields_after_polls = paired_turns_ >= turns_that_yield;
 }
 
 void Execution::start_block() {

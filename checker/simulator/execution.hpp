@@ -35,6 +35,7 @@ class Execution {
   std::uint64_t progress_at_ = 0;
   std::uint64_t waits_ = 0;
   std::size_t turn_ = 0;
+  unsigned paired_turns_ = 0;  // That are left, before a third block may start.
   bool paused_ = false;
   std::vector<std::unique_ptr<Block>> resident_;
   std::unique_ptr<Block> spare_;  // Reusing a block keeps its memory in the host's cache.

@@ -66,6 +66,7 @@ struct Launch {
   std::vector<std::byte> arguments;
   Address grid_barrier = 0;  // The workspace of a cooperative launch.
   HostStack launched_at;
+  std::size_t stack_limit = card::usual_stack_bytes;  // As it was at the launch.
   unsigned blocks_per_multiprocessor = 1;
   protocol::StepLimits budget;
   protocol::Schedule schedule;
@@ -76,6 +77,7 @@ struct Launch {
   std::uint64_t blocks_run = 0;
   bool sampled = false;
   bool yields_after_atomics = false;     // Blocks of a descending launch are still to start.
+  bool yields_after_polls = false;       // Two paired blocks are taking turns.
   std::uint64_t longest_clock_wait = 0;  // Cycles skipped for a warp that watched the clock.
 
   unsigned threads() const { return unsigned(block.volume()); }

@@ -149,7 +149,7 @@ void Warp::call(const Op& op, Mask lanes, std::uint32_t routine) {
                     path_.frame.stack + caller.frame_bytes,
                     std::uint32_t(path_.frame.card_stack + caller.card_frame_bytes)};
   // The driver makes the stack as large as a kernel is known to need.
-  const std::size_t limit = std::max(machine_->stack_limit, program().card_stack_bytes);
+  const std::size_t limit = std::max(launch_->stack_limit, program().card_stack_bytes);
   const std::size_t wanted = frame.card_stack + callee.card_frame_bytes;
   const std::size_t registers = std::size_t{frame.registers} + callee.registers;
   if (wanted > limit ||

@@ -35,6 +35,7 @@ class Warp {
   const Program& program() const { return *launch_->program; }
   unsigned index() const { return index_; }
   unsigned thread(unsigned lane) const { return index_ * warp_size + lane; }
+  Mask present() const { return present_; }  // A block's last warp may be short.
   Mask alive() const { return alive_; }
   std::uint32_t pc(const Op& op) const { return std::uint32_t(&op - code_); }
   std::uint32_t register_base() const { return path_.frame.registers; }

@@ -161,8 +161,9 @@ void Warp::polled(const Op& op, std::uint64_t fingerprint, bool global) {
   } else if (++seen->repeats >= repeats_before_yield) {
     status_ = global ? polling : interrupted;
     starving_ = seen->repeats >= repeats_before_starving;
-    suspend();
+    return suspend();
   }
+  if (global && launch_->yields_after_polls) yield();
 }
 
 }  // namespace lab::sim

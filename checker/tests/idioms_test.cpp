@@ -32,7 +32,7 @@ TEST_CASE("each idiom's faulty form gets its diagnostic at its line, and its men
       CHECK_SAYS(said.at("locations").dump(), "// FAULT");
     }
   }
-  CHECK(cases == 16);
+  CHECK(cases == 20);
 }
 
 TEST_CASE("an array is called what the source calls it, or nothing if that is unsure") {
@@ -41,7 +41,8 @@ TEST_CASE("an array is called what the source calls it, or nothing if that is un
                                             float *out, Pair pair) {
       __shared__ int tile[8];
       int counts[8], totals[8];
-    })";
+    }
+    struct Stack { int depth; int items[8]; };)";
   const auto buffer = [&](const char* line, std::size_t index) {
     return judge::buffer_name(source, line, {"k", index});
   };
@@ -53,6 +54,8 @@ TEST_CASE("an array is called what the source calls it, or nothing if that is un
   CHECK(judge::local_array_name(source, "out[0] = 2 * counts[tile[0]] + in[0];") == "counts");
   CHECK(judge::local_array_name(source, "totals[i] = 2 * counts[i];").empty());
   CHECK(judge::local_array_name(source, "out[i] = 0;").empty());
+  CHECK(judge::is_member_array(source, "items"));
+  CHECK(!judge::is_member_array(source, "counts"));
 }
 
 }  // namespace lab::tests

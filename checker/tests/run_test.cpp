@@ -107,7 +107,7 @@ TEST_CASE("the runtime keeps its manual's promises") {
   CHECK(kept.output == "0 broken\n");
   const Result refused = run_program(programs() / "promises.cu", {"--", "refusals"});
   CHECK(refused.output == "0 broken\n");
-  CHECK(refused.report.at("findings").size() == 28);
+  CHECK(refused.report.at("findings").size() == 29);
   CHECK_SAYS(refused.text, "That is enough for 512 threads, and the launch asks for 513");
   CHECK(run_program(programs() / "promises.cu", {"--", "blocking"}).output == "0 broken\n");
 

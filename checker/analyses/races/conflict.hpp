@@ -65,6 +65,13 @@ struct BlockWaits : Waits {
   std::array<Time, 2> fenced_at{};  // With any scope, and with more than the block's.
 };
 
+// For each warp of a block, a bit for each barrier with a count.
+struct NamedBarrierUse {
+  using Warps = std::array<std::uint16_t, protocol::card::threads_per_block / sim::warp_size>;
+  Warps arrived{};
+  Warps waited{};
+};
+
 // For Diagnostics::first(), with the program: some race in it has been reported.
 inline constexpr int any_race = -1000;
 

@@ -309,11 +309,19 @@ void RaceDetector::on_launch(const sim::Launch& launch) {
 
 void RaceDetector::on_block_start(const sim::Block& block) {
   happens_before_.start_block(block);
-  if (roles_->has_signals) block.shadow.get<BlockWaits>() = {};
+  if (!roles_->has_signals) return;
+  block.shadow.get<BlockWaits>() = {};
+  block.shadow.get<NamedBarrierUse>() = {};
 }
 
 void RaceDetector::on_synchronization(const sim::Synchronization& event) {
   happens_before_.synchronize(event);
+  if (event.object == sim::Synchronization::barrier && !event.whole_block) {
+    auto& use = event.block.shadow.get<NamedBarrierUse>();
+    for (std::size_t i = 0; i < event.participants.size(); ++i)
+      if (event.participants[i] != 0)
+        (event.is_arrival() ? use.arrived : use.waited)[event.first_warp + i] |= 1U << event.number;
+  }
   if (event.object != sim::Synchronization::fence || !sim::acquires(event.order)) return;
   auto& fenced_at = event.block.shadow.get<BlockWaits>().fenced_at;
   fenced_at[0] = fenced_at[event.scope != sim::Scope::block] = happens_before_.now();

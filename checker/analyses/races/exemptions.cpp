@@ -12,6 +12,12 @@ bool is_volatile_store(const Op& op) {
   return op.kind == Op::store && op.order == sim::Order::volatile_;
 }
 
+bool is_awaited(const Conflict& c) {
+  const std::vector<Role>& roles = Roles::of(c.access.warp.program()).by_op;
+  return std::ranges::any_of(c.history,
+                             [&](const Record& record) { return roles[record.pc].awaits; });
+}
+
 bool is_fence_across_barrier(const Conflict& c) {
   return !c.involves_read_only() && c.order.ordering == Ordering::fence_across_barrier;
 }
@@ -91,11 +97,12 @@ const Exemption* exemption_for(const Conflict& conflict) {
 bool is_volatile_data(const Conflict& c) {
   const auto is_data = [&](const Conflict::Side& store, const Conflict::Side& other) {
     if (!is_volatile_store(store.op) || store.role.in_library) return false;
-    const bool is_atomic_load =
-        other.op.kind == Op::load && other.op.order != sim::Order::volatile_;
-    const bool is_tested =
-        other.role.only_compared && other.op.kind == Op::load && c.access.region.is_global();
-    return !is_atomic_load && !other.role.awaits && !is_tested;
+    if (other.op.kind != Op::load) return !other.role.awaits;
+    if (other.op.order != sim::Order::volatile_ || other.role.awaits) return false;
+    const bool is_fenced_flag =
+        store.role.hands_over && (other.role.hands_over || other.role.observes);
+    if (c.access.region.is_global() && (other.role.only_compared || is_fenced_flag)) return false;
+    return !store.role.hands_over || !is_awaited(c);
   };
   return is_data(c.earlier, c.later) || is_data(c.later, c.earlier);
 }

@@ -31,6 +31,67 @@ bool is_part_of_update(const Op& op, const sim::Program& program) {
   });
 }
 
+bool is_plain_spin(const sim::Program& program, const Op& load) {
+  if (load.kind != Op::load || load.is_strong()) return false;
+  const auto is_tested = [](const Use& use) {
+    return use.only_moves() || use.op->kind == Op::test;
+  };
+  const auto rereads = [&](const Op* op) {
+    return op->kind == Op::load && op->source == load.source && op->in[0] == load.in[0];
+  };
+  const auto works = [&](const Op* op) {
+    const bool writes = op->is_access() && op->kind != Op::load && !op->is(Op::parameter);
+    return writes || op->kind == Op::barrier || std::ranges::count(op->out, load.in[0]) != 0;
+  };
+  return std::ranges::any_of(DataFlow::of(program).trace(load, is_tested), [&](const Use& use) {
+    if (use.op->kind != Op::branch) return false;
+    const std::vector<const Op*> loop = controlled_by(program, *use.op);
+    return std::ranges::any_of(loop, rereads) && std::ranges::none_of(loop, works);
+  });
+}
+
+// The kind of access by which the code before this store waits at the same place, if it does.
+std::optional<Op::Kind> waited_with(const Conflict& c, const Op& store) {
+  const sim::Warp& warp = c.access.warp;
+  std::vector<std::uint32_t> pcs{warp.pc(c.later.op)};
+  for (const Record& record : c.history) pcs.push_back(record.pc);
+  for (const std::uint32_t pc : pcs) {
+    const Role& role = Roles::of(warp.program()).by_op[pc];
+    const Op& wait = warp.program().ops[pc];
+    const bool counts = wait.update < sim::Update::exchange;
+    if (store.kind == Op::store && role.repeats && !role.guesses && !counts && &wait < &store)
+      return wait.kind;
+  }
+  return std::nullopt;
+}
+
+// What is wrong with a flag or a lock, if the race is at one.
+std::optional<Advice> advice_on_flag(const Conflict& c) {
+  const sim::Program& program = c.access.warp.program();
+  for (const Op* op : {&c.earlier.op, &c.later.op}) {
+    if (is_plain_spin(program, *op)) return Advice::plain_spin;
+    const std::optional<Op::Kind> wait = waited_with(c, *op);
+    if (wait == Op::atomic && !op->is_strong()) return Advice::plain_unlock;
+    if (wait == Op::load && !c.either(Op::load)) return Advice::test_then_set;
+  }
+  return std::nullopt;
+}
+
+struct BrokenFlag {
+  bool found = false;
+};
+
+// The data behind a broken flag races too, though its fences may be right.
+std::optional<Advice> advice_on_accesses(const Conflict& c) {
+  auto& flag = c.access.warp.program().shadow.get<BrokenFlag>();
+  if (const std::optional<Advice> advice = advice_on_flag(c)) {
+    flag.found = true;
+    return advice;
+  }
+  if (c.involves_read_only()) return Advice::read_only_in_place;
+  return flag.found ? std::optional(Advice::mend_flag_first) : std::nullopt;
+}
+
 Advice advice_across_blocks(const Conflict& c) {
   const auto [weaker, stronger] = std::minmax(c.earlier.op.order, c.later.op.order);
   if (weaker != Order::weak && !c.in_scope()) return Advice::block_scoped_atomic;
@@ -38,6 +99,16 @@ Advice advice_across_blocks(const Conflict& c) {
   if (weaker < Order::relaxed && stronger >= Order::relaxed && !c.either(Op::atomic))
     return Advice::half_atomic;
   return c.either(Op::load) ? Advice::read_across_blocks : Advice::writes_across_blocks;
+}
+
+Advice advice_across_warps(const Conflict& c) {
+  if (c.thread.block.arrived.empty()) return Advice::no_barrier;
+  const auto& use = c.access.warp.block().shadow.get<NamedBarrierUse>();
+  const unsigned own = c.access.warp.index();
+  const unsigned common = use.arrived[own] & use.arrived[c.record.warp];
+  if (common == 0) return Advice::outside_named_barrier;
+  const unsigned reader = c.earlier.op.kind == Op::load ? c.record.warp : own;
+  return use.waited[reader] & common ? Advice::wrong_side_of_barrier : Advice::arrival_without_wait;
 }
 
 Advice advice_within_block(const Conflict& c) {
@@ -48,10 +119,7 @@ Advice advice_within_block(const Conflict& c) {
   if (are_one_update(program, one, other) ||
       (is_part_of_update(one, program) && is_part_of_update(other, program)))
     return Advice::lost_update;
-  if (!c.same_warp()) {
-    const auto& barriers = c.thread.block.arrived;
-    return barriers.empty() ? Advice::no_barrier : Advice::outside_named_barrier;
-  }
+  if (!c.same_warp()) return advice_across_warps(c);
   if (one.order == Order::volatile_ || other.order == Order::volatile_)
     return Advice::volatile_lanes;
   const auto is_between = [&](const Op& op) { return op.kind == Op::collective; };
@@ -67,7 +135,11 @@ const Wait* wait_between(const Conflict& c, Wait Waits::* which) {
        {&block.by_thread[warp.thread(c.thread.lane)], static_cast<Waits*>(&block)}) {
     const Wait& wait = waits->*which;
     const bool from_this_block = wait.write.block == std::uint32_t(warp.block().index());
-    if (wait.read && wait.write.time > c.record.time && (from_this_block || !c.same_block()))
+    const bool came_too_soon = wait.write.same_warp(c.record) && !c.same_warp() &&
+                               c.earlier.op.kind == Op::store && c.later.op.kind == Op::load &&
+                               unsynced_lanes(wait.waiter, c.thread) == 0;
+    if (wait.read && (wait.write.time > c.record.time || came_too_soon) &&
+        (from_this_block || !c.same_block()))
       return &wait;
   }
   return nullptr;
@@ -83,6 +155,13 @@ bool was_released(const Conflict& c, const Wait& wait) {
 
 Advice handover_advice(const Conflict& c, const Wait& wait) {
   if (unsynced_lanes(wait.waiter, c.thread) != 0) return Advice::only_one_waited;
+  const Op& write = c.access.warp.program().ops[wait.write.pc];
+  if (!c.same_block() && std::min(wait.read->scope, write.scope) == sim::Scope::block)
+    return Advice::block_scoped_flag;
+  if (&write == wait.read && wait.write.time < c.record.time &&
+      write.update >= sim::Update::exchange)
+    return Advice::lock_does_not_exclude;
+  if (wait.write.time < c.record.time) return Advice::no_release;
   const auto& fenced_at = c.access.warp.block().shadow.get<BlockWaits>().fenced_at;
   const bool any_acquire = sim::acquires(wait.read->order) || fenced_at[0] > wait.waiter.time;
   const bool wide_acquire =
@@ -126,9 +205,12 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
 
   const Wait* wait = wait_between(c, &Waits::latest_released);
   if (!wait || !was_released(c, *wait)) wait = wait_between(c, &Waits::latest);
-  const Advice usual = c.same_block() ? advice_within_block(c) : advice_across_blocks(c);
+  const std::optional<Advice> own = advice_on_accesses(c);
+  const Advice usual =
+      own.value_or(c.same_block() ? advice_within_block(c) : advice_across_blocks(c));
   // A race at the flag itself is not for want of a fence.
-  const bool at_flag = wait && (wait->read == &c.later.op || usual == Advice::block_scoped_atomic);
+  const bool at_flag =
+      wait && (own || wait->read == &c.later.op || usual == Advice::block_scoped_atomic);
   race.advice = wait && !at_flag ? handover_advice(c, *wait) : usual;
   if (wait && !at_flag)
     race.sites.insert(race.sites.begin() + 2,

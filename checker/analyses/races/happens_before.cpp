@@ -142,7 +142,7 @@ HappensBefore::Answer HappensBefore::order(const Record& earlier, const Thread& 
       &thread.block.common, &order.common,
       order.threads.empty() ? nullptr : &order.threads[thread.lane]};
   Mask lanes = unsynced_lanes(earlier, thread);
-  for (Answer answer{Ordering::by_the_model, 0};;
+  for (Answer answer{Ordering::by_the_model, sim::first_lane(earlier.lanes)};;
        answer.ordering = Ordering(int(answer.ordering) + 1)) {
     if (lanes == 0 || answer.ordering == Ordering::none) return answer;
     for (const Clocks* source : sources) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analyses/data_flow.hpp"
+#include "analyses/named_barriers.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -44,9 +45,38 @@ void study_strong_read(const sim::Program& program, const Op& read, Role& role) 
       });
 }
 
+// With -G, __threadfence() is a function.
+bool is_fence(const sim::Program& program, const Op& op) {
+  if (op.kind != Op::call || op.target == sim::nowhere) return op.kind == Op::fence;
+  for (std::size_t pc = program.routines[op.target].entry;
+       pc < program.ops.size() && program.ops[pc].routine == op.target; ++pc)
+    if (program.ops[pc].kind == Op::fence) return true;
+  return false;
+}
+
+bool is_visible_access(const Op& op) {
+  return op.is_access() && !op.is(Op::parameter) && op.space != ptx::Space::local;
+}
+
+// A write with no other between a fence and it. A read that a fence follows at once, or that is
+// only passed on to the rest of the block.
+bool hands_over(const sim::Program& program, const Op& op) {
+  if (op.order != sim::Order::volatile_) return false;
+  const bool reads = op.kind == Op::load;
+  const Op* end = reads ? &program.ops.back() : &program.ops.front();
+  for (const Op* near = &op; near != end && (near += reads ? 1 : -1)->routine == op.routine;) {
+    if (is_fence(program, *near)) return true;
+    if (is_visible_access(*near) && (reads || near->kind != Op::load)) break;
+  }
+  return reads &&
+         std::ranges::all_of(DataFlow::of(program).trace(op, &Use::only_moves), [](const Use& use) {
+           return use.only_moves() ||
+                  (use.op->kind == Op::store && use.op->space != ptx::Space::global);
+         });
+}
+
 bool is_signal(const Op& op, const sim::Program& program) {
-  if (op.kind != Op::barrier) return op.order > sim::Order::relaxed;
-  return !sim::is_constant(op.in[1]) || program.constants[op.in[1] & ~sim::constant_bit][0] != 0;
+  return op.kind == Op::barrier ? has_count(op, program) : op.order > sim::Order::relaxed;
 }
 
 bool may_race(const Op& a, const Op& b) {
@@ -68,7 +98,7 @@ void classify(const sim::Program& program, std::vector<Role>& roles) {
     const auto [entry, added] = bits.try_emplace(
         {op.kind, unsigned(std::min(op.order, sim::Order::relaxed)), op.scope == sim::Scope::block,
          op.is_strong() ? op.bytes() : 0, op.is(Op::read_only), role.guesses, role.awaits,
-         role.only_compared, 2U * role.in_library + role.in_toolkit},
+         2U * role.hands_over + role.only_compared, 2U * role.in_library + role.in_toolkit},
         1U << std::min<std::size_t>(bits.size(), 31));
     role.class_bit = entry->second;
     if (added) examples.emplace_back(&op, role.class_bit);
@@ -94,6 +124,7 @@ const Roles& Roles::of(const sim::Program& program) {
       role.guesses =
           swaps && std::ranges::any_of(DataFlow::of(program).trace(op, &Use::only_moves), is_guess);
     }
+    role.hands_over = hands_over(program, op);
     roles.has_read_only |= op.is(Op::read_only);
     roles.has_block_scope |= op.is_access() && op.scope == sim::Scope::block;
     roles.has_signals |= role.observes || is_signal(op, program);

@@ -14,6 +14,7 @@ struct Role {
   bool awaits = false;         // It repeats, or its value decides whether a fence is reached.
   bool only_compared = false;  // Its value goes nowhere but into tests.
   bool guesses = false;        // Its value is what a compare-and-swap will expect.
+  bool hands_over = false;     // It is volatile, and placed as a flag's write or read is.
   bool in_library = false;
   bool in_toolkit = false;
 

@@ -99,7 +99,8 @@ LAB_DIAGNOSTIC(trap, finding, "launch-error", "the kernel trapped",
   "Besides __trap(), a grid-wide sync() does this in a kernel that was not started with "
   "cudaLaunchCooperativeKernel.")
 LAB_DIAGNOSTIC(stack_overflow, finding, "out-of-bounds", "stack overflow",
-  "{who} runs out of stack, {depth} calls deep. A thread has only {limit} bytes of it.",
+  "{who} runs out of stack at call depth {depth}. A thread has only {limit} bytes of it, for the "
+  "local arrays of the kernel and of every call in progress.",
   "Check that the recursion ends. If it does, write it as a loop, make its local arrays smaller, "
   "or ask for more before the launch, with cudaDeviceSetLimit(cudaLimitStackSize, bytes).")
 LAB_DIAGNOSTIC(bad_free, finding, "invalid-pointer", "a bad free in a kernel",

@@ -104,6 +104,10 @@ LAB_LAUNCH_ERROR(grid_too_large, "{kernel} is given a grid of {x} x {y} x {z} bl
   "A grid has at most 2147483647 blocks along x, and {height} along y and z.")
 LAB_LAUNCH_ERROR(over_launch_bounds,
   "{kernel} is given blocks of {threads} threads, but its __launch_bounds__ allow {most}", "")
+LAB_LAUNCH_ERROR(frame_too_large,
+  "each thread of {kernel} needs {bytes} bytes for its local arrays. The card sets that much aside "
+  "for all {threads} threads that it can hold, however few are launched, and has no room for it",
+  "Make the arrays smaller, or use one buffer from cudaMalloc, with a part for each thread.")
 LAB_LAUNCH_ERROR(too_many_registers,
   "each thread of {kernel} needs {registers} registers, and a block has {available} to share out. "
   "That is enough for {most} threads, and the launch asks for {threads}",

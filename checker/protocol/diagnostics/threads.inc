@@ -12,6 +12,38 @@ LAB_ADVICE(no_barrier,
 LAB_ADVICE(outside_named_barrier,
   "No barrier that both threads take part in lies between the two: one with a count of threads "
   "orders only those that come to it. Let both come, and count them both, or use __syncthreads().")
+LAB_ADVICE(wrong_side_of_barrier,
+  "Both threads use a barrier, but it does not lie between these two accesses. Write first, and "
+  "arrive after that. A buffer that is filled again needs a second barrier too, between the reads "
+  "and the next writes.")
+LAB_ADVICE(arrival_without_wait,
+  "The thread that reads has only arrived at the barrier, and bar.arrive does not wait. The reader "
+  "needs bar.sync. It is the writer that may use bar.arrive, after it has written.")
+LAB_ADVICE(plain_spin,
+  "A loop waits here with a plain or a read-only load, which may keep giving the old value. Read "
+  "and write the flag with atomics, or through a `volatile` pointer. If it hands over other data, "
+  "a __threadfence() must come before it is set, and another after the wait.")
+LAB_ADVICE(plain_unlock,
+  "The lock is taken with an atomic, and freed with a plain write, which the compiler may move or "
+  "delay. Free it with atomicExch(), after a __threadfence().")
+LAB_ADVICE(test_then_set,
+  "To see that a lock is free, and then to set it, takes two steps, and another thread can come in "
+  "between. Take it in one:\n"
+  "    while (atomicCAS(&lock, 0, 1) != 0) continue;")
+LAB_ADVICE(lock_does_not_exclude,
+  "This thread went on while the other was still past the same atomic, so that keeps nobody out. "
+  "For a lock, repeat atomicCAS(&lock, 0, 1) until it returns 0. To hand data over, "
+  "write it, call __threadfence(), and only then set a flag for the reader to wait for.")
+LAB_ADVICE(mend_flag_first,
+  "This may follow from the race on the flag or the lock itself, shown above. Mend that first.")
+LAB_ADVICE(read_only_in_place,
+  "Either may come first. A barrier alone will not mend it, since the read is a read-only load: "
+  "__ldg(), or a pointer that is const and __restrict__, promises that nothing writes the data "
+  "while the kernel runs. Read from one buffer and write to another. A flag needs an atomic.")
+LAB_ADVICE(block_scoped_flag,
+  "The flag or the lock has the scope of a block, so it orders nothing between two blocks. Use "
+  "cuda::thread_scope_device, or an atomic without _block, with a __threadfence() before it is "
+  "written and after it is read.")
 LAB_ADVICE(lanes_out_of_step,
   "Nothing orders the two: even the lanes of one warp need not run in step. Put a __syncthreads() "
   "between them, or a __syncwarp() if only one warp takes part.")
@@ -113,6 +145,18 @@ LAB_DIAGNOSTIC(barrier_deadlock, finding, "barrier", "deadlock at a barrier",
   "In {block}, this barrier holds {these} for ever: the rest never arrive.",
   LAB_SAME_BARRIER)
 #undef LAB_SAME_BARRIER
+LAB_ADVICE(named_barrier_not_filled,
+  "A barrier with a count opens when that many threads have come to it by the same number. Check "
+  "that both sides use one number, and that the count is of all the threads on both sides.")
+LAB_DIAGNOSTIC(barrier_count_not_in_warps, finding, "barrier", "a barrier's count is not whole warps",
+  "{who} gives barrier {number} a count of {count}.",
+  "The count is of threads, and must be a multiple of 32. Count 32 for each warp that takes part.")
+LAB_DIAGNOSTIC(barrier_oversubscribed, finding, "barrier", "more threads at a barrier than its count",
+  "{who} comes to barrier {number}, which {rival} has just filled. Nothing kept this warp from "
+  "coming sooner, and being counted in another's place.",
+  "A barrier opens for the first {count} threads to come, whoever they are. Give each group of "
+  "warps a number of its own, or count them all. A warp that only arrives must wait for something "
+  "before it arrives again.")
 LAB_DIAGNOSTIC(warp_deadlock, finding, "barrier", "deadlock within a warp",
   "In {block}, this call holds {these} for ever. Its mask also names {others}, which never make it.",
   "Every lane in the mask must make the same call. Let the whole warp make it, with a harmless "
@@ -131,6 +175,11 @@ LAB_DIAGNOSTIC(active_mask_trusted, finding, "barrier", "a mask that may leave l
   "__activemask() names the lanes that happen to be there, and waits for none. Name the lanes that "
   "should take part: 0xffffffff for the whole warp, or the result of a __ballot_sync() made before "
   "the branch.")
+LAB_DIAGNOSTIC(active_mask_in_branch, note, "barrier", "a mask taken inside a branch",
+  "{who} takes a value from {rival}, with a mask from __activemask(). Lanes that enter a branch "
+  "together need not stay together, so the mask could leave that one out.",
+  "This works on today's GPUs, but CUDA does not promise it. Make the mask before the branch:\n"
+  "    unsigned mask = __ballot_sync(0xffffffff, condition);")
 
 LAB_DIAGNOSTIC(endless_kernel, finding, "timeout", "a kernel that never ends",
   "{who} is still in this loop after {millions} million instructions.",

@@ -74,7 +74,8 @@ void run_atomic(Warp& warp, const Op& op, Mask lanes) {
     if (lanes != 0 || op.out.empty()) continue;
     if (!changed)
       note_poll(warp, op, target);
-    else if (warp.launch().yields_after_atomics && target.region->is_global())
+    else if ((warp.launch().yields_after_atomics || warp.launch().yields_after_polls) &&
+             target.region->is_global())
       warp.yield();
   }
 }

@@ -71,6 +71,54 @@ __global__ void lock_of_every_thread(Memory m, bool mended) {  // race
   }
 }
 
+__global__ void lock_without_an_atomic(Memory m, bool mended) {  // race
+  volatile int* lock = m.flags;
+  if (threadIdx.x != 0) return;
+  for (int tries = 0; tries < 1000000; ++tries)
+    if ((mended ? atomicCAS(m.flags, 0, 1) : *lock) == 0) break;
+  if (!mended) *lock = 1;  // FAULT
+  __threadfence();
+  m.ints[0] += 1;  // FAULT
+  __threadfence();
+  *lock = 0;  // FAULT
+}
+
+__global__ void lock_that_is_tried_once(Memory m, bool mended) {  // race
+  if (threadIdx.x != 0) return;
+  for (int tries = mended ? 1000000 : 1; tries > 0 && atomicCAS(m.flags, 0, 1) != 0; --tries)
+    continue;
+  __threadfence();
+  m.ints[0] += 1;  // FAULT
+  __threadfence();
+  atomicExch(m.flags, 0);
+}
+
+__global__ void ticket_lock(Memory m, bool mended) {  // race
+  volatile int* serving = m.flags + 1;
+  if (threadIdx.x % 32 != 0) return;
+  const int ticket = atomicAdd(m.flags, 1);
+  for (int tries = 0; tries < 1000000 && *serving != ticket; ++tries) continue;
+  if (mended) __threadfence();
+  m.ints[0] += 1;  // FAULT
+  __threadfence();
+  *serving = *serving + 1;
+}
+
+__global__ void growing_queue(Memory m, bool mended) {  // race
+  volatile int* tail = m.flags;
+  if (threadIdx.x != 0) return;
+  for (int i = 0; blockIdx.x == 1 && i < 16; ++i) {
+    m.ints[i] = i;
+    __threadfence();
+    *tail = i + 1;
+  }
+  for (int head = 0, tries = 0; blockIdx.x == 0 && head < 16 && tries < 1000000; ++tries) {
+    const int filled = *tail;
+    if (mended) __threadfence();
+    for (; head < filled; ++head) m.floats[head] = float(m.ints[head]);  // FAULT
+  }
+}
+
 __global__ void barrier_of_the_grid(Memory m, bool mended) {  // race
   m.ints[blockIdx.x * blockDim.x + threadIdx.x] = 1;
   __syncthreads();
@@ -184,6 +232,10 @@ int main(int argc, char** argv) {
                                                               KERNEL(one_lane_acquires),
                                                               KERNEL(lock_of_a_block),
                                                               KERNEL(lock_of_every_thread),
+                                                              KERNEL(lock_without_an_atomic),
+                                                              KERNEL(lock_that_is_tried_once),
+                                                              KERNEL(ticket_lock),
+                                                              KERNEL(growing_queue),
                                                               KERNEL(barrier_of_the_grid),
                                                               KERNEL(across_a_shuffle),
                                                               KERNEL(stale_load),

@@ -125,6 +125,27 @@ void threads_can_hand_over_by_any_means() {
   });
 }
 
+__device__ __noinline__ int descend(int depth) {
+  constexpr int words = 17;
+  volatile int scratch[words];
+  scratch[depth % words] = depth;
+  return depth == 0 ? 0 : 3 * descend(depth - 1) + scratch[depth % words];
+}
+__global__ void recurse(int depth) { zero = descend(depth); }
+
+__global__ void fill_a_huge_array(int count) {
+  volatile int values[150000];
+  for (int i = 0; i < count; ++i) values[i] = i;
+  zero = values[count / 2];
+}
+
+void a_launch_keeps_the_stack_that_it_had() {
+  cudaDeviceSetLimit(cudaLimitStackSize, 8192);
+  recurse<<<1, 1>>>(20);
+  cudaDeviceSetLimit(cudaLimitStackSize, 1024);
+  EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+}
+
 // It holds more values than a thread of a full block has registers.
 __global__ void stir(unsigned* out, int rounds) {
   constexpr int words = 96;
@@ -225,6 +246,8 @@ void refusals_of_work() {
   use_heap<<<1, 1>>>();
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);
   EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20) == invalid);
+  fill_a_huge_array<<<1, 1>>>(2);
+  EXPECT(cudaGetLastError() == invalid);
   stir<<<1, 513>>>(nullptr, 1);
   EXPECT(cudaGetLastError() == cudaErrorLaunchOutOfResources);
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);
@@ -246,6 +269,7 @@ int main(int argc, char** argv) {
     registered_memory_is_pinned();
     threads_can_hand_over_by_any_means();
     registers_limit_a_block();
+    a_launch_keeps_the_stack_that_it_had();
     a_reset_starts_afresh_but_spares_the_pool();
   }
   std::printf("%d broken\n", broken);
