@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
@@ -110,13 +111,77 @@ Diagnostic overrun(const BadAccess& access, const Region& region, std::int64_t o
   return diagnostic;
 }
 
+bool loads_function(const DataFlow& flow, const sim::Op& load) {
+  return std::ranges::any_of(flow.trace(load, &Use::only_moves),
+                             [](const Use& use) { return use.op->kind == sim::Op::call; });
+}
+
+// Whether the pointer that this load goes through is also an argument of a call, as `this` is.
+bool reads_object_of_call(const DataFlow& flow, const sim::Op& load) {
+  const auto is_argument = [](const Use& use) {
+    return use.op->kind == sim::Op::store && use.only_moves() && use.op->type.size == 8;
+  };
+  std::vector<const sim::Op*> makers = flow.writers(load, 0);
+  for (std::size_t next = 0; next < makers.size();) {
+    const sim::Op& maker = *makers[next++];
+    if (std::ranges::any_of(flow.trace(maker, &Use::computes), is_argument)) return true;
+    if (maker.is_access() || maker.in.empty()) continue;
+    for (const sim::Op* writer : flow.writers(maker, 0))
+      if (std::ranges::count(makers, writer) == 0) makers.push_back(writer);
+  }
+  return false;
+}
+
 // A virtual call loads the table's address from the object, and the function's from the table.
-bool reads_table_of_functions(const BadAccess& access) {
+Diagnostic host_address(const BadAccess& access) {
   const DataFlow& flow = DataFlow::of(access.warp.program());
-  const auto is_call = [](const Use& use) { return use.op->kind == sim::Op::call; };
-  const auto is_load = [](const sim::Op* op) { return op->kind == sim::Op::load; };
-  return std::ranges::any_of(flow.trace(access.op, &Use::only_moves), is_call) &&
-         std::ranges::any_of(flow.writers(access.op, 0), is_load);
+  const auto reads_object = [&](const sim::Op* op) {
+    return op->kind == sim::Op::load && !op->is(sim::Op::parameter) &&
+           reads_object_of_call(flow, *op);
+  };
+  const auto reads_table = [&](const Use& use) {
+    return use.is_address() && loads_function(flow, *use.op);
+  };
+  Diagnostic diagnostic{.id = Id::host_pointer,
+                        .arguments = {{"address", fmt::format("{:#x}", access.address)}}};
+  if (loads_function(flow, access.op))
+    diagnostic.id = std::ranges::any_of(flow.writers(access.op, 0), reads_object)
+                        ? Id::host_vtable
+                        : Id::host_function_table;
+  else if (reads_object(&access.op) && std::ranges::any_of(flow.uses(access.op), reads_table))
+    diagnostic.advice = Advice::host_object;
+  return diagnostic;
+}
+
+// How far a kernel's failed malloc can be blamed for this null pointer.
+Advice heap_advice(const BadAccess& access, const sim::Op* malloc) {
+  const sim::Program& program = access.warp.program();
+  const auto gives_address = [&](const sim::Op& op) {
+    return std::ranges::any_of(
+        DataFlow::of(program).trace(op, &Use::computes),
+        [&](const Use& use) { return use.op == &access.op && use.is_address(); });
+  };
+  Advice advice = Advice::usual;
+  bool follows_malloc = false;
+  for (const sim::Op& op : program.ops) {
+    follows_malloc |= &op == malloc;
+    if (op.kind != sim::Op::load) continue;
+    if (std::exchange(follows_malloc, false) && gives_address(op)) return Advice::heap_exhausted;
+    // It may have been kept in memory.
+    if (!op.is(sim::Op::parameter) && op.type.size == 8 && !op.type.is_float() && gives_address(op))
+      advice = Advice::heap_perhaps_exhausted;
+  }
+  return advice;
+}
+
+Advice format_advice(std::string_view conversion) {
+  const auto has = [&](std::string_view part) { return conversion.find(part) != conversion.npos; };
+  const bool is_integer = std::string_view("diouxX").find(conversion.back()) != conversion.npos;
+  if (has(" ")) return Advice::percent_sign;
+  if (has(".*")) return Advice::format_with_star;
+  if (!is_integer) return has("L") ? Advice::format_of_long_double : Advice::usual;
+  if (has("hh")) return Advice::format_of_char;
+  return has("z") || has("t") || has("j") ? Advice::format_of_size : Advice::usual;
 }
 
 Diagnostic stray(const BadAccess& access) {
@@ -129,8 +194,7 @@ Diagnostic stray(const BadAccess& access) {
     return wild;
   }
   if (access.address < null_page) return {.id = Id::null_pointer};
-  return {.id = reads_table_of_functions(access) ? Id::host_vtable : Id::host_pointer,
-          .arguments = {{"address", fmt::format("{:#x}", access.address)}}};
+  return host_address(access);
 }
 
 Diagnostic explain(const BadAccess& access, const Region& region, std::int64_t offset) {
@@ -161,7 +225,12 @@ void Bounds::on_bad_access(const BadAccess& access) {
   const Region* region = access.region;
   const auto offset = std::int64_t(access.address - (region ? region->base : 0));
   Diagnostic diagnostic = region ? explain(access, *region, offset) : stray(access);
-  if (diagnostic.id == Id::null_pointer && failed_malloc_) diagnostic = *failed_malloc_;
+  if (diagnostic.id == Id::null_pointer && failed_malloc_) {
+    if (const Advice advice = heap_advice(access, failed_malloc_op_); advice != Advice::usual) {
+      diagnostic = *failed_malloc_;
+      diagnostic.advice = advice;
+    }
+  }
   diagnostic.arguments.insert(
       {{"who", subject(access.warp, access.lane)}, {"verb", verb(access.op.kind)}});
   diagnostic.sites.insert(diagnostic.sites.begin(), site());
@@ -198,11 +267,12 @@ void Bounds::on_hazard(const sim::Hazard& hazard) {
                         .sites = {site_of(hazard.warp, hazard.op)}};
   // It is no mistake until the pointer is used.
   if (hazard.kind == Hazard::heap_exhausted) {
-    diagnostic.advice = Advice::heap_exhausted;
     diagnostic.sites[0].label = "returns null";
     failed_malloc_ = diagnostic;
+    failed_malloc_op_ = &hazard.op;
     return;
   }
+  if (hazard.kind == Hazard::unknown_format) diagnostic.advice = format_advice(hazard.text);
   diagnostic.arguments["who"] = subject(hazard.warp, sim::first_lane(hazard.lanes));
   diagnostics_.add(diagnostic);
 }

@@ -14,6 +14,7 @@ class Bounds : public sim::Observer {
  private:
   Diagnostics& diagnostics_;
   std::optional<Diagnostic> failed_malloc_;  // What it adds to a null pointer's.
+  const sim::Op* failed_malloc_op_ = nullptr;
 };
 
 }  // namespace lab::analyses

@@ -317,6 +317,23 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
   }
 }
 
+// A function's printfs share one buffer, which each fills anew. So a value is used up by printing.
+void Initialisation::on_printed(const sim::Printed& printed) {
+  const Region& stack = printed.warp.stack();
+  if (printed.bytes != 0) {
+    State* value = stack.shadow.get<Bytes>().states(stack) + printed.offset;
+    const bool is_given = !all_are(value, printed.bytes, unwritten);
+    std::fill_n(value, printed.bytes, unwritten);
+    if (is_given) return;
+  }
+  if (diagnostics_.first(&printed.op, this))
+    diagnostics_.add(
+        {.id = Id::missing_printf_value,
+         .advice = printed.conversion[1] == ' ' ? Advice::percent_sign : Advice::usual,
+         .arguments = {{"who", subject(printed.warp, printed.lane)}, {"text", printed.conversion}},
+         .sites = {site_of(printed.warp, printed.op)}});
+}
+
 void Initialisation::on_supplied(const Region& region, std::size_t offset, std::size_t bytes) {
   std::fill_n(region.shadow.get<Bytes>().states(region) + offset, bytes, defined);
 }

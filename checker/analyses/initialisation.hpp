@@ -23,6 +23,7 @@ class Initialisation : public sim::Observer {
   void on_access(const sim::Access& access) override;
   void on_exchange(const sim::Exchange& exchange) override;
   void on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
+  void on_printed(const sim::Printed& printed) override;
   void on_supplied(const sim::Region& region, std::size_t offset, std::size_t bytes) override;
   void on_transfer(const sim::Transfer& transfer) override;
 

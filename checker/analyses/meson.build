@@ -11,6 +11,7 @@ analyses = declare_dependency(
     'describe.cpp',
     'index_origin.cpp',
     'initialisation.cpp',
+    'math_functions.cpp',
     'moves.cpp',
     'non_finite.cpp',
     'races/detector.cpp',

@@ -1,10 +1,13 @@
 #include "analyses/non_finite.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
 #include "analyses/describe.hpp"
+#include "analyses/math_functions.hpp"
 #include "analyses/value_types.hpp"
 
 namespace lab::analyses {
@@ -60,38 +63,96 @@ bool chooses_pole(const sim::Warp& warp, const Op& select, unsigned lane) {
          worst(warp.in(test, 1)[lane], test.type) == 0;
 }
 
-// A math function becomes many ops at one place, whose operands would mean nothing to its caller.
-bool is_within_function(const sim::Program& program, const Op& op) {
-  return std::ranges::count_if(program.ops, [&](const Op& other) {
-           return other.source == op.source && other.is(Op::real_result) &&
-                  other.opcode != op.opcode;
-         }) > 1;
-}
+// One lane's infinity or NaN, and what it was made from.
+struct Making {
+  const Op& op;
+  const MathRole& role;
+  double result;
+  bool in_function;
+  std::vector<double> operands;  // The role's inputs, if it is in a function.
 
-std::string origin_text(const sim::Program& program, const Op& op,
-                        const std::vector<double>& operands, bool is_nan) {
-  static const std::map<std::string_view, std::string> signs{
-      {"add", " + "}, {"sub", " - "}, {"mul", " * "}, {"div", " / "}};
-  const auto text = [&](unsigned i) {
-    return value_text(std::bit_cast<std::uint64_t>(operands[i]), {ptx::Type::floating, 8});
-  };
-  if (!is_within_function(program, op) && !operands.empty() && !op.type.pair) {
-    if (signs.contains(op.opcode)) return text(0) + signs.at(op.opcode) + text(1);
-    if (op.opcode == "rcp") return "1 / " + text(0);
-    if (op.opcode == "sqrt") return "the square root of " + text(0);
-    if (op.opcode == "cvt") return "converting " + text(0);
+  bool has_infinity() const {
+    return std::ranges::any_of(operands, [](double x) { return std::isinf(x); });
   }
-  return is_nan ? "values that are numbers" : "finite values";
+};
+
+std::vector<double> inputs_of(const sim::Warp& warp, const MathRole& role, unsigned lane) {
+  std::vector<double> values;
+  values.reserve(role.inputs.size());
+  for (const auto& [reg, type] : role.inputs) values.push_back(worst(warp.read(reg)[lane], type));
+  return values;
 }
 
-Advice advice_for_infinity(const Op& op, const std::vector<double>& operands) {
+// Rounded as usual, the float after 1 would look like a fine argument for acosf().
+std::string number_text(double x) {
+  if (!(std::abs(std::abs(x) - 1) < 1e-5)) return fmt::format("{:g}", x);
+  return x == float(x) ? fmt::format("{:.8g}", x) : fmt::format("{:.17g}", x);
+}
+
+std::string origin_text(const Making& making) {
+  static const std::map<std::string_view, std::string_view> forms{
+      {"add", "{} + {}"},
+      {"sub", "{} - {}"},
+      {"mul", "{} * {}"},
+      {"div", "{} / {}"},
+      {"fma", "{} * {} + {}"},
+      {"rcp", "1 / {}"},
+      {"sqrt", "the square root of {}"},
+      {"rsqrt", "the reciprocal square root of {}"},
+      {"lg2", "the logarithm of {}"},
+      {"ex2", "2 to the power of {}"},
+      {"cvt", "converting {}"}};
+  std::vector<std::string> texts(making.operands.size());
+  std::ranges::transform(making.operands, texts.begin(), number_text);
+  const auto joined = [&](const char* between) {
+    std::string all;
+    for (const std::string& text : texts) all += (all.empty() ? "" : between) + text;
+    return all;
+  };
+  if (making.in_function) {
+    if (!making.role.function.empty()) return making.role.function + "(" + joined(", ") + ")";
+    if (texts.empty() || texts.size() > 2 || making.op.source == 0) return "a math function";
+    return "a math function, in a line that works on " + joined(" and ");
+  }
+  const auto form = forms.find(making.op.opcode);
+  if (form == forms.end() || texts.empty() || making.op.type.pair)
+    return making.has_infinity() ? "an infinity" : "finite values";
+  texts.resize(3);
+  return fmt::format(fmt::runtime(form->second), texts[0], texts[1], texts[2]);
+}
+
+Advice advice_for_infinity(const Making& making) {
+  const Op& op = making.op;
+  const std::vector<double>& operands = making.operands;
   const bool divides = op.opcode == "rcp" || op.opcode == "rsqrt" || op.opcode == "lg2";
-  if (op.kind == Op::select || (divides && operands[0] == 0) ||
-      (op.opcode == "div" && operands[1] == 0))
+  if (making.in_function
+          ? op.kind == Op::select ||
+                (making.role.function.starts_with("log") && operands == std::vector{0.0})
+          : (divides && operands[0] == 0) || (op.opcode == "div" && operands[1] == 0))
     return Advice::pole;
-  if (op.type.size == 8) return Advice::double_overflow;
-  const bool is_half = ptx::element_of(op.type) == ptx::Type{ptx::Type::floating, 2};
-  return is_half ? Advice::half_overflow : Advice::usual;
+  if (ptx::element_of(op.type) == ptx::Type{ptx::Type::floating, 2}) return Advice::half_overflow;
+  if (making.role.is_exponential &&
+      (making.in_function || op.opcode == "ex2" || op.opcode == "mul"))
+    return op.type.size == 8 ? Advice::double_exp_overflow : Advice::exp_overflow;
+  if (making.in_function) return Advice::function_is_infinite;
+  return op.type.size == 8 ? Advice::double_overflow : Advice::usual;
+}
+
+Advice advice_for_nan(const Making& making) {
+  if (making.in_function) return Advice::outside_domain;
+  const std::string_view opcode = making.op.opcode;
+  if (opcode == "sqrt" || opcode == "rsqrt" || opcode == "lg2") return Advice::negative_operand;
+  return opcode == "div" && !making.has_infinity() ? Advice::zero_by_zero : Advice::usual;
+}
+
+Diagnostic describe_birth(const sim::Warp& warp, unsigned lane, const Making& making) {
+  const bool is_nan = std::isnan(making.result);
+  return {.id = is_nan ? Id::nan_born : Id::infinity_born,
+          .advice = is_nan ? advice_for_nan(making) : advice_for_infinity(making),
+          .arguments = {{"who", subject(warp, lane)},
+                        {"result", making.result < 0 ? "minus infinity" : "infinity"},
+                        {"origin", origin_text(making)}},
+          .sites = {site_of(warp, making.op)}};
 }
 
 }  // namespace
@@ -123,7 +184,7 @@ void NonFinite::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
     for (const unsigned lane : sim::each(op.opcode == "shfl" ? 0 : lanes)) {
       const Birth* moved = nullptr;
       if (op.kind == Op::select) moved = registers.inputs[warp.in(op, 2)[lane] & 1 ? 0 : 1][lane];
-      if (op.opcode == "mov") moved = registers.inputs.back()[lane];
+      if (op.opcode == "mov" || op.opcode == "copysign") moved = registers.inputs.back()[lane];
       registers.set(warp, reg, lane, moved);
     }
   }
@@ -134,35 +195,42 @@ void NonFinite::on_non_finite(const sim::Warp& warp, const Op& op, sim::Mask lan
   auto& births = warp.block().shadow.get<BlockBirths>().first;
   auto& registers = warp.shadow.get<RegisterBirths>();
   const bool follows_any = !registers.rows.empty();
+  const MathRole& role = math_role(warp.program(), op);
+  if (role.kind == MathRole::constant && op.kind != Op::select) return;
   for (const unsigned lane : sim::each(lanes)) {
     const double result = worst(results[lane], op.type);
     const bool is_nan = std::isnan(result);
-    if (op.kind == Op::select && (is_nan || !chooses_pole(warp, op, lane))) continue;
-    const std::vector<double> operands =
-        op.kind == Op::select ? std::vector<double>{} : operands_of(warp, op, lane);
+    const bool is_pole = op.kind == Op::select && !is_nan && chooses_pole(warp, op, lane);
     const auto is_like_result = [&](double x) {
       return is_nan ? std::isnan(x) : !std::isfinite(x);
     };
+    const bool is_ready_made =
+        role.kind == MathRole::special &&
+        (op.kind != Op::compute || !is_like_result(worst(warp.in(op, 0)[lane], op.type)));
+    if (op.kind == Op::select && !is_pole && !(is_ready_made && (warp.in(op, 2)[lane] & 1) != 0))
+      continue;
+    std::vector<double> operands;
+    if (!is_pole)
+      operands = is_ready_made ? inputs_of(warp, role, lane) : operands_of(warp, op, lane);
     const bool is_born = std::ranges::none_of(operands, is_like_result);
     const Birth* birth = nullptr;
     for (unsigned i = 0; follows_any && !birth && i < operands.size(); ++i)
-      if (is_born || is_like_result(operands[i])) birth = registers.inputs[i][lane];
+      if (is_born || is_like_result(operands[i]))
+        birth = is_ready_made ? registers.get(warp, role.inputs[i].first)[lane]
+                              : registers.inputs[i][lane];
     if (is_born) {
-      const Id id = is_nan ? Id::nan_born : Id::infinity_born;
-      if (!births.contains({&op, id}))
-        births[{&op, id}] = {
-            .op = &op,
-            .diagnostic = {.id = id,
-                           .advice = is_nan ? Advice::usual : advice_for_infinity(op, operands),
-                           .arguments = {{"who", subject(warp, lane)},
-                                         {"result", result < 0 ? "minus infinity" : "infinity"},
-                                         {"origin",
-                                          origin_text(warp.program(), op, operands, is_nan)}},
-                           .sites = {site_of(warp, op)}},
-            .parent = birth};
-      birth = &births[{&op, id}];
+      const std::pair key(&op, is_nan ? Id::nan_born : Id::infinity_born);
+      if (!births.contains(key)) {
+        Making making{op, role, result, false, operands};
+        // A function guards its own steps against infinities, so this NaN is its caller's.
+        making.in_function =
+            is_pole || is_ready_made || (role.kind == MathRole::inner && !making.has_infinity());
+        if (making.in_function) making.operands = inputs_of(warp, role, lane);
+        births[key] = {&op, describe_birth(warp, lane, making), birth};
+      }
+      birth = &births[key];
       // A sum that overflows is never meant, and dividing by it leaves only zeros to see.
-      if (!is_nan && op.opcode == "add") report(*birth, {});
+      if (!is_nan && op.opcode == "add" && !is_ready_made) report(*birth, {});
     }
     registers.set(warp, op.out[0], lane, birth);
   }

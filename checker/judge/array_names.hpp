@@ -15,6 +15,9 @@ std::optional<std::string> buffer_allocated_by(const std::string& line);
 std::string buffer_name(const std::string& source, const std::string& allocating_line,
                         const protocol::Argument& argument);
 
+// The one name that the first line allocates host memory for, and the second uses. Empty if unsure.
+std::string host_buffer_name(const std::string& allocating_line, const std::string& copying_line);
+
 // The one array on the line that is neither a pointer nor outside the thread. Empty if unsure.
 std::string local_array_name(const std::string& source, const std::string& line);
 

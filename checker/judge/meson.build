@@ -21,6 +21,7 @@ judge = declare_dependency(
     'card.cpp',
     'channel.cpp',
     'endings.cpp',
+    'memset_notes.cpp',
     'recording.cpp',
     'reports.cpp',
     'run.cpp',

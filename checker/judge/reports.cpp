@@ -4,6 +4,7 @@
 
 #include "judge/array_names.hpp"
 #include "judge/channel.hpp"
+#include "judge/memset_notes.hpp"
 #include "protocol/json.hpp"
 #include "protocol/wording.hpp"
 
@@ -24,12 +25,16 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   std::vector<Location> locations = program.locate(diagnostic.sites);
   std::optional<protocol::Element>& element = diagnostic.element;
   const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
-  if (element && element->array.empty() && !locations.empty())
+  if (element && diagnostic.id == protocol::Id::host_heap_overrun) {
+    if (origin != locations.end())
+      element->array = host_buffer_name(origin->text, locations[0].text);
+  } else if (element && element->array.empty() && !locations.empty()) {
     element->array =
         element->unit == protocol::Element::local
             ? local_array_name(program.text(), locations[0].text)
             : buffer_name(program.text(), origin == locations.end() ? "" : origin->text,
                           element->argument);
+  }
   protocol::Words words = protocol::words_for(diagnostic);
   if (element && words.message.find(element->array + "[") != std::string::npos &&
       is_indexed_by_rows(element->array, locations))
@@ -41,12 +46,6 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
           .locations = std::move(locations),
           .id = words.id,
           .severity = words.severity};
-}
-
-// Where only the host reads what a memset wrote, the memset's line is all that tells its type.
-bool counts_in_words(const Finding& memset) {
-  static const std::regex size(R"(sizeof ?\( ?(float|int|unsigned|unsigned int|u?int32_t) ?\))");
-  return !memset.locations.empty() && std::regex_search(memset.locations[0].text, size);
 }
 
 struct ReportReader {
@@ -65,7 +64,8 @@ struct ReportReader {
   void operator()(Range range) const { call.ranges.push_back(std::move(range)); }
   void operator()(const protocol::Diagnostic& diagnostic) const {
     const Finding finding = finding_from(diagnostic, program);
-    if (diagnostic.id == protocol::Id::memset_copied_to_host && !counts_in_words(finding)) return;
+    const std::string line = finding.locations.empty() ? "" : finding.locations[0].text;
+    if (is_unfounded_memset_note(diagnostic, program.text(), line)) return;
     (finding.severity == protocol::Severity::finding ? call.faults : call.notes).push_back(finding);
   }
   void operator()(Recording::Block block) const {

@@ -30,4 +30,17 @@ std::string short_name(const std::string& symbol) {
   return name.empty() ? symbol : name;
 }
 
+std::string instance_name(const std::string& symbol) {
+  constexpr std::size_t longest = 60;
+  const std::string whole = demangle(symbol);
+  std::string name = short_name(symbol);
+  const std::size_t start = whole.find(name + "<");
+  int depth = 0;
+  for (std::size_t at = start; at < whole.size() && at - start < longest; ++at) {
+    depth += whole[at] == '<';
+    if (whole[at] == '>' && --depth == 0) return whole.substr(start, at + 1 - start);
+  }
+  return name;
+}
+
 }  // namespace lab::ptx

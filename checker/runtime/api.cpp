@@ -116,10 +116,11 @@ cudaError_t noted(const char* name, cudaError_t result) {
   return result;
 }
 
-void check_flags(unsigned flags, unsigned known) {
+void check_flags(unsigned flags, unsigned known, const char* names) {
   if (flags & ~known)
-    throw Refusal{
-        cudaErrorInvalidValue, Id::unknown_flag, {{"flags", fmt::format("{:#x}", flags & ~known)}}};
+    throw Refusal{cudaErrorInvalidValue,
+                  Id::unknown_flag,
+                  {{"flags", fmt::format("{:#x}", flags & ~known)}, {"known", names}}};
 }
 
 void check_combination(bool is_allowed, unsigned flags, const char* needed) {

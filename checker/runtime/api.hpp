@@ -61,7 +61,7 @@ T& result(T* pointer) {
   return *pointer;
 }
 
-void check_flags(unsigned flags, unsigned known);
+void check_flags(unsigned flags, unsigned known = 0, const char* names = "only 0");
 // For flags that it knows. `needed` says which may go together.
 void check_combination(bool is_allowed, unsigned flags, const char* needed);
 void check_enum(int value, int first, int last, const char* type);

@@ -48,7 +48,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
                                   unsigned flags) {
   return api(__func__, [&](Device& device) {
-    check_flags(flags, 0);
+    check_flags(flags);
     if (!callback) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
     watch_over(device, device.queue.push(stream_of(device, stream),
                                          {StreamCallback{callback, stream, data}}));

@@ -113,10 +113,23 @@ cudaError_t copying(const char* name, const CopyCall& request) {
   return api(name, [&](Device& device) { copy(device, request); });
 }
 
+// Filling no bytes is legal, so the value must look like a size: the buffer's own, or no byte.
+bool is_size(Device& device, const void* pointer, int value) {
+  const auto address = reinterpret_cast<sim::Address>(pointer);
+  const Region* region = device.machine.memory.near(address);
+  return region && value > 1 && region->holds(address, value) &&
+         (value > UINT8_MAX || !region->holds(address, std::size_t(value) + 1));
+}
+
 cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int value, Shape shape,
                     cudaStream_t stream) {
   return api(name, [&](Device& device) {
     Stream& queue = stream_of(device, stream);
+    if (pitch == 0 && shape.width == 0 && is_size(device, pointer, value))
+      device.process.diagnose(
+          {.id = Id::memset_arguments_swapped,
+           .arguments = {{"value", std::to_string(value)}, {"bytes", std::to_string(shape.width)}},
+           .sites = {calling_site()}});
     if (shape.width == 0 || shape.height == 0) return;
     const End to = locate(device, pointer, pitch, shape, "destination");
     refuse_if_registered(device, pointer);

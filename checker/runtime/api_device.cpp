@@ -97,7 +97,8 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
 }
 
 void set_device_flags(unsigned flags) {
-  check_flags(flags, cudaDeviceMask);
+  check_flags(flags, cudaDeviceMask,
+              "one cudaDeviceSchedule flag, cudaDeviceMapHost and cudaDeviceLmemResizeToMax");
   check_combination(std::popcount(flags & cudaDeviceScheduleMask) <= 1, flags,
                     "at most one cudaDeviceSchedule flag");
   Process::get().device().settings.flags = flags;

@@ -32,7 +32,7 @@ cudaError_t prefetching(const void* pointer, std::size_t bytes, MemoryPlace to, 
                         cudaStream_t stream) {
   return api("cudaMemPrefetchAsync", [&](Device& device) {
     stream_of(device, stream);
-    check_flags(flags, 0);
+    check_flags(flags);
     check_managed(device, pointer, bytes);
     check_device(device_at(to).value_or(0));
   });
@@ -92,7 +92,8 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
   return api(__func__, [&](Device& device) {
     stream_of(device, stream);
     check_managed(device, pointer, bytes);
-    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost | cudaMemAttachSingle);
+    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost | cudaMemAttachSingle,
+                "cudaMemAttachGlobal, cudaMemAttachHost or cudaMemAttachSingle");
     check_combination(std::has_single_bit(flags), flags, "just one cudaMemAttach flag");
   });
 }

@@ -58,12 +58,14 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                    const void* function,
                                                                    int threads, size_t shared,
                                                                    unsigned flags) {
-  return api("cudaOccupancyMaxActiveBlocksPerMultiprocessor", [&](Device& device) {
-    const Kernel kernel(device, function);
-    check_flags(flags, cudaOccupancyDisableCachingOverride);
-    if (threads <= 0) throw Refusal{cudaErrorInvalidValue, Id::occupancy_of_empty_block};
-    result(blocks) = int(kernel.blocks_per_multiprocessor(threads, shared));
-  });
+  return api(flags != 0 ? __func__ : "cudaOccupancyMaxActiveBlocksPerMultiprocessor",
+             [&](Device& device) {
+               const Kernel kernel(device, function);
+               check_flags(flags, cudaOccupancyDisableCachingOverride,
+                           "cudaOccupancyDefault or cudaOccupancyDisableCachingOverride");
+               if (threads <= 0) throw Refusal{cudaErrorInvalidValue, Id::occupancy_of_empty_block};
+               result(blocks) = int(kernel.blocks_per_multiprocessor(threads, shared));
+             });
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,

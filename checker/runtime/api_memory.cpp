@@ -78,14 +78,17 @@ cudaError_t cudaMallocHost(void** pointer, size_t size) {
 
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    check_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    check_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined,
+                "cudaHostAllocDefault, or any of cudaHostAllocPortable, cudaHostAllocMapped and "
+                "cudaHostAllocWriteCombined");
     result(pointer) = allocate_now(device, Region::pinned, size);
   });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost);
+    check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost,
+                "cudaMemAttachGlobal or cudaMemAttachHost");
     check_combination(std::has_single_bit(flags), flags,
                       "either cudaMemAttachGlobal or cudaMemAttachHost");
     result(pointer) = allocate_now(device, Region::managed, size);
@@ -102,6 +105,7 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
     if (Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(start))) {
       region->pitch = row;
       region->row_bytes = width;
+      device.watch_pitches();
     }
   });
 }
@@ -130,8 +134,11 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    check_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
-                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
+    check_flags(flags,
+                cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                    cudaHostRegisterReadOnly,
+                "cudaHostRegisterDefault, or any of cudaHostRegisterPortable, "
+                "cudaHostRegisterMapped and cudaHostRegisterReadOnly");
     check_combination(!(flags & cudaHostRegisterIoMemory), flags,
                       "a device's own registers for cudaHostRegisterIoMemory");
     if (const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(pointer)))
@@ -153,7 +160,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return api(__func__, [&](Device& device) {
-    check_flags(flags, 0);
+    check_flags(flags);
     refuse_if_registered(device, on_host);
     const Region* region = device.machine.memory.near(reinterpret_cast<sim::Address>(on_host));
     if (!region || !region->host_can_read()) throw Refusal{cudaErrorInvalidValue, Id::not_pinned};

@@ -29,8 +29,30 @@ void synchronize(Device& device, const std::vector<Ticket>& ends) {
 
 // The one flag that an event's record or wait has is for a stream that a graph is capturing.
 void check_not_external(unsigned flags) {
-  check_flags(flags, cudaEventRecordExternal);
+  check_flags(flags, cudaEventRecordExternal, "only 0, outside a graph's capture");
   if (flags != 0) throw Refusal{cudaErrorIllegalState, Id::external_event};
+}
+
+cudaError_t creating_stream(const char* name, cudaStream_t* stream, unsigned flags, int priority) {
+  return api(name, [&](Device& device) {
+    check_flags(flags, cudaStreamNonBlocking, "cudaStreamDefault or cudaStreamNonBlocking");
+    Stream& created = device.queue.create_stream(!(flags & cudaStreamNonBlocking));
+    created.priority = std::clamp(priority, highest_priority, 0);
+    result(stream) = reinterpret_cast<cudaStream_t>(&created);
+  });
+}
+
+cudaError_t creating_event(const char* name, cudaEvent_t* event, unsigned flags) {
+  return api(name, [&](Device& device) {
+    check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess,
+                "cudaEventDefault, or any of cudaEventBlockingSync, cudaEventDisableTiming and "
+                "cudaEventInterprocess");
+    check_combination(!(flags & cudaEventInterprocess) || (flags & cudaEventDisableTiming), flags,
+                      "cudaEventDisableTiming with cudaEventInterprocess");
+    Event& created = device.events.emplace_back();
+    created.timed = !(flags & cudaEventDisableTiming);
+    result(event) = reinterpret_cast<cudaEvent_t>(&created);
+  });
 }
 
 }  // namespace
@@ -43,18 +65,14 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
-  return api("cudaStreamCreate", [&](Device& device) {
-    check_flags(flags, cudaStreamNonBlocking);
-    Stream& created = device.queue.create_stream(!(flags & cudaStreamNonBlocking));
-    created.priority = std::clamp(priority, highest_priority, 0);
-    result(stream) = reinterpret_cast<cudaStream_t>(&created);
-  });
+  return creating_stream(__func__, stream, flags, priority);
 }
-
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return cudaStreamCreateWithPriority(stream, flags, 0);
+  return creating_stream(__func__, stream, flags, 0);
 }
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return creating_stream(__func__, stream, 0, 0);
+}
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* lowest, int* highest) {
   if (lowest) *lowest = 0;
@@ -102,24 +120,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return api("cudaEventCreate", [&](Device& device) {
-    check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
-    check_combination(!(flags & cudaEventInterprocess) || (flags & cudaEventDisableTiming), flags,
-                      "cudaEventDisableTiming with cudaEventInterprocess");
-    Event& created = device.events.emplace_back();
-    created.timed = !(flags & cudaEventDisableTiming);
-    result(event) = reinterpret_cast<cudaEvent_t>(&created);
-  });
+  return creating_event(__func__, event, flags);
 }
-
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return creating_event(__func__, event, 0); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api(__func__, [&](Device& device) { event_of(device, event).destroyed = true; });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return api("cudaEventRecord", [&](Device& device) {
+  return api(flags != 0 ? __func__ : "cudaEventRecord", [&](Device& device) {
     check_not_external(flags);
     Event& found = event_of(device, event);
     found.recorded = device.queue.push(stream_of(device, stream), {Marker{}});

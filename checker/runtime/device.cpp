@@ -40,6 +40,11 @@ void Device::follow_request() {
   observers.insert(observers.end(), {&counters_, &request.coverage});
   for (const auto& check : checks_) observers.push_back(check.get());
   observers.insert(observers.end(), {&stream_races_, &host_races, &memsets_});
+  if (pitches_) observers.push_back(&*pitches_);
+}
+
+void Device::watch_pitches() {
+  if (!pitches_) machine.observers.push_back(&pitches_.emplace(process.diagnostics));
 }
 
 sim::Image& Device::image(const Binary& binary) {

@@ -12,6 +12,7 @@
 #include "runtime/host_races.hpp"
 #include "runtime/memsets.hpp"
 #include "runtime/patterns.hpp"
+#include "runtime/pitches.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/stream_races.hpp"
 #include "simulator/image.hpp"
@@ -55,6 +56,7 @@ class Device : private Executor {
   sim::Image& image(const Binary& binary);  // It is read when something in it is first needed.
   void prepare_sampling();
   void follow_request();
+  void watch_pitches();  // Only a program that has such buffers pays for that.
 
   // Queues work, which is skipped if the card has failed by then.
   Ticket submit(Stream& stream, Operation operation, std::vector<Span> host_memory = {});
@@ -98,6 +100,7 @@ class Device : private Executor {
   std::vector<std::unique_ptr<sim::Observer>> checks_;
   StreamRaces stream_races_;
   Memsets memsets_;
+  std::optional<Pitches> pitches_;
 };
 
 }  // namespace lab::runtime

@@ -100,6 +100,8 @@ void HostRaces::check(const Region& region, std::size_t offset, std::size_t byte
     const std::string verb = touch.writes ? "writes" : "reads";
     protocol::Diagnostic diagnostic{
         .id = protocol::Id::host_does_not_wait,
+        .advice = touch.thread == work_->thread ? protocol::Advice::usual
+                                                : protocol::Advice::another_threads_work,
         .arguments = {{"verb", verb},
                       {"other", work_->name()},
                       {"other_verb", analyses::verb(kind)}},

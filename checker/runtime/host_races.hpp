@@ -34,6 +34,7 @@ class HostRaces : public sim::Observer {
     bool writes;
     std::uint64_t before;  // The work queued before this had not been waited for.
     sim::HostStack where;
+    std::thread::id thread = std::this_thread::get_id();
   };
 
   void check(const sim::Region& region, std::size_t offset, std::size_t bytes, sim::Op::Kind kind);

@@ -1,6 +1,7 @@
 #include "runtime/kernel.hpp"
 
 #include "protocol/card.hpp"
+#include "ptx/names.hpp"
 #include "timing/occupancy.hpp"
 
 namespace lab::runtime {
@@ -24,7 +25,7 @@ Kernel::Kernel(Device& device, const void* function)
 
 void Kernel::refuse(cudaError_t code, Id why,
                     const std::map<std::string, std::uint64_t>& figures) const {
-  std::map<std::string, std::string> arguments{{"kernel", program.name}};
+  std::map<std::string, std::string> arguments{{"kernel", ptx::instance_name(program.symbol)}};
   for (const auto& [name, figure] : figures) arguments[name] = std::to_string(figure);
   throw Refusal{code, why, arguments};
 }
@@ -78,7 +79,7 @@ void Kernel::check_shared(std::size_t dynamic) const {
   const std::size_t room = left_of(card::shared_per_block_opt_in, program);
   Id why = Id::shared_sum_needs_opt_in;
   if (dynamic > room)
-    why = Id::shared_over_card;
+    why = dynamic > card::shared_per_block_opt_in ? Id::shared_over_card : Id::shared_sum_over_card;
   else if (settings_.max_dynamic_shared.contains(&symbol))
     why = Id::shared_over_opt_in;
   else if (dynamic > card::shared_per_block)
@@ -88,6 +89,7 @@ void Kernel::check_shared(std::size_t dynamic) const {
           {"fixed", program.shared_bytes},
           {"total", program.shared_bytes + dynamic},
           {"usual", card::shared_per_block},
+          {"most", card::shared_per_block_opt_in},
           {"allowed", max_dynamic_shared()},
           {"room", room}});
 }

@@ -4,6 +4,7 @@
 
 #include "analyses/bitmap.hpp"
 #include "analyses/describe.hpp"
+#include "analyses/value_types.hpp"
 #include "runtime/host_stack.hpp"
 
 namespace lab::runtime {
@@ -30,8 +31,9 @@ std::uint64_t repeated(int value) {
 }
 
 // Whoever writes these knows that bytes are set: 0x3f3f3f3f, or a byte that makes a very large
-// number, a very negative one, or a poison.
+// number, a very negative one, or a poison. -1 is right for integers only.
 bool is_byte_pattern(int value) {
+  if (value == -1) return false;
   if (value == std::int32_t(repeated(value)) || value == std::uint16_t(repeated(value)))
     return true;
   return value == 0x3f || value == 0x55 || value == 0x5a || value == -0x80 ||
@@ -41,6 +43,7 @@ bool is_byte_pattern(int value) {
 std::string element_text(int value, ptx::Type type) {
   const std::uint64_t bits = repeated(value);
   const unsigned spare = 64 - 8 * type.size;
+  if (type.is_float() && std::uint8_t(value) == 0xff) return "NaN";
   if (type.is_float()) return fmt::format("{:g}", sim::real_value(bits >> spare, type, false));
   return std::to_string(std::int64_t(bits) >> spare);
 }
@@ -67,6 +70,14 @@ void Memsets::report(protocol::Id id, const sim::Region& region, const sim::Host
 }
 
 void Memsets::on_fill(const sim::Transfer& fill, int value) {
+  if (value > 0xff && fill.bytes <= 0xff && std::size_t(value) == fill.to->size) {
+    if (diagnostics_.first(place_of(fill.called_at), this))
+      diagnostics_.add(
+          {.id = protocol::Id::memset_arguments_swapped,
+           .arguments = {{"value", std::to_string(value)}, {"bytes", std::to_string(fill.bytes)}},
+           .sites = {{.addresses = fill.called_at}}});
+    return;
+  }
   if (value < -0x80 || value > 0xff)
     return report(protocol::Id::memset_value_too_wide, *fill.to, fill.called_at, value);
   if (fill.to->element_bytes == 1) return;
@@ -105,8 +116,10 @@ void Memsets::on_access(const sim::Access& access) {
   for (const unsigned lane : sim::each(access.lanes)) {
     const std::size_t offset = access.offsets[lane];
     if (op.kind != sim::Op::store && shows_type && suspect.shows_in(offset, offset + op.bytes())) {
-      report(protocol::Id::memset_read_as_elements, access.region, suspect.where, suspect.value,
-             ptx::element_of(op.type));
+      const ptx::Type type = ptx::element_of(analyses::value_type(access.warp.program(), op));
+      if (suspect.value != -1 || type.is_float())
+        report(protocol::Id::memset_read_as_elements, access.region, suspect.where, suspect.value,
+               type);
       suspect = {};
       return;
     }

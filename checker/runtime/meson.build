@@ -42,6 +42,7 @@ runtime = shared_library(
   'nvtx.cpp',
   'operations.cpp',
   'patterns.cpp',
+  'pitches.cpp',
   'process.cpp',
   'program_file.cpp',
   'queue.cpp',

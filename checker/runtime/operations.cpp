@@ -136,6 +136,7 @@ Device::Cost Device::perform(Copy& copy) {
   Request& request = process.request();
   request.abandoned |= shape.bytes() > request.options.largest_transfer;
   if (to.gone() || from.gone() || request.abandoned) return {};
+  if (pitches_) pitches_->check(copy, where);
   for (std::size_t row = 0; row < shape.height; ++row) {
     machine.notify(&sim::Observer::on_transfer,
                    sim::Transfer{from.region, from.offset + row * from.pitch, to.region,

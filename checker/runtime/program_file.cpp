@@ -18,7 +18,7 @@ constexpr std::array signs_of_signalling{
     "pthread_mutex_", "pthread_cond_", "pthread_rwlock_", "pthread_spin_", "pthread_barrier_",
     "pthread_once",   "pthread_kill",  "sem_post",        "mtx_lock",      "call_once",
     "atomic_base",    "6atomic",       "atomic_flag",     "atomic_ref",    "__atomic_impl",
-    "barrier_base",   "futex",         "syscall",         "sched_yield",   "GOMP_",
+    "barrier_base",   "atomic_futex",  "syscall@",        "sched_yield",   "GOMP_",
     "__kmpc_",        "MPI_",          "pipe@",           "pipe2@",        "socket",
     "eventfd"};
 
@@ -39,12 +39,22 @@ bool has_guarded_static(std::string_view file) {
   return false;
 }
 
+std::vector<protocol::HostFrame> frames_in(std::string_view file) {
+  const std::size_t marker = file.rfind(protocol::frames_marker);
+  if (marker == std::string_view::npos) return {};
+  file.remove_prefix(marker + protocol::frames_marker.size());
+  const auto frames = nlohmann::json::parse(file.substr(0, file.find('\n')), nullptr, false);
+  if (!frames.is_array()) return {};
+  return frames.get<std::vector<protocol::HostFrame>>();
+}
+
 }  // namespace
 
 ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) {
   std::ostringstream whole;
   whole << std::ifstream(path, std::ios::binary).rdbuf();
   bytes_ = std::move(whole).str();
+  for (const protocol::HostFrame& frame : frames_in(bytes_)) frames_[bias + frame.code_end] = frame;
   const auto header = table_at<ElfW(Ehdr)>(bytes_, 0, 1);
   if (header.empty()) return;
   const auto sections = table_at<ElfW(Shdr)>(bytes_, header[0].e_shoff, header[0].e_shnum);
@@ -86,6 +96,20 @@ std::optional<ProgramFile::Variable> ProgramFile::variable_at(std::uintptr_t add
   if (after == variables_.begin()) return std::nullopt;
   const Variable& variable = std::prev(after)->second;
   return address - variable.start < variable.size ? std::optional(variable) : std::nullopt;
+}
+
+std::optional<ProgramFile::Variable> ProgramFile::local_at(std::uintptr_t address,
+                                                           std::uintptr_t code,
+                                                           std::uintptr_t top) const {
+  const auto entry = frames_.upper_bound(code);
+  if (entry == frames_.end()) return std::nullopt;
+  const auto& [end, frame] = *entry;
+  if (end - code > frame.code_end - frame.code_start) return std::nullopt;
+  std::optional<Variable> widest;  // The members of a nameless union overlap.
+  for (const protocol::LocalVariable& local : frame.variables)
+    if (address - (top + local.offset) < local.size && (!widest || local.size > widest->size))
+      widest = {local.name, top + local.offset, local.size};
+  return widest;
 }
 
 bool ProgramFile::threads_may_signal() const {

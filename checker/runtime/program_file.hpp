@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "protocol/frames.hpp"
 #include "protocol/resources.hpp"
 
 namespace lab::runtime {
@@ -20,6 +21,9 @@ class ProgramFile {
 
   protocol::Resources resources() const;  // None, unless the lab compiled it.
   std::optional<Variable> variable_at(std::uintptr_t address) const;
+  // In the frame that ends at `top`, of the function that holds the instruction at `code`.
+  std::optional<Variable> local_at(std::uintptr_t address, std::uintptr_t code,
+                                   std::uintptr_t top) const;
   // False only if its symbols show no way for one thread to tell another anything, short of ending.
   bool threads_may_signal() const;
 
@@ -28,6 +32,7 @@ class ProgramFile {
 
   std::string bytes_;
   std::map<std::uintptr_t, Variable> variables_;
+  std::map<std::uintptr_t, protocol::HostFrame> frames_;  // By the end of their code.
 };
 
 }  // namespace lab::runtime

@@ -78,6 +78,16 @@ struct Transfer {
   std::optional<int> fill = {};  // The value that a cudaMemset was given.
 };
 
+// What one conversion of a thread's printf has read of the thread's stack.
+struct Printed {
+  const Warp& warp;
+  const Op& op;
+  unsigned lane;
+  const std::string& conversion;
+  std::size_t offset;
+  std::size_t bytes;  // 0 if the call's values ended before.
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -94,6 +104,7 @@ class Observer {
   virtual void on_non_finite(const Warp&, const Op&, Mask, const Lanes& /*results*/) {}
   virtual void on_hazard(const Hazard&) {}
   virtual void on_transfer(const Transfer&) {}
+  virtual void on_printed(const Printed&) {}
   // printf or malloc has put its result in these bytes.
   virtual void on_supplied(const Region&, std::size_t /*offset*/, std::size_t /*bytes*/) {}
   // Before each op, but only of a warp on which an observer has called trace().

@@ -98,7 +98,7 @@ TEST_CASE("mistakes with streams, buffers and the heap name every line that has 
     CHECK_MESSAGE(mended.status == 0, mended.text);
     CHECK_MESSAGE(mended.report.at("notes").empty(), mended.text);
   }
-  CHECK(cases == 35);
+  CHECK(cases == 54);
 }
 
 TEST_CASE("the runtime keeps its manual's promises") {
@@ -152,9 +152,12 @@ TEST_CASE("a -G build has the same findings, at the same lines") {
   const fs::path file = programs() / "mistakes/histogram-not-atomic.cu";
   CHECK(lines_named(run_program(file, {"-G"}), "race") == lines_named(run_program(file), "race"));
   const Result nested = run_text(
-      "__global__ void k(int* p) {\n  atomicAdd(p, 1);\n}\nint main() { k<<<1, 1>>>(nullptr); }\n",
+      "__global__ void k(int* p) {\n  atomicAdd(p, 1);\n}\n"
+      "__device__ float x;\n__global__ void loss() { x = -logf(x); }\n"
+      "int main() { loss<<<1, 1>>>(); k<<<1, 1>>>(nullptr); }\n",
       {"-G"});
   CHECK(lines_named(nested, "invalid-pointer") == std::set{2U});
+  CHECK_SAYS(nested.text, "from logf(0)");
 }
 
 TEST_CASE("padding and the rest of a bit field's word are not unset values") {

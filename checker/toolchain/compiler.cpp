@@ -11,6 +11,7 @@
 
 #include "config.hpp"
 #include "protocol/card.hpp"
+#include "protocol/frames.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache.hpp"
@@ -65,6 +66,8 @@ std::set<unsigned> machines_for(unsigned ptx, const CompileOptions& options) {
   return machines;
 }
 
+bool has_frames(const CompileOptions& options) { return options.executable && !options.sealed; }
+
 // The simulator and the card run the same PTX. Host code is not optimised, which keeps its
 // lines exact.
 std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) {
@@ -89,6 +92,8 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
   if (!options.executable)
     flags.insert(flags.end(),
                  {"-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "-Xlinker=-z,defs,-Bsymbolic"});
+  // For the sizes of local variables, each in a place of its own.
+  if (has_frames(options)) flags.emplace_back("-Xcompiler=-g2,-fstack-reuse=none");
   if (options.fast_math) flags.emplace_back("--use_fast_math");
   for (std::size_t i = 1; i <= options.include_folders.size(); ++i)
     flags.push_back("-I" + Staging::link_name(i));
@@ -180,6 +185,14 @@ support::Finished run_nvcc(std::vector<std::string> flags, const Staging& stagin
   return support::run(nvcc(flags, staging.folder), compile_limits);
 }
 
+// A program whose frames cannot be read still runs, with coarser checks of its copies.
+void append_frames(const fs::path& binary) {
+  const support::Finished read = support::run({{config::symbols, binary, "frames"}});
+  if (read.ending.succeeded())
+    std::ofstream(binary, std::ios::binary | std::ios::app)
+        << protocol::frames_marker << read.output;
+}
+
 void append_resources(const fs::path& binary, const protocol::Resources& resources) {
   std::ofstream end(binary, std::ios::binary | std::ios::app);
   end << protocol::resources_marker << nlohmann::json(resources);
@@ -216,6 +229,7 @@ std::optional<Program> build(Staging& staging, unsigned ptx, const CompileOption
   failure.output = without_resources(failure.output);  // Its "sm_90" is no sign of anything.
   if (!failure.ending.succeeded()) return std::nullopt;
   const fs::path made = folder->path() / binary_name;
+  if (has_frames(options)) append_frames(made);
   append_resources(made, resources);
   const fs::path binary = cache.store({made, staging.folder}, included_files(staging), started);
   return Program(staging, binary, options.card >= ptx, binary == made ? folder : nullptr);

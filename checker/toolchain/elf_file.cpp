@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "support/errors.hpp"
 
@@ -76,6 +77,58 @@ std::vector<Dwarf_Die> scopes_at(Dwarf_Die& unit, std::uint64_t address) {
   return {scopes.get(), scopes.get() + count};
 }
 
+// Null unless the attribute is an expression of just this one operation.
+const Dwarf_Op* sole_operation(Dwarf_Die& entry, unsigned name, unsigned operation) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  const bool is_sole =
+      dwarf_getlocation(dwarf_attr(&entry, name, &attribute), &operations, &count) == 0 &&
+      count == 1;
+  return is_sole && operations->atom == operation ? operations : nullptr;
+}
+
+std::optional<protocol::LocalVariable> variable_in_frame(Dwarf_Die& entry) {
+  const Dwarf_Op* place = sole_operation(entry, DW_AT_location, DW_OP_fbreg);
+  const char* name = place ? dwarf_diename(&entry) : nullptr;
+  Dwarf_Attribute attribute;
+  Dwarf_Die type;
+  Dwarf_Word size = 0;
+  if (!name || !dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &type) ||
+      dwarf_aggregate_size(&type, &size) != 0)
+    return std::nullopt;
+  return protocol::LocalVariable{name, std::int64_t(place->number), size};
+}
+
+std::optional<protocol::HostFrame> empty_frame(Dwarf_Die& function, std::string_view folder) {
+  protocol::HostFrame frame;
+  if (dwarf_lowpc(&function, &frame.code_start) != 0 ||
+      dwarf_highpc(&function, &frame.code_end) != 0 ||
+      !sole_operation(function, DW_AT_frame_base, DW_OP_call_frame_cfa))
+    return std::nullopt;
+  const char* file = dwarf_decl_file(&function);  // A lambda has none.
+  if (file && *file == '/' && !std::string_view(file).starts_with(folder)) return std::nullopt;
+  return frame;
+}
+
+// `owner` is the frame that variables directly within `parent` belong to, if it is wanted.
+void find_frames(Dwarf_Die& parent, std::string_view folder, protocol::HostFrame* owner,
+                 std::vector<protocol::HostFrame>& frames) {
+  Dwarf_Die entry;
+  for (int end = dwarf_child(&parent, &entry); end == 0; end = dwarf_siblingof(&entry, &entry)) {
+    const int tag = dwarf_tag(&entry);
+    if (tag == DW_TAG_subprogram) {
+      std::optional<protocol::HostFrame> frame = empty_frame(entry, folder);
+      find_frames(entry, folder, frame ? &*frame : nullptr, frames);
+      if (frame && !frame->variables.empty()) frames.push_back(std::move(*frame));
+    } else if (owner && (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)) {
+      if (const auto variable = variable_in_frame(entry)) owner->variables.push_back(*variable);
+    } else {
+      find_frames(entry, folder, owner, frames);
+    }
+  }
+}
+
 Elf* open_elf(const support::Descriptor& file) {
   elf_version(EV_CURRENT);
   return elf_begin(file.get(), ELF_C_READ, nullptr);
@@ -127,6 +180,18 @@ std::vector<protocol::SourceLine> ElfFile::lines_at(std::uint64_t address) const
       add(dwarf_filesrc(files, number_in(scope, DW_AT_call_file), nullptr, nullptr),
           number_in(scope, DW_AT_call_line));
   return lines;
+}
+
+std::vector<protocol::HostFrame> ElfFile::frames() const {
+  std::vector<protocol::HostFrame> frames;
+  Dwarf_Die unit;
+  for (Dwarf_CU* at = nullptr;
+       dwarf_ && dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+    Dwarf_Attribute attribute;
+    if (const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute)))
+      find_frames(unit, folder, nullptr, frames);
+  }
+  return frames;
 }
 
 }  // namespace lab::toolchain

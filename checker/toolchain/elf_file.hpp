@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/frames.hpp"
 #include "protocol/site.hpp"
 #include "support/process.hpp"
 
@@ -26,6 +27,8 @@ class ElfFile {
   std::map<std::string, std::uint64_t> functions_with(std::string_view word) const;
   // The address's own line, and then that of each call through which it was inlined.
   std::vector<protocol::SourceLine> lines_at(std::uint64_t address) const;
+  // Of the functions that were written in the folder where it was compiled, or below.
+  std::vector<protocol::HostFrame> frames() const;
 
  private:
   support::Descriptor descriptor_;

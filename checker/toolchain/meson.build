@@ -14,5 +14,5 @@ toolchain = declare_dependency(
   dependencies: [support, json],
 )
 
-elf_file = static_library('elf_file', 'elf_file.cpp', dependencies: [support, libdw])
+elf_file = static_library('elf_file', 'elf_file.cpp', dependencies: [support, json, libdw])
 symbols = executable('lab-symbols', 'symbols_main.cpp', link_with: elf_file, dependencies: [support, json], override_options: 'optimization=0')

@@ -1,4 +1,4 @@
-// Usage: lab-symbols FILE functions WORD | lab-symbols FILE lines ADDRESS...
+// Usage: lab-symbols FILE (functions WORD | frames | lines ADDRESS...)
 // Prints what ElfFile says, as JSON. It is a program of its own so that a stranger's binary is
 // parsed inside the sandbox.
 #include <iostream>
@@ -13,6 +13,8 @@ int main(int argc, char** argv) try {
   nlohmann::json answer = nlohmann::json::array();
   if (arguments.at(2) == "functions")
     answer = file.functions_with(arguments.at(3));
+  else if (arguments.at(2) == "frames")
+    answer = file.frames();
   else
     for (const std::string& address : std::span(arguments).subspan(3))
       for (const auto& [name, line] : file.lines_at(std::stoull(address)))

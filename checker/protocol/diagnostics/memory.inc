@@ -63,11 +63,24 @@ LAB_ADVICE(heap_exhausted,
   "A kernel's malloc or new has returned null: it wanted {bytes} bytes, and all threads share one "
   "heap of {limit}, however large the card is. Make the heap larger before the first launch, with "
   "cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes), or free what is no longer used.")
+LAB_ADVICE(heap_perhaps_exhausted,
+  "Check that the pointer was allocated. It may be from a kernel's malloc or new, since one has "
+  "returned null: it wanted {bytes} bytes, and all threads share one heap of {limit}. If so, make "
+  "the heap larger before the first launch, with cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes).")
 LAB_DIAGNOSTIC(host_pointer, finding, "invalid-pointer", "not a device pointer",
   "{who} {verb} address {address}, which is not device memory.",
   "A kernel cannot use memory from new, malloc or std::vector, or a host variable. Allocate with "
   "cudaMalloc and copy the data there. The host gets a __device__ variable's address from "
   "cudaGetSymbolAddress.")
+LAB_ADVICE(host_object,
+  "The object of this call is in the host's memory. If the function is virtual, copying the object "
+  "will not help, since the copy still points to the host's functions. Construct it on the device, "
+  "with new or placement new in a kernel, or do without virtual functions.")
+LAB_DIAGNOSTIC(host_function_table, finding, "invalid-pointer", "not a device pointer",
+  "{who} looks for the function to call at {address}, which is not device memory.",
+  "The function pointers must be in device memory, and must point to __device__ functions, whose "
+  "addresses the host cannot take. Declare the table __device__, with those functions as its "
+  "initial values, or fill it in a kernel.")
 LAB_DIAGNOSTIC(host_vtable, finding, "invalid-pointer", "a virtual call on the host's object",
   "{who} looks for the function to call in a table at {address}, which is not device memory.",
   "An object with virtual functions points to a table of them, and one that was constructed on the "
@@ -111,8 +124,17 @@ LAB_DIAGNOSTIC(bad_function_pointer, finding, "invalid-pointer", "bad function p
 LAB_DIAGNOSTIC(unknown_format, finding, "api-error", "a format that a kernel's printf lacks",
   "{who} prints with `{text}`, which a GPU does not know. It prints nonsense for that value, or for "
   "those after it.",
-  "A kernel's printf has only the sizes h, l and ll, and no `.*`. Print a size_t with %llu, after "
-  "casting it to unsigned long long, and a percent sign with %%.")
+  "A kernel's printf has %d, %i, %u, %o and %x, each also with h, l or ll, and %f, %e, %g, %a, %c, "
+  "%s and %p. Print a percent sign with %%.")
+LAB_ADVICE(format_of_size,
+  "A kernel's printf has only the sizes h, l and ll. Cast the value to unsigned long long and print "
+  "it with %llu, or to long long with %lld.")
+LAB_ADVICE(format_of_char,
+  "A kernel's printf has no hh. Leave it out: a char is passed as an int anyway.")
+LAB_ADVICE(format_of_long_double,
+  "A kernel has no long double, and its printf has no L. Leave that out: %f prints a double.")
+LAB_ADVICE(format_with_star,
+  "A kernel's printf cannot take the precision as a value. Write it in the format, as in %.3f.")
 LAB_DIAGNOSTIC(long_format, finding, "api-error", "a printf with too many values",
   "{who} prints {text} values in one call. A GPU prints nonsense after the first 32.",
   "Split it into several calls.")

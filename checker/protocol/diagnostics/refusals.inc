@@ -8,7 +8,7 @@
 
 // Any call.
 LAB_CALL_ERROR(null_argument, "a pointer that it needs is null", "")
-LAB_CALL_ERROR(unknown_flag, "it has no flag {flags}", "")
+LAB_CALL_ERROR(unknown_flag, "it has no flag {flags}", "It takes {known}.")
 LAB_CALL_ERROR(conflicting_flags, "it cannot take {flags} as its flags",
   "It needs {needed}.")
 LAB_CALL_ERROR(unknown_value, "{value} is not a {type} that it takes",
@@ -131,6 +131,11 @@ LAB_LAUNCH_ERROR(shared_over_card,
   "{room}, even after cudaFuncSetAttribute",
   "The third launch argument is for one block, not for the whole grid. If each block does need that "
   "much, work on a smaller tile at a time.")
+LAB_LAUNCH_ERROR(shared_sum_over_card,
+  "{kernel} has {fixed} bytes of static shared memory and asks for {dynamic} of dynamic. Together "
+  "they make {total}, and this GPU gives a block at most {most}",
+  "Its __shared__ arrays count towards the limit too. Ask for at most {room} bytes, both in "
+  "cudaFuncSetAttribute and in the launch.")
 LAB_LAUNCH_ERROR(cooperative_grid_too_large,
   "{blocks} blocks must all be on the card at once, and it holds {room}",
   "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor.")

@@ -47,6 +47,10 @@ LAB_DIAGNOSTIC(host_does_not_wait, finding, "stream-order", "the host does not w
   "The host {verb} {element} without waiting for {other} that {other_verb} it.",
   "A launch or an Async copy only joins a queue, and the host goes on at once. Wait first, with "
   "cudaDeviceSynchronize(), cudaStreamSynchronize() or an event.")
+LAB_ADVICE(another_threads_work,
+  "Another host thread queued that work, so waiting for this thread's own stream does not cover it. "
+  "Give each thread its own part of the memory, or let the other wait for its stream before this "
+  "one goes on.")
 LAB_DIAGNOSTIC(exit_without_waiting, finding, "stream-order", "the program ends without waiting",
   "This kernel prints, but the program ends before anything has waited for it, so its output can "
   "be lost.",
@@ -54,7 +58,7 @@ LAB_DIAGNOSTIC(exit_without_waiting, finding, "stream-order", "the program ends 
 
 // Copies that overrun the host's memory.
 LAB_DIAGNOSTIC(host_heap_overrun, finding, "out-of-bounds", "a copy past the end of host memory",
-  "This copy {verb} {bytes} bytes of host memory, from byte {offset} of a buffer that has only "
+  "This copy {verb} {bytes} bytes of host memory, from byte {offset} of {array}, which has only "
   "{size}.",
   "The runtime does not know where host memory ends, so with a real GPU this goes unnoticed, or "
   "crashes later. Give the buffer room for all that is copied, or copy less. Copies and malloc "
@@ -72,10 +76,30 @@ LAB_DIAGNOSTIC(host_stack_overrun, finding, "out-of-bounds", "a copy past the en
   "The runtime does not know where host memory ends, so with a real GPU this goes unnoticed, or "
   "crashes later. Give the variable room for all that is copied, or copy less. If it is a pointer "
   "or a std::vector, pass the pointer itself or its data(), not its address.")
+LAB_ADVICE(host_rows,
+  "What {array} holds is pointers, as a float** or a vector of vectors does. The rows lie elsewhere, "
+  "each on its own, and a copy does not follow pointers. Keep the matrix in one flat array, indexed "
+  "by row * width + column, or copy it row by row.")
 LAB_ADVICE(host_pitch,
   "The copy has {rows} rows of {width} bytes, which it takes to start {pitch} bytes apart on the "
   "host. The host's pitch is the length in bytes of its own rows, not the pitch that "
   "cudaMallocPitch gave. If that is right, the host's array needs room for all the rows.")
+
+// Pitched rows that are taken to have no gaps. Each is only a clue where right code might do it.
+#define LAB_PITCH_ERROR(id, message, advice) \
+  LAB_DIAGNOSTIC(id, finding, "uninitialized", "the pitch is ignored", message, advice) \
+  LAB_DIAGNOSTIC(id##_perhaps, clue, "wrong-result", "the pitch seems to be ignored", message, advice)
+LAB_PITCH_ERROR(kernel_ignores_pitch,
+  "The kernel writes into the padding between the rows of {array}, and nothing beyond row {row}. "
+  "The copy then takes later rows too.",
+  "The rows have {row_bytes} bytes, but start {pitch} bytes apart. Step from row to row by the "
+  "pitch, not by the width: row y starts at (char*)pointer + y * pitch.")
+LAB_PITCH_ERROR(copy_ignores_pitch,
+  "This copies {bytes} bytes of {array} in one piece. That takes the padding between its rows, and "
+  "nothing beyond row {row}.",
+  "The rows have {row_bytes} bytes, but start {pitch} bytes apart. Use cudaMemcpy2D, and give it "
+  "the pitch from cudaMallocPitch as the source's.")
+#undef LAB_PITCH_ERROR
 
 // A memset that cannot mean what it says.
 LAB_DIAGNOSTIC(memset_value_too_wide, clue, "wrong-result", "a memset sets bytes, not elements",
@@ -93,3 +117,6 @@ LAB_DIAGNOSTIC(memset_copied_to_host, clue, "wrong-result", "a memset sets bytes
   "{as_float}, not {value}.",
   "Only 0, and -1 in integers, come out the same at any width. For another value, fill the array "
   "with a small kernel or thrust::fill.")
+LAB_DIAGNOSTIC(memset_arguments_swapped, clue, "wrong-result", "a memset's arguments seem swapped",
+  "This gives {value} as the value, and {bytes} as the number of bytes to set.",
+  "The value comes before the size: cudaMemset(pointer, value, bytes).")

@@ -1,4 +1,6 @@
 // Moving values, converting addresses, and reading special registers.
+#include <cmath>
+
 #include "protocol/card.hpp"
 #include "simulator/block.hpp"
 #include "simulator/instructions/lanewise.hpp"
@@ -8,6 +10,17 @@ namespace {
 
 void run_copy(Warp& warp, const Op& op, Mask lanes) {
   assign(warp.out(op, 0), warp.in(op, 0), lanes);
+}
+
+// This is how powf(-1, 0.5f) comes by its NaN.
+void run_non_finite(Warp& warp, const Op& op, Mask lanes) {
+  check_finite(warp, op, warp.in(op, 0), lanes);
+  run_copy(warp, op, lanes);
+}
+
+bool is_non_finite(const ptx::Operand& operand, Type type) {
+  return type.is_float() && !type.pair && type.size >= 4 && operand.kind == ptx::Operand::literal &&
+         !std::isfinite(real_value(operand.value.as_float(type.size), type, false));
 }
 
 void run_pack(Warp& warp, const Op& op, Mask lanes) {
@@ -36,7 +49,7 @@ void decode_mov(Decoder& d) {
   d.op.weight = 0.25;  // Most moves vanish when registers are allocated.
   if (d.inputs.size() == d.outputs.size()) {
     d.op.kind = Op::copy;
-    d.op.run = run_copy;
+    d.op.run = is_non_finite(d.operand(1), d.op.type) ? run_non_finite : run_copy;
   } else {
     d.op.run = d.inputs.size() > 1 ? run_pack : run_unpack;
   }

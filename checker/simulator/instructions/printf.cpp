@@ -54,6 +54,14 @@ std::string convert(std::string_view conversion, Arguments& arguments) {
   return "%";
 }
 
+void tell_of_value(Warp& warp, const Op& op, unsigned lane, const std::string& conversion,
+                   std::span<const std::byte> value) {
+  const auto offset = value.empty() ? 0 : std::size_t(value.data() - warp.stack().data);
+  if (value.empty() || offset < warp.stack().size)
+    warp.machine().notify(&Observer::on_printed,
+                          Printed{warp, op, lane, conversion, offset, value.size()});
+}
+
 }  // namespace
 
 void run_printf(Warp& warp, const Op& op, Mask lanes) {
@@ -69,6 +77,7 @@ void run_printf(Warp& warp, const Op& op, Mask lanes) {
     };
     std::string text;
     s32 conversions = 0;
+    bool all_known = true;
     for (std::size_t i = 0; i < format.size(); ++i) {
       const std::size_t end = format[i] == '%'
                                   ? format.find_first_not_of("+- #0123456789.*'$hlzjtLq", i + 1)
@@ -82,8 +91,16 @@ void run_printf(Warp& warp, const Op& op, Mask lanes) {
       // What ends in no letter, as "50%\n" does, is printed as it stands.
       if (!is_known && std::isalpha(static_cast<unsigned char>(format[end])))
         complain(Hazard::unknown_format, conversion);
+      all_known &= is_known;
+      if (Arguments width = arguments; all_known && conversion.find('*') != conversion.npos) {
+        width.take<s32>();
+        tell_of_value(warp, op, lane, conversion, width.last());
+      }
       text += is_known ? convert(conversion, arguments) : conversion;
-      conversions += is_known && format[end] != '%';
+      if (is_known && format[end] != '%') {
+        ++conversions;
+        if (all_known) tell_of_value(warp, op, lane, conversion, arguments.last());
+      }
       i = end;
     }
     if (conversions > most_arguments) complain(Hazard::long_format, std::to_string(conversions));

@@ -20,8 +20,8 @@ class Arguments {
     const auto bytes = peek(warp_, lane_, next_);
     next_ += sizeof(T);
     T value{};
-    if (bytes.size() >= sizeof value)
-      std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
+    last_ = bytes.first(bytes.size() >= sizeof value ? sizeof value : 0);
+    if (!last_.empty()) std::memcpy(static_cast<void*>(&value), last_.data(), sizeof value);
     return value;
   }
 
@@ -33,10 +33,13 @@ class Arguments {
     return {reinterpret_cast<const char*>(bytes.data()), std::size_t(length)};
   }
 
+  std::span<const std::byte> last() const { return last_; }  // Empty if there was no such memory.
+
  private:
   Warp& warp_;
   unsigned lane_;
   Address next_;
+  std::span<const std::byte> last_;
 };
 
 inline Address outgoing(const Warp& warp, const Op& op) {

@@ -249,7 +249,7 @@ void upload_still_on_its_way(Things& t) {  // stream-order: on their way
   copy<<<1, n, 0, t.first>>>(t.b, t.a);  // FAULT
 }
 
-void download_overruns_vector(Things& t) {   // out-of-bounds: byte 4 of a buffer that has only 4096
+void download_overruns_vector(Things& t) {   // out-of-bounds: byte 4 of `host`, which has only 4096
   std::vector<int> host(fixed ? n + 1 : n);  // FAULT
   cudaMemcpy(&host[1], t.a, bytes, cudaMemcpyDeviceToHost);  // FAULT
 }
@@ -261,9 +261,9 @@ void upload_overruns_global(Things& /*t*/) {  // out-of-bounds: `few_weights`, w
   cudaMemcpyToSymbol(weights, few_weights, fixed ? bytes / 2 : bytes);  // FAULT
 }
 
-void download_overruns_local(Things& t) {  // out-of-bounds: a local variable
+void download_overruns_local(Things& t) {  // out-of-bounds: `first`, which has only 4
   int first = 0;
-  cudaMemcpy(&first, t.a, fixed ? sizeof first : bytes, cudaMemcpyDeviceToHost);  // FAULT
+  cudaMemcpy(&first, t.a, fixed ? sizeof first : sizeof(double), cudaMemcpyDeviceToHost);  // FAULT
 }
 
 void device_pitch_on_the_host(Things& t) {  // out-of-bounds: start 512 bytes apart
@@ -327,6 +327,183 @@ void memset_read_by_the_host(Things& t) {           // wrong-result: each int 84
   cudaMemcpy(t.pinned, t.a, n, cudaMemcpyDeviceToHost);
 }
 
+void memset_declared_as_floats(Things& t) {  // wrong-result: each float NaN
+  float* scores = nullptr;
+  cudaMalloc(&scores, bytes);
+  cudaMemset(scores, fixed ? 0 : -1, bytes);  // FAULT
+  cudaMemcpy(t.pinned, scores, bytes, cudaMemcpyDeviceToHost);
+  cudaFree(scores);
+}
+
+__global__ void halve(float* reals) { reals[threadIdx.x] *= 0.5F; }
+
+void memset_floats_to_minus_one(Things& t) {  // wrong-result: is NaN, not -1
+  cudaMemset(t.a, -1, bytes);                 // FAULT
+  if (fixed) copy<<<1, n>>>(t.b, t.a);
+  if (!fixed) halve<<<1, n>>>(reinterpret_cast<float*>(t.a));
+}
+
+void memset_of_bytes_read_as_words(Things& t) {  // wrong-result: is 16843009, not 1
+  unsigned char* mask = nullptr;
+  cudaMalloc(&mask, bytes);
+  cudaMemset(mask, 1, bytes);
+  cudaMemset(t.a, 1, bytes);  // FAULT
+  copy<<<1, n>>>(t.b, fixed ? reinterpret_cast<int*>(mask) : t.a);
+  cudaFree(mask);
+}
+
+void memset_size_first(Things& t) {          // wrong-result: The value comes before the size
+  cudaMemset(t.a, fixed ? 0xff : bytes, 0);  // FAULT
+}
+
+constexpr std::size_t row_bytes = 100 * sizeof(int);
+constexpr int rows = 10;
+
+__global__ void fill_rows(int* cells, std::size_t step) {
+  cells[blockIdx.x * step / sizeof(int) + threadIdx.x] = 2;  // FAULT
+}
+
+void kernel_steps_by_width(Things& t) {  // uninitialized: nothing beyond row 7
+  int* image = nullptr;
+  std::size_t pitch = 0;
+  cudaMallocPitch(&image, &pitch, row_bytes, rows);
+  // Whole padded rows are right, even if they are not all that is copied.
+  if (fixed) fill_rows<<<rows / 2, pitch / sizeof(int)>>>(image, pitch);
+  if (!fixed) fill_rows<<<rows, row_bytes / sizeof(int)>>>(image, row_bytes);
+  cudaMemcpy2D(t.pinned, row_bytes, image, pitch, row_bytes, rows, cudaMemcpyDefault);  // FAULT
+  cudaFree(image);
+}
+
+void cleared_rows_stepped_by_width(Things& t) {  // wrong-result: by the pitch, not by the width
+  int* image = nullptr;
+  std::size_t pitch = 0;
+  cudaMallocPitch(&image, &pitch, row_bytes, rows);
+  cudaMemset2D(image, pitch, 0, row_bytes, rows);
+  fill_rows<<<rows, row_bytes / sizeof(int)>>>(image, row_bytes);
+  const std::size_t step = fixed ? row_bytes : pitch;  // No gaps on either side is right too.
+  cudaMemcpy2D(t.pinned, row_bytes, image, step, row_bytes, rows, cudaMemcpyDefault);  // FAULT
+  cudaFree(image);
+}
+
+void pitched_rows_copied_flat(Things& /*t*/) {  // uninitialized: Use cudaMemcpy2D
+  int* image = nullptr;
+  std::size_t pitch = 0;
+  cudaMallocPitch(&image, &pitch, row_bytes, rows);
+  fill_rows<<<rows, row_bytes / sizeof(int)>>>(image, pitch);
+  std::vector<char> host(rows * pitch);
+  cudaMemcpy(host.data(), image, rows * (fixed ? pitch : row_bytes), cudaMemcpyDefault);  // FAULT
+  cudaFree(image);
+}
+
+void rows_copied_as_one(Things& t) {  // out-of-bounds: What `matrix` holds is pointers
+  std::vector<std::vector<int>> matrix(rows, std::vector<int>(row_bytes / sizeof(int)));
+  if (!fixed) cudaMemcpy(t.a, matrix.data(), rows * row_bytes, cudaMemcpyHostToDevice);  // FAULT
+}
+
+__global__ void try_heap(int* out) {
+  void* huge = malloc(std::size_t{1} << 30);
+  *out = huge == nullptr;
+  if (huge) printf("%p\n", huge);
+}
+
+void null_is_not_the_heaps(Things& t) {  // invalid-pointer: and that the allocation succeeded
+  try_heap<<<1, 1>>>(t.a);
+  fill<<<1, n>>>(fixed ? t.b : nullptr, 1);
+}
+
+struct Shape {
+  __host__ __device__ virtual int sides() const { return 3; }
+};
+
+__global__ void count_sides(int* out, const Shape* shape) {
+  const Shape own;
+  *out = (shape ? shape : &own)->sides();  // FAULT
+}
+
+void object_on_the_host(Things& t) {  // invalid-pointer: Construct it on the device
+  const Shape shape;
+  count_sides<<<1, 1>>>(t.a, fixed ? nullptr : &shape);
+}
+
+using Step = int (*)(int);
+
+__global__ void take_step(int* out, Step* const* steps) {
+  if (*steps) *out = (*steps)[*out](1);  // FAULT
+}
+
+void function_table_on_the_host(Things& t) {  // invalid-pointer: Declare the table __device__
+  static Step steps[1];
+  auto* holder = reinterpret_cast<Step**>(t.managed);
+  *holder = fixed ? nullptr : steps;
+  take_step<<<1, 1>>>(t.a, holder);
+}
+
+__global__ void print_progress(int done, bool rightly) {
+  for (int turn = 0; turn < done; ++turn) printf("%d of %*d, %s\n", done, 3, done, "so far");
+  if (!rightly) printf("%d% of the work\n", done);  // FAULT NOLINT(clang-diagnostic-format*)
+}
+
+void percent_sign_in_printf(Things& /*t*/) {  // api-error: Print one with %%
+  print_progress<<<1, 2>>>(2, fixed);
+}
+
+__global__ void print_byte(unsigned char byte) {
+  printf("%hhu\n", byte);  // FAULT
+}
+
+void char_size_in_printf(Things& /*t*/) {  // api-error: has no hh
+  if (!fixed) print_byte<<<1, 1>>>(1);
+}
+
+void flag_of_another_call(Things& /*t*/) {  // api-error: cudaStreamCreateWithFlags fails
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, fixed ? 0 : cudaEventDisableTiming);  // FAULT
+}
+
+template <int cells>
+__global__ void tiled(int* out) {
+  __shared__ int tile[cells];
+  tile[threadIdx.x] = int(threadIdx.x);
+  __syncthreads();
+  *out = tile[*out];
+}
+
+void template_needs_opt_in(Things& t) {            // launch-error: (tiled<64>,
+  tiled<64><<<1, 1, fixed ? 0 : 48 << 10>>>(t.a);  // FAULT
+}
+
+void other_threads_download(Things& t) {  // stream-order: Another host thread queued
+  std::thread([&] {
+    cudaMemcpyAsync(t.pinned, t.a, bytes, cudaMemcpyDeviceToHost, t.first);  // FAULT
+    if (fixed) cudaStreamSynchronize(t.first);
+  }).join();
+  std::printf("%d\n", t.pinned[0]);  // FAULT
+}
+
+__global__ void gamma_correct(float* out, float level) {
+  *out = powf(level, 1 / 2.2F);  // FAULT
+}
+
+void power_of_a_negative(Things& t) {  // wrong-result: in a line that works on -1.
+  gamma_correct<<<1, 1>>>(reinterpret_cast<float*>(t.a), fixed ? 1 : -1);
+}
+
+__global__ void angle(float* out, float cosine) {
+  *out = acosf(cosine);  // FAULT
+}
+
+void cosine_above_one(Things& t) {  // wrong-result: works on 1.0000001
+  angle<<<1, 1>>>(reinterpret_cast<float*>(t.a), fixed ? 1 : 1.0000001F);
+}
+
+__global__ void weigh(double* out, double score) {
+  *out = exp(score);  // FAULT
+}
+
+void exponential_of_a_double(Things& t) {  // wrong-result: passes that at 709.8
+  weigh<<<1, 1>>>(reinterpret_cast<double*>(t.a), fixed ? 700 : 1000);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -368,7 +545,26 @@ int main(int argc, char** argv) {
                                                        CASE(more_shared_than_the_card_has),
                                                        CASE(memset_to_one),
                                                        CASE(memset_to_largest_int),
-                                                       CASE(memset_read_by_the_host)};
+                                                       CASE(memset_read_by_the_host),
+                                                       CASE(memset_declared_as_floats),
+                                                       CASE(memset_floats_to_minus_one),
+                                                       CASE(memset_of_bytes_read_as_words),
+                                                       CASE(memset_size_first),
+                                                       CASE(kernel_steps_by_width),
+                                                       CASE(cleared_rows_stepped_by_width),
+                                                       CASE(pitched_rows_copied_flat),
+                                                       CASE(rows_copied_as_one),
+                                                       CASE(null_is_not_the_heaps),
+                                                       CASE(object_on_the_host),
+                                                       CASE(function_table_on_the_host),
+                                                       CASE(percent_sign_in_printf),
+                                                       CASE(char_size_in_printf),
+                                                       CASE(flag_of_another_call),
+                                                       CASE(template_needs_opt_in),
+                                                       CASE(other_threads_download),
+                                                       CASE(power_of_a_negative),
+                                                       CASE(cosine_above_one),
+                                                       CASE(exponential_of_a_double)};
   fixed = argc > 2;
   Things things;
   cases.at(argv[1])(things);
