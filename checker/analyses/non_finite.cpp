@@ -207,7 +207,7 @@ void NonFinite::on_non_finite(const sim::Warp& warp, const Op& op, sim::Mask lan
     const bool is_ready_made =
         role.kind == MathRole::special &&
         (op.kind != Op::compute || !is_like_result(worst(warp.in(op, 0)[lane], op.type)));
-    if (op.kind == Op::select && !is_pole && !(is_ready_made && (warp.in(op, 2)[lane] & 1) != 0))
+    if (op.kind == Op::select && !is_pole && (!is_ready_made || (warp.in(op, 2)[lane] & 1) == 0))
       continue;
     std::vector<double> operands;
     if (!is_pole)

@@ -55,13 +55,15 @@ std::string host_buffer_name(const std::string& allocating_line, const std::stri
   static const std::regex allocation(
       R"((\w{1,40}) ?= ?(?:new\b|[^;=,]{0,40}\b[mc]alloc ?\()|\bvector<[^;=()]{1,60}> ?(\w{1,40}) ?[({=])");
   if (allocating_line.size() > longest_line || copying_line.size() > longest_line) return "";
+  // With two indices, or an index and a member, it would be one of the rows.
+  const auto is_copied = [&](const std::string& name) {
+    return holds(copying_line,
+                 "[(,] ?(&" + name + R"(\[[^\]]*\]|)" + name + R"((\.data\(\))?) ?[,+])");
+  };
   std::set<std::string> names;
   for (std::sregex_iterator at(allocating_line.begin(), allocating_line.end(), allocation), end;
        at != end; ++at)
-    // With two indices, or an index and a member, it would be one of the rows.
-    if (const std::string name = at->str(1) + at->str(2); holds(
-            copying_line, "[(,] ?(&" + name + R"(\[[^\]]*\]|)" + name + R"((\.data\(\))?) ?[,+])"))
-      names.insert(name);
+    if (const std::string name = at->str(1) + at->str(2); is_copied(name)) names.insert(name);
   return names.size() == 1 ? *names.begin() : "";
 }
 
