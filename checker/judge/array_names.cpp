@@ -56,6 +56,22 @@ bool is_member_array(const std::string& source, const std::string& name) {
          holds(source, R"((struct|class) \w{1,40}\s{0,9}\{[^{}()]{0,400}\b)" + name + R"(\[)");
 }
 
+std::string host_buffer_name(const std::string& allocating_line, const std::string& copying_line) {
+  static const std::regex allocation(
+      R"((\w{1,40}) ?= ?(?:new\b|[^;=,]{0,40}\b[mc]alloc ?\()|\bvector<[^;=()]{1,60}> ?(\w{1,40}) ?[({=])");
+  if (allocating_line.size() > longest_line || copying_line.size() > longest_line) return "";
+  // With two indices, or an index and a member, it would be one of the rows.
+  const auto is_copied = [&](const std::string& name) {
+    return holds(copying_line,
+                 "[(,] ?(&" + name + R"(\[[^\]]*\]|)" + name + R"((\.data\(\))?) ?[,+])");
+  };
+  std::set<std::string> names;
+  for (std::sregex_iterator at(allocating_line.begin(), allocating_line.end(), allocation), end;
+       at != end; ++at)
+    if (const std::string name = at->str(1) + at->str(2); is_copied(name)) names.insert(name);
+  return names.size() == 1 ? *names.begin() : "";
+}
+
 std::string local_array_name(const std::string& source, const std::string& line) {
   static const std::regex indexed(R"((\w{1,40})\[)");
   if (line.size() > longest_line) return "";
