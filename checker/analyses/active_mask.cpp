@@ -45,7 +45,7 @@ bool adapts(const DataFlow& flow, const std::vector<Use>& uses) {
 // A __syncwarp() with nothing to read after it orders nothing that matters.
 bool may_pass_data(const sim::Program& program, const Op& sync) {
   return sync.routine != 0 || std::ranges::any_of(program.ops, [&](const Op& op) {
-           return op.is_access() && !op.is(Op::parameter) && op.space != ptx::Space::local &&
+           return op.is_visible_access() &&
                   (op.space != ptx::Space::global || (op.kind != Op::store && &op > &sync));
          });
 }

@@ -74,7 +74,7 @@ class Statement {
       input = 0;
     }
     if (!sim::is_constant(giver->in[input])) return std::nullopt;
-    return program_.constants[giver->in[input] & ~sim::constant_bit][0];
+    return program_.constant(giver->in[input]);
   }
 
   bool is_computed_here(const Op& op, unsigned input) const {

@@ -26,8 +26,7 @@ struct Openings {
 }  // namespace
 
 bool has_count(const Op& op, const sim::Program& program) {
-  return op.kind == Op::barrier &&
-         (!sim::is_constant(op.in[1]) || program.constants[op.in[1] & ~sim::constant_bit][0] != 0);
+  return op.kind == Op::barrier && (!sim::is_constant(op.in[1]) || program.constant(op.in[1]) != 0);
 }
 
 void NamedBarriers::on_launch(const sim::Launch& launch) {

@@ -8,7 +8,6 @@
 
 #include "analyses/describe.hpp"
 #include "analyses/math_functions.hpp"
-#include "analyses/value_types.hpp"
 
 namespace lab::analyses {
 namespace {

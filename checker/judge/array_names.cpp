@@ -6,9 +6,6 @@
 namespace lab::judge {
 namespace {
 
-// std::regex recurses for each character that a pattern takes, so all of these are bounded.
-constexpr std::size_t longest_line = 400;
-
 bool holds(const std::string& text, const std::string& pattern) {
   return std::regex_search(text, std::regex(pattern));
 }

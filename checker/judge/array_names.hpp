@@ -9,6 +9,9 @@
 
 namespace lab::judge {
 
+// std::regex recurses for each character that a pattern takes, so no longer line is searched.
+inline constexpr std::size_t longest_line = 400;
+
 std::optional<std::string> buffer_allocated_by(const std::string& line);
 
 // By the line that allocated it, or else as the kernel's parameter. Empty if neither says.

@@ -3,12 +3,11 @@
 #include <regex>
 #include <set>
 
+#include "judge/array_names.hpp"
 #include "support/text.hpp"
 
 namespace lab::judge {
 namespace {
-
-constexpr std::size_t longest_source_line = 400;  // std::regex recurses for each character.
 
 // The last word of the type that the name points to, if all its declarations agree.
 std::string pointee_of(const std::string& name, const std::string& source) {
@@ -17,7 +16,7 @@ std::string pointee_of(const std::string& name, const std::string& source) {
       name + R"( ?[,;=)])");
   std::set<std::string> types;
   for (const std::string_view whole : support::split_lines(source)) {
-    if (whole.size() > longest_source_line || whole.find(name) == std::string_view::npos) continue;
+    if (whole.size() > longest_line || whole.find(name) == std::string_view::npos) continue;
     const std::string line(whole);
     for (std::sregex_iterator at(line.begin(), line.end(), declaration), end; at != end; ++at)
       types.insert(at->str(1));
@@ -32,7 +31,7 @@ std::string element_type(const std::string& source, const std::string& line) {
   static const std::regex pointer(R"(cudaMemset\w* ?\( ?(?:\w+(?:\.|->))*(\w+) ?[,+])");
   static const std::regex of_any(R"(sizeof ?\( ?(?:unsigned )?(\w+) ?\))");
   std::smatch found;
-  if (line.size() > longest_source_line) return "";
+  if (line.size() > longest_line) return "";
   if (std::regex_search(line, found, of_bytes)) return found[1];
   if (std::regex_search(line, found, pointer))
     if (std::string type = pointee_of(found[1], source); !type.empty() && type != "void")

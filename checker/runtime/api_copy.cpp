@@ -1,6 +1,7 @@
 // Copying and filling.
 #include "runtime/api.hpp"
 #include "runtime/host_bounds.hpp"
+#include "runtime/memsets.hpp"
 #include "timing/estimate.hpp"
 
 namespace lab::runtime {
@@ -126,10 +127,7 @@ cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int valu
   return api(name, [&](Device& device) {
     Stream& queue = stream_of(device, stream);
     if (pitch == 0 && shape.width == 0 && is_size(device, pointer, value))
-      device.process.diagnose(
-          {.id = Id::memset_arguments_swapped,
-           .arguments = {{"value", std::to_string(value)}, {"bytes", std::to_string(shape.width)}},
-           .sites = {calling_site()}});
+      device.process.diagnose(swapped_memset(value, shape.width, host_stack()));
     if (shape.width == 0 || shape.height == 0) return;
     const End to = locate(device, pointer, pitch, shape, "destination");
     refuse_if_registered(device, pointer);

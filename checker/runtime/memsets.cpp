@@ -50,6 +50,12 @@ std::string element_text(int value, ptx::Type type) {
 
 }  // namespace
 
+protocol::Diagnostic swapped_memset(int value, std::size_t bytes, const sim::HostStack& where) {
+  return {.id = protocol::Id::memset_arguments_swapped,
+          .arguments = {{"value", std::to_string(value)}, {"bytes", std::to_string(bytes)}},
+          .sites = {{.addresses = where}}};
+}
+
 void Memsets::report(protocol::Id id, const sim::Region& region, const sim::HostStack& where,
                      int value, ptx::Type read_as) {
   if (!diagnostics_.first(place_of(where), this, int(id))) return;
@@ -72,10 +78,7 @@ void Memsets::report(protocol::Id id, const sim::Region& region, const sim::Host
 void Memsets::on_fill(const sim::Transfer& fill, int value) {
   if (value > 0xff && fill.bytes <= 0xff && std::size_t(value) == fill.to->size) {
     if (diagnostics_.first(place_of(fill.called_at), this))
-      diagnostics_.add(
-          {.id = protocol::Id::memset_arguments_swapped,
-           .arguments = {{"value", std::to_string(value)}, {"bytes", std::to_string(fill.bytes)}},
-           .sites = {{.addresses = fill.called_at}}});
+      diagnostics_.add(swapped_memset(value, fill.bytes, fill.called_at));
     return;
   }
   if (value < -0x80 || value > 0xff)

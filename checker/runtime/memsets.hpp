@@ -4,6 +4,8 @@
 
 namespace lab::runtime {
 
+protocol::Diagnostic swapped_memset(int value, std::size_t bytes, const sim::HostStack& where);
+
 // Finds a cudaMemset that was given the value of an element, though it sets bytes.
 class Memsets : public sim::Observer {
  public:

@@ -117,6 +117,10 @@ struct Op {
 
   bool is(Trait trait) const { return (traits & trait) != 0; }
   bool is_access() const { return kind >= load && kind <= atomic; }
+  // To memory that other threads may reach.
+  bool is_visible_access() const {
+    return is_access() && !is(parameter) && space != ptx::Space::local;
+  }
   bool is_strong() const { return order != Order::weak; }
   unsigned bytes() const { return unsigned{type.size} * elements; }
 };

@@ -73,6 +73,8 @@ struct Program {
   std::size_t spill_bytes = 0;
   std::size_t card_stack_bytes = 0;  // That a thread is known to need there.
   ShadowState shadow;
+
+  std::uint64_t constant(Reg reg) const { return constants[reg & ~constant_bit][0]; }
 };
 
 // The program needs something that the simulator does not have. That is never its author's fault.

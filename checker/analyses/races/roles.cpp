@@ -54,10 +54,6 @@ bool is_fence(const sim::Program& program, const Op& op) {
   return false;
 }
 
-bool is_visible_access(const Op& op) {
-  return op.is_access() && !op.is(Op::parameter) && op.space != ptx::Space::local;
-}
-
 // A write with no other between a fence and it. A read that a fence follows at once, or that is
 // only passed on to the rest of the block.
 bool hands_over(const sim::Program& program, const Op& op) {
@@ -66,7 +62,7 @@ bool hands_over(const sim::Program& program, const Op& op) {
   const Op* end = reads ? &program.ops.back() : &program.ops.front();
   for (const Op* near = &op; near != end && (near += reads ? 1 : -1)->routine == op.routine;) {
     if (is_fence(program, *near)) return true;
-    if (is_visible_access(*near) && (reads || near->kind != Op::load)) break;
+    if (near->is_visible_access() && (reads || near->kind != Op::load)) break;
   }
   return reads &&
          std::ranges::all_of(DataFlow::of(program).trace(op, &Use::only_moves), [](const Use& use) {

@@ -82,7 +82,7 @@ void shortcut_argument(Decoder& d) {
   const Program& program = d.linker().program();
   Op& op = d.op;
   if (op.space != ptx::Space::param || !is_constant(d.inputs[0])) return;
-  const Address address = program.constants[d.inputs[0] & ~constant_bit][0];
+  const Address address = program.constant(d.inputs[0]);
   if (!program.parameter_space->holds(address, op.bytes())) return;
   op.kind = Op::compute;
   op.run = run_load_argument;
