@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "protocol/card.hpp"
 #include "protocol/recording.hpp"
 #include "protocol/schedule.hpp"
 
@@ -17,6 +18,10 @@ struct Injection {
 };
 
 struct Options {
+  unsigned architecture = card::architecture;  // The capability that the cards report.
+  unsigned devices = 1;
+  bool fast = false;  // Only results and bounds, on every core.
+
   Schedule schedule = {};
   StepLimits limits = {};
   std::uint64_t most_operations = UINT64_MAX;  // Launches, copies and the like.
@@ -37,9 +42,9 @@ struct Options {
   Injection injection = {};
   bool simulated_clock = false;   // For the host's own clocks.
   double wall_clock_step_us = 0;  // At each launch.
-  LAB_FIELDS(schedule, limits, most_operations, largest_transfer, host_seconds, memory_bytes, lines,
-             timeline, record, inputs, outputs, in_time_order, magnify, scramble_host_reads,
-             injection, simulated_clock, wall_clock_step_us)
+  LAB_FIELDS(architecture, devices, fast, schedule, limits, most_operations, largest_transfer,
+             host_seconds, memory_bytes, lines, timeline, record, inputs, outputs, in_time_order,
+             magnify, scramble_host_reads, injection, simulated_clock, wall_clock_step_us)
 };
 
 // What the device did with an input, in words of four bytes.

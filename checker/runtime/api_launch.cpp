@@ -39,33 +39,18 @@ std::vector<std::byte> pack_arguments(const Device& device, const sim::Program& 
   return bytes;
 }
 
-// Most attributes only tune a real card.
-bool is_cooperative(const Configuration& configuration) {
-  constexpr int last_attribute = 16;  // Of CUDA 13.0's.
-  bool cooperative = configuration.cooperative;
-  for (const cudaLaunchAttribute& attribute : configuration.attributes) {
-    const int id = attribute.id;
-    if (id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
-    if (id == cudaLaunchAttributeClusterDimension) report_unsupported("thread block clusters");
-    if (id > last_attribute && CUDART_VERSION >= 13010) report_unsupported("this launch attribute");
-    if (id < 0 || id > last_attribute || id == cudaLaunchAttributeSynchronizationPolicy)
-      throw Refusal{
-          cudaErrorInvalidValue, Id::unknown_launch_attribute, {{"value", std::to_string(id)}}};
-  }
-  return cooperative;
-}
-
 cudaError_t launching(const void* function, const Configuration& configuration, void** arguments) {
   const auto body = [&](Device& device) {
     const Kernel kernel(device, function);
     Stream& stream = stream_of(device, configuration.stream);
-    const bool cooperative = is_cooperative(configuration);
     sim::Launch launch;
     launch.program = &kernel.program;
     launch.grid = {configuration.grid.x, configuration.grid.y, configuration.grid.z};
     launch.block = {configuration.block.x, configuration.block.y, configuration.block.z};
     launch.dynamic_shared = configuration.shared;
     launch.launched_at = host_stack();
+    const bool cooperative =
+        kernel.apply(configuration.attributes, launch).value_or(configuration.cooperative);
     kernel.check(launch, cooperative);
     launch.stack_limit = device.machine.stack_limit;
     launch.blocks_per_multiprocessor =

@@ -6,11 +6,9 @@
 
 #include "analyses/checks.hpp"
 #include "protocol/card.hpp"
-#include "ptx/fatbin.hpp"
 #include "runtime/guard.hpp"
 #include "runtime/host_stack.hpp"
 #include "runtime/process.hpp"
-#include "runtime/program_file.hpp"
 
 namespace lab::runtime {
 
@@ -49,10 +47,7 @@ void Device::watch_pitches() {
 
 sim::Image& Device::image(const Binary& binary) {
   if (const auto loaded = images_.find(&binary); loaded != images_.end()) return loaded->second;
-  const ProgramFile* file = ProgramFile::holding(binary.wrapper);
-  return images_
-      .try_emplace(&binary, ptx::parse_module(ptx::extract_ptx(ptx::unwrap_fatbin(binary.wrapper))),
-                   machine.memory, file ? file->resources() : protocol::Resources{})
+  return images_.try_emplace(&binary, module_of(binary), machine.memory, resources_of(binary))
       .first->second;
 }
 

@@ -10,6 +10,7 @@
 
 #include "analyses/counters.hpp"
 #include "runtime/host_races.hpp"
+#include "runtime/loading/modules.hpp"
 #include "runtime/memsets.hpp"
 #include "runtime/patterns.hpp"
 #include "runtime/pitches.hpp"
@@ -20,11 +21,6 @@
 namespace lab::runtime {
 
 class Process;
-
-// One fat binary of the program.
-struct Binary {
-  const void* wrapper = nullptr;
-};
 
 // A kernel or a variable, known to the host by the address of its stand-in there.
 struct Symbol {

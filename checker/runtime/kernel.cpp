@@ -2,6 +2,7 @@
 
 #include "protocol/card.hpp"
 #include "ptx/names.hpp"
+#include "runtime/reporter.hpp"
 #include "timing/occupancy.hpp"
 
 namespace lab::runtime {
@@ -57,6 +58,23 @@ unsigned Kernel::blocks_per_multiprocessor(unsigned threads, std::size_t dynamic
   if (threads > card::threads_per_block || dynamic_shared > max_dynamic_shared()) return 0;
   return timing::occupancy(threads, program.registers, program.shared_bytes + dynamic_shared)
       .blocks;
+}
+
+// Most attributes only tune a real card.
+std::optional<bool> Kernel::apply(std::span<const cudaLaunchAttribute> attributes,
+                                  sim::Launch& /*launch*/) const {
+  constexpr int last_attribute = 16;  // Of CUDA 13.0's.
+  std::optional<bool> cooperative;
+  for (const cudaLaunchAttribute& attribute : attributes) {
+    const int id = attribute.id;
+    if (id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
+    if (id == cudaLaunchAttributeClusterDimension) report_unsupported("thread block clusters");
+    if (id > last_attribute && CUDART_VERSION >= 13010) report_unsupported("this launch attribute");
+    if (id < 0 || id > last_attribute || id == cudaLaunchAttributeSynchronizationPolicy)
+      throw Refusal{
+          cudaErrorInvalidValue, Id::unknown_launch_attribute, {{"value", std::to_string(id)}}};
+  }
+  return cooperative;
 }
 
 void Kernel::check_shape(const sim::Launch& launch) const {

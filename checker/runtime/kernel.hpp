@@ -13,6 +13,9 @@ class Kernel {
   std::size_t max_dynamic_shared() const;
   void set_max_dynamic_shared(int bytes) const;
   unsigned blocks_per_multiprocessor(unsigned threads, std::size_t dynamic_shared) const;
+  // Returns whether they make the launch cooperative, if they say.
+  std::optional<bool> apply(std::span<const cudaLaunchAttribute> attributes,
+                            sim::Launch& launch) const;
   void check(const sim::Launch& launch, bool cooperative) const;  // Throws a Refusal.
 
   const Symbol& symbol;

@@ -15,6 +15,10 @@ configure_file(input: 'exports.map.in', output: 'exports.map', configuration: {'
 
 host_heap = static_library('host_heap', 'host_heap.cpp', cpp_args: '-fno-builtin', dependencies: [checker, threads])
 
+runtime_sources = []
+subdir('driver')
+subdir('loading')
+
 # The name, the soname and the symbol version are those of the real runtime, whose place it takes.
 runtime = shared_library(
   'cudart',
@@ -44,16 +48,17 @@ runtime = shared_library(
   'patterns.cpp',
   'pitches.cpp',
   'process.cpp',
+  'program_end.cpp',
   'program_file.cpp',
   'queue.cpp',
   'recorder.cpp',
-  'registration.cpp',
   'reporter.cpp',
   'request.cpp',
   'stream_races.cpp',
   'unready_timings.cpp',
   'whole_program.cpp',
   'work.cpp',
+  runtime_sources,
   error_texts,
   link_whole: [
     host_heap,

@@ -7,6 +7,7 @@
 #include "protocol/control.hpp"
 #include "protocol/json.hpp"
 #include "runtime/api.hpp"
+#include "runtime/program_end.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
@@ -14,44 +15,8 @@ namespace {
 
 pid_t original_process = 0;
 
-// Work that nothing waited for still has its faults found, but its printing is lost, as on a card.
-void finish_work(Device& device) {
-  device.machine.print = [&](std::string_view) {
-    device.process.diagnose({.id = Id::exit_without_waiting,
-                             .sites = {{.addresses = device.queue.running()->queued_from}}});
-  };
-  device.queue.wait(device.queue.ends());
-}
-
-void report_leaks(Device& device) {
-  std::map<sim::HostStack, std::vector<const sim::Region*>> by_place;
-  device.machine.memory.for_each_live([&](const sim::Region& region) {
-    if (region.is_allocation()) by_place[region.allocated_at].push_back(&region);
-  });
-  for (const auto& [place, regions] : by_place) {
-    std::size_t bytes = 0;
-    for (const sim::Region* region : regions) bytes += region->size;
-    const bool pinned = regions[0]->kind == sim::Region::pinned;
-    device.process.diagnose({.id = regions.size() == 1 ? Id::leak : Id::repeated_leak,
-                             .arguments = {{"bytes", std::to_string(bytes)},
-                                           {"times", std::to_string(regions.size())},
-                                           {"free", pinned ? "cudaFreeHost" : "cudaFree"}},
-                             .sites = {{protocol::allocation_label, {}, place}},
-                             .element = protocol::Element{}});
-  }
-}
-
 void at_end(int status, void* /*unused*/) {
-  if (getpid() != original_process) return;
-  const RuntimeLock lock;
-  Process& process = Process::get();
-  Device& device = process.device();
-  // A lesson's call may exit too, and what it had done wrong may be why.
-  if (process.request().subject != Request::program) return process.finish_request();
-  finish_work(device);
-  process.finish_request();
-  // A program that gives up is not expected to tidy.
-  if (status == 0 && device.sticky_error == cudaSuccess) report_leaks(device);
+  if (getpid() == original_process) end_program(status);
 }
 
 // This runs before the program's own initialisers, so at_end runs after its destructors.

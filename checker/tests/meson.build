@@ -23,8 +23,10 @@ foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launc
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
 subdir('classroom')
+subdir('devices')
 subdir('kernels')
 subdir('pictures')
+subdir('projects')
 subdir('study')
 sources += 'released_test.cpp'
 parts += [['released', '--source-file=*/released_test.cpp']]

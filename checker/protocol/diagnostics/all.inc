@@ -12,7 +12,11 @@
 #define LAB_ADVICE(...)
 #endif
 
+#include "protocol/diagnostics/asynchrony.inc"
+#include "protocol/diagnostics/devices.inc"
+#include "protocol/diagnostics/graphs.inc"
 #include "protocol/diagnostics/memory.inc"
+#include "protocol/diagnostics/programs.inc"
 #include "protocol/diagnostics/refusals.inc"
 #include "protocol/diagnostics/runtime.inc"
 #include "protocol/diagnostics/threads.inc"

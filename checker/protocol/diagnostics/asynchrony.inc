@@ -1,0 +1,1 @@
+// Asynchronous copies, mbarriers, tensor cores and clusters.

@@ -1,0 +1,1 @@
+// Programs that the simulator cannot load.

@@ -1,0 +1,1 @@
+runtime_sources += files('modules.cpp', 'registration.cpp')

@@ -1,0 +1,17 @@
+// From a program's fat binaries to what the simulator runs.
+#pragma once
+
+#include "protocol/resources.hpp"
+#include "ptx/module.hpp"
+
+namespace lab::runtime {
+
+// One fat binary of the program.
+struct Binary {
+  const void* wrapper = nullptr;
+};
+
+ptx::Module module_of(const Binary& binary);
+protocol::Resources resources_of(const Binary& binary);
+
+}  // namespace lab::runtime
