@@ -16,6 +16,15 @@ namespace {
 
 constexpr int skipped_in_meson = 77;
 
+unsigned architecture_named(const std::string& text) {
+  std::string name = text.substr(text.find('_') + 1);
+  std::erase(name, '.');
+  for (const unsigned known : {75, 80, 86, 89, 90})
+    if (name == std::to_string(known) || (name == "90a" && known == 90)) return known;
+  throw support::UsageError(
+      fmt::format("--arch takes 75, 80, 86, 89, 90 or 90a, not \"{}\".", text));
+}
+
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
   toolchain::CompileOptions& compile = request.options.compile;
   CLI::App* command = app.add_subcommand(
@@ -30,24 +39,31 @@ CLI::App* add_run(CLI::App& app, RunRequest& request) {
   command->add_flag("-G", compile.device_debug, "Build device code for debugging, unoptimised");
   command->add_flag("--use_fast_math", compile.fast_math, "As nvcc's option");
   command
-      ->add_option("--arch", compile.least_architecture,
-                   "Compile for this architecture or a newer one")
-      ->check(CLI::IsMember({75, 80, 90}));
+      ->add_option_function<std::string>(
+          "--arch",
+          [&](const std::string& text) { request.options.architecture = architecture_named(text); },
+          "Simulate a card of this compute capability, and compile for it")
+      ->type_name("75|80|86|89|90");
   command
       ->add_option("--patience", request.options.patience,
                    "Multiply the limits on simulated work by this")
       ->check(CLI::Range(1, 1'000'000));
   CLI::Option* gpu = command->add_flag("--gpu", request.options.on_card,
                                        "Run on the real GPU instead, with no checks");
+  add_number(*command, "--gpus", request.options.devices, "Simulate this many cards", 1, 8)
+      ->excludes(gpu);
+  CLI::Option* fast =
+      command->add_flag("--fast", request.options.fast, "Check only bounds, and use every core")
+          ->excludes(gpu);
   command->add_option("-l", compile.libraries, "Link a library, such as cublas")
       ->type_name("NAME")
-      ->allow_extra_args(false)
-      ->needs(gpu);
+      ->allow_extra_args(false);
   command->add_option("--json", request.json, "Also write the findings and counters to this file")
       ->type_name("FILE");
   command->add_option("--html", request.html, "Also draw the run on this page")
       ->type_name("FILE")
-      ->excludes(gpu);
+      ->excludes(gpu)
+      ->excludes(fast);
   return command;
 }
 

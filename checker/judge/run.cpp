@@ -60,6 +60,9 @@ void execute(const Program& program, const RunOptions& options, Run& run, const 
   if (access(preload.c_str(), R_OK) != 0)
     throw support::CannotJudge("The CUDA runtime cannot be opened through /proc.");
   protocol::Options how{
+      .architecture = options.architecture.value_or(protocol::card::architecture),
+      .devices = options.devices,
+      .fast = options.fast,
       .schedule = {.order = protocol::Schedule::paired},
       .limits = {.without_progress = std::uint64_t(steps_without_progress * options.patience),
                  .foreseen = std::uint64_t(steps_in_a_launch * options.patience)},
@@ -132,6 +135,8 @@ Run run_program(const RunOptions& options, const Found& found) {
   try {
     toolchain::CompileOptions how = options.compile;
     how.executable = true;
+    how.least_architecture = options.architecture.value_or(how.least_architecture);
+    run.fast = options.fast;
     if (options.on_card) {
       const std::optional<Card> card = find_card(run.environment.why_no_card);
       if (!card)

@@ -13,6 +13,9 @@ struct RunOptions {
   toolchain::CompileOptions compile;
   std::vector<std::string> arguments;
   bool on_card = false;
+  std::optional<unsigned> architecture = {};  // Of the simulated cards, and of the code.
+  unsigned devices = 1;
+  bool fast = false;
   unsigned patience = 1;  // Multiplies the limits on simulated work.
   bool keep_launches = true;
   std::optional<Listener> listener = {};  // Is told of the whole run, as one call.

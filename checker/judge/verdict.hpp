@@ -113,6 +113,10 @@ struct Verdict {
 
 // The outcome of running a whole program.
 struct Run {
+  static constexpr std::array left_out_when_fast{"races",        "misuse of barriers",
+                                                 "unset values", "asynchronous hazards",
+                                                 "counters",     "estimates"};
+
   std::string file;
   Environment environment;
   std::optional<int> program_status;  // 128 plus the signal, if one ended it.
@@ -121,6 +125,7 @@ struct Run {
   std::vector<Launch> launches;
   std::vector<Range> ranges;
   std::optional<Finding> obstacle;
+  bool fast = false;
 
   ExitStatus exit_status() const {
     if (obstacle) return not_judged;

@@ -17,9 +17,26 @@ std::vector<Variable> parse_parameters(Lexer& lexer) {
   return parameters;
 }
 
-void parse_function(Lexer& lexer, Module& module, bool is_kernel) {
+void skip_parentheses(Lexer& lexer) {
+  lexer.expect('(');
+  for (std::size_t depth = 1; depth != 0; lexer.take()) {
+    depth += lexer.at('(');
+    depth -= lexer.at(')');
+  }
+}
+
+Linkage parse_linkage(Lexer& lexer) {
+  if (lexer.accept_directive("visible")) return Linkage::visible;
+  if (lexer.accept_directive("extern")) return Linkage::external;
+  if (lexer.accept_directive("weak") || lexer.accept_directive("common")) return Linkage::weak;
+  return Linkage::local;
+}
+
+void parse_function(Lexer& lexer, Module& module, bool is_kernel, Linkage linkage) {
   Function function;
   function.is_kernel = is_kernel;
+  function.linkage = linkage;
+  if (lexer.accept_directive("attribute")) skip_parentheses(lexer);
   function.results = parse_parameters(lexer);
   function.name = lexer.take(Token::name);
   function.parameters = parse_parameters(lexer);
@@ -28,6 +45,16 @@ void parse_function(Lexer& lexer, Module& module, bool is_kernel) {
     if (lexer.accept_directive("maxntid") || lexer.accept_directive("reqntid")) {
       function.max_threads = lexer.integer();
       while (lexer.accept(',')) function.max_threads *= lexer.integer();
+    } else if (lexer.accept_directive("reqnctapercluster")) {
+      function.required_cluster = {std::uint32_t(lexer.integer()), 1, 1};
+      for (std::size_t i = 1; i < 3 && lexer.accept(','); ++i)
+        function.required_cluster[i] = std::uint32_t(lexer.integer());
+    } else if (lexer.accept_directive("explicitcluster")) {
+      function.explicit_cluster = true;
+    } else if (lexer.accept_directive("maxclusterrank")) {
+      function.max_cluster_rank = std::uint32_t(lexer.integer());
+    } else if (lexer.accept_directive("maxnreg")) {
+      function.max_registers = std::uint32_t(lexer.integer());
     } else if (lexer.accept_directive("pragma")) {
       lexer.skip_past(';');
     } else {
@@ -69,12 +96,14 @@ Module parse_module(std::string_view text) {
   Module module;
   Lexer lexer(text);
   while (lexer.peek().kind != Token::end) {
+    const Linkage linkage = parse_linkage(lexer);
     const std::string_view word = lexer.take(Token::directive);
     if (const auto space = space_named(word)) {
       module.variables.push_back(parse_variable(lexer, *space));
+      module.variables.back().linkage = linkage;
       lexer.expect(';');
     } else if (word == "entry" || word == "func") {
-      parse_function(lexer, module, word == "entry");
+      parse_function(lexer, module, word == "entry", linkage);
     } else if (word == "file") {
       const std::uint64_t index = lexer.integer();
       module.files[index] = unescape(lexer.take(Token::string));
@@ -89,7 +118,7 @@ Module parse_module(std::string_view text) {
       lexer.skip_braces();
     } else if (word == "version" || word == "address_size") {
       lexer.literal();
-    } else if (word != "visible" && word != "extern" && word != "weak" && word != "common") {
+    } else {
       lexer.skip_past(';');
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -14,8 +15,13 @@ struct Function {
   bool is_kernel = false;
   std::vector<Variable> results;
   std::vector<Variable> parameters;
-  std::uint64_t max_threads = 0;  // From __launch_bounds__; 0 if there is none.
-  std::string body;               // Left as text until it is needed: most never run.
+  std::uint64_t max_threads = 0;                    // From __launch_bounds__; 0 if there is none.
+  std::array<std::uint32_t, 3> required_cluster{};  // In blocks. Each of these is 0 if not given.
+  bool explicit_cluster = false;
+  std::uint32_t max_cluster_rank = 0;
+  std::uint32_t max_registers = 0;
+  Linkage linkage = Linkage::local;
+  std::string body;  // Left as text until it is needed: most never run.
 };
 
 struct Module {

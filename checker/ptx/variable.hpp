@@ -9,6 +9,9 @@
 
 namespace lab::ptx {
 
+// How a name is seen from other modules. An `external` one is only declared here.
+enum class Linkage : std::uint8_t { local, visible, weak, external };
+
 struct Variable {
   // Part of the initial value that is another symbol's address.
   struct Relocation {
@@ -24,6 +27,7 @@ struct Variable {
   std::size_t size = 0;  // 0 for `extern __shared__`, which the launch sizes.
   std::size_t align = 1;
   bool managed = false;
+  Linkage linkage = Linkage::local;
   std::vector<std::byte> initial;  // The rest is zero.
   std::vector<Relocation> relocations;
 };

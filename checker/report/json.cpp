@@ -162,6 +162,7 @@ std::string to_json(const judge::Run& run) {
                {"notes", describe(run.notes)},
                {"launches", describe(run.launches)},
                {"ranges", ranges},
+               {"not_checked", run.fast ? Json(judge::Run::left_out_when_fast) : Json::array()},
                {"could_not_judge", run.obstacle ? describe(*run.obstacle) : Json()}});
 }
 

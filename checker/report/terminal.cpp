@@ -2,6 +2,7 @@
 
 #include <fmt/color.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -186,6 +187,10 @@ std::string closing_text(const judge::Run& run, const Style& style) {
   const std::size_t count = run.findings.size();
   std::string text =
       count == 0 ? "no findings" : fmt::format("{} finding{}", count, count == 1 ? "" : "s");
+  if (run.fast)
+    text =
+        fmt::format("{} in what --fast checks. It left out {}", count == 0 ? "nothing wrong" : text,
+                    fmt::join(judge::Run::left_out_when_fast, ", "));
   if (!run.environment.card.empty())
     text = fmt::format("ran on the {}, which checks nothing", run.environment.card);
   if (const std::size_t notes = run.notes.size(); notes != 0)

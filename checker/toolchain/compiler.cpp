@@ -25,7 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // 80 brings __reduce_add_sync and its kin. 90 brings much that the simulator will refuse by name.
-constexpr std::array architectures{base_architecture, 80U, 90U};
+constexpr std::array architectures{base_architecture, 80U, 86U, 89U, 90U};
 
 constexpr std::array usual_cards{75U, 80U, 86U, 89U, 90U, 100U, 120U};
 
@@ -78,8 +78,10 @@ std::vector<std::string> flags_for(unsigned ptx, const CompileOptions& options) 
                              : "-lineinfo",
       "-cudart=shared",
       "--no-device-link",
-      fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
-                  fmt::join(machines_for(ptx, options), ",sm_")),
+      ptx == 90 && !options.sealed && options.card <= 90
+          ? "-gencode=arch=compute_90a,code=[compute_90a,sm_90a]"
+          : fmt::format("-gencode=arch=compute_{0},code=[compute_{0},sm_{1}]", ptx,
+                        fmt::join(machines_for(ptx, options), ",sm_")),
       "-Xptxas=-v",
       fmt::format("-Xcompiler=-g1,-pthread,-iquote,{},@{}", Staging::link_name(0), defines_name),
       "-ldl",  // For NVTX. It is part of the C library only since glibc 2.34.
@@ -286,6 +288,7 @@ Compiled compile(const fs::path& source, const CompileOptions& options) {
   for (const unsigned oldest : architectures) {
     const unsigned ptx = is_for_card_alone(options) ? options.card : oldest;
     if (ptx < options.least_architecture) continue;
+    if (ptx > 80 && ptx < 90 && ptx != options.least_architecture) continue;
     if (auto program = build(staging, ptx, options, failure)) return {program, {}};
     if (!needs_newer_architecture(failure.output)) break;
   }

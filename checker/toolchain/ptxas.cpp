@@ -80,7 +80,7 @@ std::vector<Assembly> assemblies_in(std::string_view output) {
 protocol::Resources read_resources(std::string_view output, unsigned architecture,
                                    Callees callees) {
   for (Assembly& assembly : assemblies_in(output)) {
-    if (assembly.target != "sm_" + std::to_string(architecture)) continue;
+    if (!assembly.target.starts_with("sm_" + std::to_string(architecture))) continue;
     if (callees == Callees::shared)
       for (auto& [name, kernel] : assembly.kernels)
         kernel.callee_frame_bytes = assembly.frame_bytes;
