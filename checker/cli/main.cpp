@@ -1,4 +1,5 @@
 #include <iostream>
+#include <set>
 
 #include "cli/arguments.hpp"
 #include "cli/bench.hpp"
@@ -16,55 +17,11 @@ namespace {
 
 constexpr int skipped_in_meson = 77;
 
-unsigned architecture_named(const std::string& text) {
-  std::string name = text.substr(text.find('_') + 1);
-  std::erase(name, '.');
-  for (const unsigned known : {75, 80, 86, 89, 90})
-    if (name == std::to_string(known) || (name == "90a" && known == 90)) return known;
-  throw support::UsageError(
-      fmt::format("--arch takes 75, 80, 86, 89, 90 or 90a, not \"{}\".", text));
-}
-
-CLI::App* add_run(CLI::App& app, RunRequest& request) {
-  toolchain::CompileOptions& compile = request.options.compile;
-  CLI::App* command = app.add_subcommand(
-      "run", "Run any CUDA program on the simulator. Its own arguments follow --");
-  command->add_option("file", request.file, "A .cu file with a main()")->required();
-  command->add_option("-D", compile.defines, "Define a macro")
-      ->type_name("NAME[=VALUE]")
-      ->allow_extra_args(false);
-  command->add_option("-I", request.include_folders, "Look for headers here too")
-      ->type_name("FOLDER")
-      ->allow_extra_args(false);
-  command->add_flag("-G", compile.device_debug, "Build device code for debugging, unoptimised");
-  command->add_flag("--use_fast_math", compile.fast_math, "As nvcc's option");
-  command
-      ->add_option_function<std::string>(
-          "--arch",
-          [&](const std::string& text) { request.options.architecture = architecture_named(text); },
-          "Simulate a card of this compute capability, and compile for it")
-      ->type_name("75|80|86|89|90");
-  command
-      ->add_option("--patience", request.options.patience,
-                   "Multiply the limits on simulated work by this")
-      ->check(CLI::Range(1, 1'000'000));
-  CLI::Option* gpu = command->add_flag("--gpu", request.options.on_card,
-                                       "Run on the real GPU instead, with no checks");
-  add_number(*command, "--gpus", request.options.devices, "Simulate this many cards", 1, 8)
-      ->excludes(gpu);
-  CLI::Option* fast =
-      command->add_flag("--fast", request.options.fast, "Check only bounds, and use every core")
-          ->excludes(gpu);
-  command->add_option("-l", compile.libraries, "Link a library, such as cublas")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  command->add_option("--json", request.json, "Also write the findings and counters to this file")
-      ->type_name("FILE");
-  command->add_option("--html", request.html, "Also draw the run on this page")
-      ->type_name("FILE")
-      ->excludes(gpu)
-      ->excludes(fast);
-  return command;
+// nvcc's users write these with one dash, which CLI11 would read as several letters.
+std::string with_two_dashes(const std::string& word) {
+  for (const std::string name : {"-std", "-rdc", "-arch"})
+    if (word == name || word.starts_with(name + "=")) return "-" + word;
+  return word;
 }
 
 const CLI::App& command_named(const CLI::App& app, const std::string& word) {
@@ -115,19 +72,18 @@ int dispatch(int argc, char** argv, bool& under_meson) {
 
   // What follows "--" is for the program, or for sbatch, whatever it looks like.
   char** end = argv + argc;
-  if (argc > 1 && (std::string_view(argv[1]) == "run" || std::string_view(argv[1]) == "grade"))
+  const std::set<std::string_view> with_own_arguments{"run",   "exec",  "grade",    "show",
+                                                      "trace", "debug", "sanitize", "profile"};
+  if (argc > 1 && with_own_arguments.contains(argv[1]))
     end = std::find(argv, end, std::string_view("--"));
   const std::vector<std::string> after_dashes(std::min(end + 1, argv + argc), argv + argc);
 
-  RunRequest program;
-  program.options.arguments = after_dashes;
-  CLI::App* running = add_run(app, program);
-
   Action action;
+  add_run_commands(app, action, after_dashes);
   add_study_commands(app, action);
-  add_picture_commands(app, action);
+  add_picture_commands(app, action, after_dashes);
   add_bench_command(app, action);
-  add_tool_commands(app, action);
+  add_tool_commands(app, action, after_dashes);
   add_classroom_commands(app, action, after_dashes);
 
   // The launcher runs these itself.
@@ -139,7 +95,9 @@ int dispatch(int argc, char** argv, bool& under_meson) {
   if (argc > 1 && std::string_view(argv[1]) == "help") return help(app, argc > 2 ? argv[2] : "");
   if (argc > 1 && argv[1][0] != '-') command_named(app, argv[1]);
   try {
-    app.parse(int(end - argv), argv);
+    std::vector<std::string> last_first;
+    for (char** word = end; --word > argv;) last_first.push_back(with_two_dashes(*word));
+    app.parse(last_first);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) refuse_unknown_option(app);
     return app.exit(error) == 0 ? judge::passed : judge::wrong_usage;
@@ -147,7 +105,6 @@ int dispatch(int argc, char** argv, bool& under_meson) {
   support::remove_abandoned_folders();
   if (action) return action();
   if (checking->parsed()) return check(request);
-  if (running->parsed()) return run(program);
   return watch(std::nullopt, false);
 }
 
@@ -157,6 +114,10 @@ void add_subject(CLI::App& command, Subject& subject) {
   command.add_option("lesson", subject.lesson, "5, 05, 06b or lesson05")
       ->required()
       ->each(require_lesson);
+  add_answer_options(command, subject);
+}
+
+void add_answer_options(CLI::App& command, Subject& subject) {
   CLI::Option* solution =
       command.add_flag("--solution", subject.solution, "Take the lesson's solution");
   command.add_option("--file", subject.file, "Take this file")

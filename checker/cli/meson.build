@@ -1,4 +1,4 @@
-cli_sources = files('bench.cpp', 'check.cpp', 'main.cpp', 'output.cpp', 'run.cpp')
+cli_sources = files('bench.cpp', 'check.cpp', 'main.cpp', 'output.cpp', 'program.cpp', 'run.cpp')
 subdir('classroom')
 subdir('pictures')
 subdir('study')

@@ -13,7 +13,7 @@ constexpr std::size_t longest_answer = std::size_t{64} << 20;
 std::map<std::string, std::string> environment_for(std::string_view runtime) {
   // A verdict must not depend on what the learner has set for debugging.
   if (runtime != config::simulator) return {{"CUDA_LAUNCH_BLOCKING", "0"}};
-  return {{"NVTX_INJECTION64_PATH", config::simulator}};
+  return simulator_environment();
 }
 
 support::Command with_channel(support::Command command) {
@@ -23,6 +23,13 @@ support::Command with_channel(support::Command command) {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> simulator_environment() {
+  const std::string others = support::is_confined() ? "" : support::variable("LD_LIBRARY_PATH");
+  return {{"NVTX_INJECTION64_PATH", config::simulator},
+          {"LD_LIBRARY_PATH", std::filesystem::path(config::driver).parent_path().string() +
+                                  (others.empty() ? "" : ":" + others)}};
+}
 
 Channel::Channel(const char* runtime, const support::Limits& limits)
     : Channel(support::Command{{config::worker, runtime}, {}, environment_for(runtime)}, limits) {}

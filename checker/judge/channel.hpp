@@ -14,6 +14,9 @@ struct Garbled : std::runtime_error {
   Garbled() : std::runtime_error("the lab's worker talks nonsense") {}
 };
 
+// What a process needs to find the stand-ins for NVTX's tool and for the driver.
+std::map<std::string, std::string> simulator_environment();
+
 // The judge's end of worker/protocol.hpp.
 class Channel {
  public:

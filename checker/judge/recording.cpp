@@ -15,7 +15,7 @@ Location place_of(const Site& site, const Program& program) {
 void name_array(Recording::Array& array, const Program& program) {
   if (!array.name.empty()) return;
   const Location origin = place_of(array.origin, program);
-  array.name = buffer_name(program.text(), origin.text, array.argument);
+  array.name = buffer_name(program.text_around({origin}), origin.text, array.argument);
   if (array.name.empty())
     array.name = origin.line != 0 ? "buffer(line " + std::to_string(origin.line) + ")" : "buffer";
 }
@@ -34,7 +34,8 @@ bool is_sound(const Recording::Move& move, const Recording::Block& block) {
 }  // namespace
 
 RecordOptions staged(RecordOptions options) {
-  options.file = toolchain::Staging{options.file, {}}.name();
+  options.file = toolchain::is_header(options.file) ? options.file.filename().string()
+                                                    : toolchain::Staging{options.file, {}}.name();
   return options;
 }
 

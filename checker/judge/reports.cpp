@@ -23,6 +23,7 @@ bool is_indexed_by_rows(const std::string& array, const std::vector<Location>& l
 
 Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   std::vector<Location> locations = program.locate(diagnostic.sites);
+  const std::string source = diagnostic.element ? program.text_around(locations) : "";
   std::optional<protocol::Element>& element = diagnostic.element;
   const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
   if (element && diagnostic.id == protocol::Id::host_heap_overrun) {
@@ -31,16 +32,15 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   } else if (element && element->array.empty() && !locations.empty()) {
     element->array =
         element->unit == protocol::Element::local
-            ? local_array_name(program.text(), locations[0].text)
-            : buffer_name(program.text(), origin == locations.end() ? "" : origin->text,
-                          element->argument);
+            ? local_array_name(source, locations[0].text)
+            : buffer_name(source, origin == locations.end() ? "" : origin->text, element->argument);
   }
   protocol::Words words = protocol::words_for(diagnostic);
   if (element && words.message.find(element->array + "[") != std::string::npos &&
       is_indexed_by_rows(element->array, locations))
     words.advice += " (The lab numbers an array's cells straight through, row after row.)";
   if (diagnostic.id == protocol::Id::local_array_overrun && element &&
-      is_member_array(program.text(), element->array))
+      is_member_array(source, element->array))
     words.advice +=
         " (The lab counts the whole struct that holds this array, so the array itself "
         "is smaller than that.)";
@@ -70,7 +70,7 @@ struct ReportReader {
   void operator()(const protocol::Diagnostic& diagnostic) const {
     const Finding finding = finding_from(diagnostic, program);
     const std::string line = finding.locations.empty() ? "" : finding.locations[0].text;
-    if (is_unfounded_memset_note(diagnostic, program.text(), line)) return;
+    if (is_unfounded_memset_note(diagnostic, program.text_around(finding.locations), line)) return;
     (finding.severity == protocol::Severity::finding ? call.faults : call.notes).push_back(finding);
   }
   void operator()(Recording::Block block) const {

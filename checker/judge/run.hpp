@@ -9,20 +9,25 @@
 namespace lab::judge {
 
 struct RunOptions {
-  std::filesystem::path file;
+  std::vector<std::filesystem::path> files;
   toolchain::CompileOptions compile;
   std::vector<std::string> arguments;
   bool on_card = false;
-  std::optional<unsigned> architecture = {};  // Of the simulated cards, and of the code.
+  bool specific = false;  // A project is compiled for 90a.
   unsigned devices = 1;
   bool fast = false;
   unsigned patience = 1;  // Multiplies the limits on simulated work.
+  std::vector<std::string> ignored_kinds = {};
   bool keep_launches = true;
   std::optional<Listener> listener = {};  // Is told of the whole run, as one call.
   bool unattended = false;                // Its output is dropped, and its time is limited.
 };
 
-// `found` is told of each finding and note as it is made.
-Run run_program(const RunOptions& options, const std::function<void(const Finding&)>& found);
+using Found =
+    std::function<void(const Finding&)>;  // Is told of each finding and note as it is made.
+
+Run run_program(const RunOptions& options, const Found& found);
+// The arguments are the whole command. What it builds with nvcc, and what it runs, is simulated.
+Run run_command(const RunOptions& options, const Found& found);
 
 }  // namespace lab::judge

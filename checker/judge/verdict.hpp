@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -117,6 +118,15 @@ struct Run {
                                                  "unset values", "asynchronous hazards",
                                                  "counters",     "estimates"};
 
+  // Of `exec`.
+  struct Project {
+    std::vector<std::string> command;
+    bool compiled = false;                      // With nvcc.
+    std::set<std::string> replaced = {};        // Architectures that it named, and did not get.
+    std::vector<std::string> programs = {};     // One for each process that had the runtime.
+    std::vector<Finding> other_obstacles = {};  // After the first.
+  };
+
   std::string file;
   Environment environment;
   std::optional<int> program_status;  // 128 plus the signal, if one ended it.
@@ -125,7 +135,13 @@ struct Run {
   std::vector<Launch> launches;
   std::vector<Range> ranges;
   std::optional<Finding> obstacle;
+  std::vector<Finding> ignored;
+  std::size_t launch_count = 0;  // Whether or not they are kept.
   bool fast = false;
+  bool knows_spills = true;
+  unsigned architecture = 0;   // Of the simulated card.
+  std::set<unsigned> adopted;  // Those that it took instead, to agree with the code.
+  std::optional<Project> project;
 
   ExitStatus exit_status() const {
     if (obstacle) return not_judged;

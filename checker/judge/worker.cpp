@@ -272,6 +272,7 @@ Call Worker::call(const Function& function, const Arguments& arguments,
                   const CallOptions& options) {
   start_call(options.size);
   protocol::Options how = options_of(options, target_);
+  how.architecture = (options.program ? *options.program : program_).architecture();
   if (record_) how.record = staged(*record_);
   control(protocol::BeginCall{how});
   const std::uint64_t address = address_of(options.program ? *options.program : program_, function);

@@ -55,6 +55,13 @@ nlohmann::json encode(const std::variant<Messages...>& message) {
   return std::visit([](const auto& which) { return nlohmann::json{{which.key, which}}; }, message);
 }
 
+template <class Variant>
+bool is_one_of(const nlohmann::json& object) {
+  return [&]<class... Messages>(std::type_identity<std::variant<Messages...>>) {
+    return (object.contains(Messages::key) || ...);
+  }(std::type_identity<Variant>{});
+}
+
 // Throws nlohmann::json::exception or std::out_of_range for anything but one of these messages.
 template <class Variant, std::size_t index = 0>
 Variant decode(const nlohmann::json& object) {

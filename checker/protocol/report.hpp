@@ -33,7 +33,8 @@ struct Crash {
   bool freed = false;
   std::vector<Location> locations;  // The lab fills these in, from the site.
   Site site = {};
-  LAB_MESSAGE("crash", stopped_for, null, buffer, freed, site)
+  std::optional<int> signal = {};
+  LAB_MESSAGE("crash", stopped_for, null, buffer, freed, site, signal)
 };
 
 using Report = std::variant<Launch, Event, Range, Diagnostic, Recording::Block, Recording::Race,

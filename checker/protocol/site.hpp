@@ -11,7 +11,9 @@ namespace lab::protocol {
 // A file and a line. Instructors' lessons read it as a pair.
 using SourceLine = std::pair<std::string, unsigned>;
 
-using HostStack = std::vector<std::uint64_t>;  // Offsets into the program, innermost first.
+// Offsets into the program, innermost first. Under `lab exec`, the top bits say into which file.
+using HostStack = std::vector<std::uint64_t>;
+inline constexpr unsigned file_shift = 48;
 
 // The parameter of a kernel that a buffer was last passed as, if any.
 struct Argument {

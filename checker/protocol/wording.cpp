@@ -47,6 +47,14 @@ std::string element_text(const Element& element) {
 
 }  // namespace
 
+std::set<std::string> finding_kinds() {
+  std::set<std::string> kinds{"crash"};
+  for (const Entry& entry : entries)
+    if (entry.kind[0] != '{') kinds.insert(entry.kind);
+  for (const char* obstacle : {"limit", "unsupported"}) kinds.erase(obstacle);
+  return kinds;
+}
+
 Words words_for(const Diagnostic& diagnostic) try {
   fmt::dynamic_format_arg_store<fmt::format_context> arguments;
   for (const auto& [name, value] : diagnostic.arguments)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,8 @@ struct Words {
   std::string message;
   std::string advice;
 };
+
+std::set<std::string> finding_kinds();  // That a run of a program can have.
 
 // Throws std::out_of_range for an unknown id or a missing argument.
 Words words_for(const Diagnostic& diagnostic);

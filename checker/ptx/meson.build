@@ -2,6 +2,7 @@ ptx_sources = files(
   'body.cpp',
   'fatbin.cpp',
   'lexer.cpp',
+  'link.cpp',
   'module.cpp',
   'names.cpp',
   'types.cpp',

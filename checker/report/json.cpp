@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "protocol/counters.hpp"
+
 namespace lab::report {
 namespace {
 
@@ -153,14 +155,24 @@ std::string to_json(const judge::Run& run) {
                       {"start_us", range.start_us},
                       {"end_us", range.end_us},
                       {"closed", range.closed}});
+  Json launches = describe(run.launches);
+  for (Json& launch : launches) {
+    if (!run.knows_spills) launch["spill_bytes"] = nullptr;
+    if (!run.fast) continue;
+    launch["estimated_us"] = nullptr;
+    for (const auto& counter : protocol::counter_names) launch[std::string(counter)] = nullptr;
+  }
   return dump({{"format", format},
                {"exit_status", int{run.exit_status()}},
                {"program_exit_status", run.program_status ? Json(*run.program_status) : Json()},
-               {"file", run.file},
+               {"file", text_or_null(run.file)},
+               {"command", run.project ? Json(run.project->command) : Json()},
+               {"programs", run.project ? Json(run.project->programs) : Json()},
                {"environment", describe(run.environment)},
                {"findings", describe(run.findings)},
                {"notes", describe(run.notes)},
-               {"launches", describe(run.launches)},
+               {"ignored", describe(run.ignored)},
+               {"launches", launches},
                {"ranges", ranges},
                {"not_checked", run.fast ? Json(judge::Run::left_out_when_fast) : Json::array()},
                {"could_not_judge", run.obstacle ? describe(*run.obstacle) : Json()}});

@@ -36,6 +36,7 @@ report = declare_dependency(
     'layout.cpp',
     'page.cpp',
     'source_section.cpp',
+    'summary.cpp',
     'terminal.cpp',
     'timeline_section.cpp',
     'trace.cpp',

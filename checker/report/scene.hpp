@@ -41,6 +41,13 @@ struct Scene {
   std::optional<Benchmarked> bench = {};  // If the lesson has a benchmark.
 };
 
+// For a whole program, which is one call.
+inline judge::Listener listener_for(Scene& scene, judge::RecordOptions record) {
+  return {std::move(record), [&](const judge::Call& call, const toolchain::Program& program) {
+            scene.calls.push_back({call, std::make_shared<toolchain::Program>(program)});
+          }};
+}
+
 std::string to_page(const Scene& scene);      // Self-contained HTML, under 2 MB.
 std::string to_perfetto(const Scene& scene);  // The first call's timeline, as trace events.
 

@@ -2,11 +2,11 @@
 
 #include <fmt/color.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
 
 #include "report/layout.hpp"
+#include "report/summary.hpp"
 #include "support/text.hpp"
 
 namespace lab::report {
@@ -74,9 +74,9 @@ std::string details(const Finding& finding, const Style& style) {
     if (&*std::ranges::find_if(finding.locations, same_line) != &location) continue;
     const bool labelled =
         !location.label.empty() && !std::ranges::all_of(finding.locations, same_line);
-    const std::string place =
-        fmt::format("{}:{}", printable(std::filesystem::path(location.file).filename().string()),
-                    location.line);
+    const std::filesystem::path file = location.file;
+    const std::string place = fmt::format(
+        "{}:{}", printable((style.whole_paths ? file : file.filename()).string()), location.line);
     text += fmt::format("{:{}}{}    {}{}\n", "", detail_indent,
                         paint(place, fmt::emphasis::bold, style), quote(location.text),
                         labelled ? fmt::format("    <- {}", printable(location.label)) : "");
@@ -180,24 +180,18 @@ std::string to_text(const Finding& finding, const Style& style) {
 }
 
 std::string closing_text(const judge::Run& run, const Style& style) {
-  if (run.obstacle)
-    return fmt::format("\n  {}  {}\n\n{}", mark(Row::unchecked, style), run.obstacle->title,
-                       details(*run.obstacle, style));
-  if (!run.program_status) return "";
-  const std::size_t count = run.findings.size();
-  std::string text =
-      count == 0 ? "no findings" : fmt::format("{} finding{}", count, count == 1 ? "" : "s");
-  if (run.fast)
-    text =
-        fmt::format("{} in what --fast checks. It left out {}", count == 0 ? "nothing wrong" : text,
-                    fmt::join(judge::Run::left_out_when_fast, ", "));
-  if (!run.environment.card.empty())
-    text = fmt::format("ran on the {}, which checks nothing", run.environment.card);
-  if (const std::size_t notes = run.notes.size(); notes != 0)
-    text += fmt::format(", {} note{}", notes, notes == 1 ? "" : "s");
-  if (run.program_status != 0)
-    text += fmt::format("; the program ended with status {}", *run.program_status);
-  return fmt::format("{}lab: {}.\n", count == 0 && run.notes.empty() ? "" : "\n", text);
+  std::vector<Finding> obstacles =
+      run.project ? run.project->other_obstacles : std::vector<Finding>{};
+  if (run.obstacle) obstacles.insert(obstacles.begin(), *run.obstacle);
+  std::string text;
+  for (const Finding& obstacle : obstacles)
+    text += fmt::format("\n  {}  {}\n\n{}", mark(Row::unchecked, style), obstacle.title,
+                        details(obstacle, style));
+  const std::vector<std::string> summary = summary_of(run);
+  if (!summary.empty() && obstacles.size() + run.findings.size() + run.notes.size() != 0)
+    text += "\n";
+  for (const std::string& line : summary) text += fmt::format("lab: {}.\n", printable(line));
+  return text;
 }
 
 std::string to_feedback(const Verdict& verdict, const Style& style) {

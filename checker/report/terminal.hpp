@@ -9,6 +9,7 @@ namespace lab::report {
 struct Style {
   bool colour = false;
   std::size_t width = 96;
+  bool whole_paths = false;  // For a project, whose files may share a name.
 };
 
 std::string to_text(const judge::Verdict& verdict, const Style& style);

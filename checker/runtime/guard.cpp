@@ -49,8 +49,8 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
       fault_handler(address, host_stack(reinterpret_cast<std::uintptr_t>(frames[2]))))
     return;
 
-  end = fmt::format_to(end, R"({{"crash":{{"stopped_for":"{}","null":{},)", stopped_for.load(),
-                       bad_address && address < 4096);
+  end = fmt::format_to(end, R"({{"crash":{{"signal":{},"stopped_for":"{}","null":{},)", signal,
+                       stopped_for.load(), bad_address && address < 4096);
   if (region) end = fmt::format_to(end, R"("buffer":"{:.64}",)", region->name);
   end = fmt::format_to(end, R"("freed":{},"site":{{"label":"","lines":[],"addresses":[)",
                        region && region->freed);
@@ -65,6 +65,7 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   end = fmt::format_to(end, "]}}}}}}\n");
   write_report(last_words);
   write_report({line.data(), end});
+  wait_until_read();
   std::signal(signal, SIG_DFL);
   raise(signal);
 }

@@ -10,6 +10,7 @@ namespace lab::runtime {
 
 // Host addresses are reported only within the binary that holds this address.
 void set_program(const void* address_within);
+void follow_every_file();  // Or, after this, within any but the system's.
 std::optional<std::uintptr_t> offset_in_program(std::uintptr_t address);
 
 // In a signal handler, pass the instruction that the signal interrupted.

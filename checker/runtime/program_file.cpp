@@ -10,6 +10,8 @@
 #include <sstream>
 #include <vector>
 
+#include "runtime/loading/elf_tables.hpp"
+
 namespace lab::runtime {
 namespace {
 
@@ -21,15 +23,6 @@ constexpr std::array signs_of_signalling{
     "barrier_base",   "atomic_futex",  "syscall@",        "sched_yield",   "GOMP_",
     "__kmpc_",        "MPI_",          "pipe@",           "pipe2@",        "socket",
     "eventfd"};
-
-// Empty if the file is too short to hold it.
-template <class T>
-std::vector<T> table_at(std::string_view file, std::size_t offset, std::size_t count) {
-  if (offset > file.size() || count > (file.size() - offset) / sizeof(T)) return {};
-  std::vector<T> table(count);
-  std::copy_n(file.data() + offset, count * sizeof(T), reinterpret_cast<char*>(table.data()));
-  return table;
-}
 
 // One thread may fill in a function's static variable while another waits. nvcc's own do no work.
 bool has_guarded_static(std::string_view file) {
@@ -55,20 +48,17 @@ ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) {
   whole << std::ifstream(path, std::ios::binary).rdbuf();
   bytes_ = std::move(whole).str();
   for (const protocol::HostFrame& frame : frames_in(bytes_)) frames_[bias + frame.code_end] = frame;
-  const auto header = table_at<ElfW(Ehdr)>(bytes_, 0, 1);
-  if (header.empty()) return;
-  const auto sections = table_at<ElfW(Shdr)>(bytes_, header[0].e_shoff, header[0].e_shnum);
-  for (const auto& section : sections) {
-    if (section.sh_type != SHT_SYMTAB || section.sh_link >= sections.size()) continue;
-    for (const auto& symbol :
-         table_at<ElfW(Sym)>(bytes_, section.sh_offset, section.sh_size / sizeof(ElfW(Sym)))) {
-      const std::size_t name = sections[section.sh_link].sh_offset + symbol.st_name;
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || name >= bytes_.size()) continue;
-      Variable& known = variables_[bias + symbol.st_value];
-      if (symbol.st_size > known.size)
-        known = {&bytes_[name], bias + symbol.st_value, symbol.st_size};
-    }
+  for (const ElfSymbol& symbol : elf_symbols(bytes_)) {
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT) continue;
+    Variable& known = variables_[bias + symbol.st_value];
+    if (symbol.st_size > known.size)
+      known = {std::string(symbol.name), bias + symbol.st_value, symbol.st_size};
   }
+}
+
+std::string file_holding(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 ? info.dli_fname : "The program";
 }
 
 const ProgramFile* ProgramFile::holding(const void* address) {

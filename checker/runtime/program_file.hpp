@@ -8,6 +8,8 @@
 
 namespace lab::runtime {
 
+std::string file_holding(const void* address);  // Its name, as it was given.
+
 // The file from which a part of the process was loaded.
 class ProgramFile {
  public:

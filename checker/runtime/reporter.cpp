@@ -31,8 +31,15 @@ std::string feature_of(std::string_view function) {
 
 }  // namespace
 
+bool is_in_project() {
+  static const bool is_so =
+      std::getenv(protocol::socket_variable) && !std::getenv(protocol::report_variable);
+  return is_so;
+}
+
 int report_descriptor() {
   static const int descriptor = [] {
+    if (is_in_project()) return protocol::connect_to_lab();
     const char* text = std::getenv(protocol::report_variable);
     return text ? int(std::strtol(text, nullptr, 10)) : STDERR_FILENO;
   }();
@@ -55,9 +62,22 @@ std::string line_of(const protocol::Report& message) {
 
 void report(const protocol::Report& message) { write_report(line_of(message)); }
 
+void notify(const protocol::Notice& notice) {
+  write_report(protocol::one_line(protocol::encode(notice)) + "\n");
+}
+
+void wait_until_read() {
+  if (!is_in_project()) return;
+  write_report("{\"leaving\":{}}\n");
+  char answer = 0;
+  while (read(report_descriptor(), &answer, 1) < 0 && errno == EINTR) {
+  }
+}
+
 void stop(const protocol::Report& why) {
   std::fflush(stdout);
   report(why);
+  wait_until_read();
   _exit(protocol::unsupported_status);
 }
 

@@ -4,6 +4,7 @@ support = declare_dependency(
     'files.cpp',
     'footprint.cpp',
     'process.cpp',
+    'server.cpp',
     'temporary.cpp',
     'text.cpp',
     dependencies: [checker, fmt, iconv, threads],

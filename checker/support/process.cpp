@@ -25,6 +25,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int tick_ms = 20;
+constexpr int tidying_ms = 3000;
 constexpr std::chrono::milliseconds between_weighings{100};
 constexpr int signalled_status = 128;  // Plus the signal: how a wrapper passes one on.
 constexpr std::size_t chunk_bytes = 1 << 16;
@@ -202,6 +203,25 @@ void Process::refuse_outside_signal() const {
           signal, strsignal(signal)));
 }
 
+// It is left unreaped, so that its number still names its group.
+bool Process::has_exited() const {
+  siginfo_t info{};
+  return waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
+bool Process::is_running() {
+  check_limits();
+  if (!ending_ && has_exited()) reap();
+  return !ending_;
+}
+
+void Process::share_interrupt() {
+  if (ending_ || interrupted_by == 0) return;
+  kill(-id_, interrupted_by);
+  for (int waited_ms = 0; waited_ms < tidying_ms && !has_exited(); waited_ms += tick_ms)
+    poll(nullptr, 0, tick_ms);
+}
+
 bool Process::wait_for_channel(short events) {
   while (!ending_) {
     std::array watched{pollfd{events != 0 ? channel_.get() : -1, events, 0},
@@ -211,9 +231,7 @@ bool Process::wait_for_channel(short events) {
     check_limits();
     if (ending_) break;
     if (watched[0].revents != 0) return true;
-    // Left unreaped, so that its number still names its group.
-    siginfo_t info{};
-    if (waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) {
+    if (has_exited()) {
       reap();
       refuse_outside_signal();
     }

@@ -67,6 +67,7 @@ struct Ending {
   int code = 0;  // The exit status, or the signal.
 
   bool succeeded() const { return why == exited && code == 0; }
+  int status() const { return why == exited ? code : 128 + code; }  // As a shell gives it.
 };
 
 class Process {
@@ -82,7 +83,9 @@ class Process {
   // Both give up, with false, once the process has ended.
   bool send(std::string_view bytes);
   bool receive(std::string& onto);
+  bool is_running();
   Ending finish();
+  void share_interrupt();  // After Ctrl-C, passes it on, and gives the process a moment to tidy.
   Ending stop(Ending::Why why);
   std::string take_output();  // Standard output and error together, since the last time.
   std::size_t peak_resident_bytes() const { return peak_resident_bytes_; }  // As far as was seen.
@@ -92,6 +95,7 @@ class Process {
   void read_output();
   void check_limits();
   void weigh_family();
+  bool has_exited() const;
   void reap();
   void refuse_outside_signal() const;
 

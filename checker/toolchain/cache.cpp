@@ -24,7 +24,8 @@ std::string digest_of_file(const fs::path& file) {
   return support::digest(support::read_file(file).value_or("missing"));
 }
 
-// The manifest has the folder of the compilation, then a line "DIGEST FILE" for each include.
+// The manifest has the folder and the target of the compilation, then a line "DIGEST FILE" for each
+// include.
 bool still_holds(std::string_view line) {
   const std::size_t space = line.find(' ');
   return line.substr(0, space) == digest_of_file(line.substr(space + 1));
@@ -81,11 +82,11 @@ std::optional<Cache::Entry> Cache::find() const {
     }
     const std::string manifest = support::read_file(entry / "manifest").value_or("");
     const std::vector<std::string_view> lines = support::split_lines(manifest);
-    if (support::read_file(entry / "key") != key_ || lines.empty() ||
-        !std::all_of(lines.begin() + 1, lines.end(), still_holds))
+    if (support::read_file(entry / "key") != key_ || lines.size() < 2 ||
+        !std::all_of(lines.begin() + 2, lines.end(), still_holds))
       continue;
     fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
-    return Entry{entry / "binary", std::string(lines[0])};
+    return Entry{entry / "binary", std::string(lines[0]), std::string(lines[1])};
   }
   make_room(folder_);
   return std::nullopt;
@@ -93,7 +94,7 @@ std::optional<Cache::Entry> Cache::find() const {
 
 fs::path Cache::store(const Entry& entry, const std::vector<fs::path>& includes,
                       fs::file_time_type compiled_at) const try {
-  std::string manifest = entry.compiled_in + "\n";
+  std::string manifest = entry.compiled_in + "\n" + entry.compiled_for + "\n";
   for (const fs::path& file : includes) {
     // A header saved while the compiler ran may not be the one that it read.
     std::error_code ignored;

@@ -15,6 +15,7 @@ class Cache {
   struct Entry {
     std::filesystem::path binary;
     std::string compiled_in;
+    std::string compiled_for = {};
   };
 
   explicit Cache(std::string key);

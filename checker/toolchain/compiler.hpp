@@ -2,20 +2,22 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "protocol/finding.hpp"
+#include "support/process.hpp"
 #include "toolchain/program.hpp"
+#include "toolchain/targets.hpp"
 
 namespace lab::toolchain {
 
-inline constexpr unsigned base_architecture = 75;  // The oldest that CUDA 13 accepts.
 inline constexpr std::size_t largest_source = std::size_t{1} << 20;
 
 struct CompileOptions {
   unsigned card = 0;                                // Its architecture: 90 for an H100.
-  unsigned least_architecture = base_architecture;  // A newer one is used if the file needs it.
+  unsigned least_architecture = base_architecture;  // An older card gets no code.
   bool executable = false;    // Otherwise a shared library, for a worker to load.
   bool device_debug = false;  // -G
   bool native = false;        // For the card alone, with all of its instructions.
@@ -27,6 +29,13 @@ struct CompileOptions {
   std::vector<std::string> flags = {};      // Likewise.
   std::string epilogue =
       {};  // The lab's own code, compiled after the file. No finding names its lines.
+  // If none is given: the simulated card's, or the oldest for a file that compiles only so.
+  std::optional<unsigned> architecture = {};
+  std::optional<unsigned> standard = {};  // Of C++. If none is given: 20, or else 17.
+  bool object = false;                    // One of several files, to be linked later.
+  bool relocatable = false;               // -rdc
+
+  bool is_for_card_alone() const { return native && card != 0; }
 };
 
 struct Compiled {
@@ -36,5 +45,12 @@ struct Compiled {
 
 // Compiles a file, or finds it in the cache. Throws Unsupported if it needs what the lab lacks.
 Compiled compile(const std::filesystem::path& source, const CompileOptions& options);
+
+// For one who links.
+void append_frames(const std::filesystem::path& binary);
+// Throws CannotJudge unless the files are to blame.
+std::vector<protocol::Finding> errors_in(support::Finished result,
+                                         std::span<const Staging> stagings,
+                                         const CompileOptions& options);
 
 }  // namespace lab::toolchain

@@ -11,7 +11,7 @@
 namespace lab::toolchain {
 namespace {
 
-constexpr std::size_t most_errors = 3;
+constexpr std::size_t most_errors_read = 60;
 constexpr std::size_t longest_line = 600;  // std::regex recurses once a character.
 constexpr std::size_t longest_message = 240;
 
@@ -57,6 +57,9 @@ constexpr std::array advice{
     Advice{"Unresolved extern function '__cudaCDP",
            "A kernel calls a function of the runtime, such as cudaMemsetAsync or cudaFree. Call "
            "it from host code, before the launch."},
+    Advice{"Undefined reference", "Device code uses it, but none of the files defines it."},
+    Advice{"ultiple definition",
+           "Two files define it. Keep one definition, or if it is in a header, mark it inline."},
     Advice{"Unresolved extern", "It is declared and called, but the file does not define it."},
 };
 
@@ -98,20 +101,23 @@ protocol::Finding error_saying(const std::string& message) {
 
 }  // namespace
 
-std::vector<protocol::Finding> read_diagnostics(std::string_view output, const Staging& staging) {
+std::vector<protocol::Finding> read_diagnostics(std::string_view output,
+                                                std::span<const Staging> stagings,
+                                                std::size_t most) {
   // The front end, gcc and the linker each write a place in their own way.
   static const std::regex placed(
-      R"(^(?:\S*ld: )?([^\s(][^(]*?)[(:](\d{1,9})(?:\)|:\d+|:\(\S+\))?: (?:(?:catastrophic |fatal )?[Ee]rror[^:]*: (.*)|(undefined reference.*))$)");
+      R"(^(?:\S*ld: )?([^\s(][^(]*?)[(:](\d{1,9})(?:\)|:\d+|:\(\S+\))?: (?:(?:catastrophic |fatal )?[Ee]rror[^:]*: (.*)|((?:undefined reference|multiple definition)[^;]*).*)$)");
   static const std::regex unplaced(
-      R"(^ptxas .*?(?:error|fatal) +: (.*)$|^.*: (undefined reference.*)$|^(?:At end of source: )?(?:catastrophic )?[Ee]rror: (.*)$)");
+      R"(^(?:ptxas|nvlink) .*?(?:error|fatal) +: (.*)$|^.*: ((?:undefined reference|multiple definition)[^;]*).*$|^(?:At end of source: )?(?:catastrophic )?[Ee]rror: (.*)$)");
   static const std::regex opened(R"(^(.*)\((\d{1,9})\): note .*to match this.*$)");
   static const std::regex instantiated(R"( at line (\d{1,9}) of (.*)$)");
 
   std::vector<protocol::Finding> errors;
   const auto place = [&](const std::string& file, const std::string& line) {
     if (errors.empty() || !errors.back().locations.empty()) return;
-    if (auto location = staging.locate(file, std::stoul(line)))
-      errors.back().locations = {*location};
+    for (const Staging& staging : stagings)
+      if (auto location = staging.locate(file, std::stoul(line)))
+        errors.back().locations = {*location};
   };
   for (const std::string_view whole : support::split_lines(output)) {
     const std::string start(whole.substr(0, longest_line));
@@ -120,7 +126,8 @@ std::vector<protocol::Finding> read_diagnostics(std::string_view output, const S
     if (std::regex_match(start, match, placed)) {
       errors.push_back(error_saying(match.str(3) + match.str(4)));
       place(match.str(1), match.str(2));
-    } else if (std::regex_match(start, match, unplaced) && !mentions(start, "assembly aborted")) {
+    } else if (std::regex_match(start, match, unplaced) && !mentions(start, "assembly aborted") &&
+               !mentions(start, "merge_elf")) {
       errors.push_back(error_saying(match.str(1) + match.str(2) + match.str(3)));
     } else if (std::regex_match(start, match, opened)) {
       place(match.str(1), match.str(2));
@@ -130,7 +137,7 @@ std::vector<protocol::Finding> read_diagnostics(std::string_view output, const S
                start.size() < longest_message) {
       errors.back().message += "; " + std::string(support::trim(start));
     }
-    if (errors.size() > 20 * most_errors) break;
+    if (errors.size() > most_errors_read) break;
   }
 
   if (errors.empty() && mentions(output, "detected in the compilation of"))
@@ -141,16 +148,32 @@ std::vector<protocol::Finding> read_diagnostics(std::string_view output, const S
     return error.locations.empty() ? 0 : error.locations[0].line;
   };
   for (const protocol::Finding& error : errors)
-    if (distinct.size() < most_errors && std::ranges::count(distinct, line_of(error), line_of) == 0)
+    if (distinct.size() < most && std::ranges::count(distinct, line_of(error), line_of) == 0)
       distinct.push_back(error);
   return distinct;
 }
 
-bool needs_newer_architecture(std::string_view output) {
+bool may_need_older_architecture(std::string_view output) {
   return std::ranges::any_of(
-      std::array{"identifier \"__", "requires .target", "overloaded function \"atomic", "cluster",
-                 "sm_8", "sm_9", "compute_8", "compute_9"},
+      std::array{"has already been defined", "more than one instance", "#error",
+                 "declaration is incompatible", "has already been declared", "is ambiguous"},
       [&](const char* sign) { return mentions(output, sign); });
+}
+
+bool is_past_front_end(std::string_view output) {
+  return mentions(output, "ld returned") || output.starts_with("ptxas ") ||
+         mentions(output, "\nptxas ");
+}
+
+std::optional<protocol::Finding> why_library_is_refused(std::string_view name) {
+  for (const std::string library : {"cuBLAS", "cuFFT", "cuRAND", "cuSPARSE", "cuSOLVER", "cuDNN",
+                                    "cuTENSOR", "NCCL", "NPP", "NVBLAS", "nvJPEG"})
+    if (name.starts_with(support::lower(library))) {
+      protocol::Finding lack = Unsupported("the library " + library, {}).finding;
+      lack.advice += " That library is machine code, so the program needs a real GPU.";
+      return lack;
+    }
+  return std::nullopt;
 }
 
 void refuse_missing_features(const std::vector<protocol::Finding>& errors) {

@@ -167,8 +167,11 @@ std::vector<protocol::SourceLine> ElfFile::lines_at(std::uint64_t address) const
   Dwarf_Die unit;
   if (!dwarf_ || !dwarf_addrdie(dwarf_.get(), address, &unit)) return {};
   std::vector<protocol::SourceLine> lines;
+  Dwarf_Attribute attribute;
+  const char* named = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+  const std::filesystem::path folder = named ? named : "";
   const auto add = [&](const char* file, Dwarf_Word line) {
-    if (file) lines.push_back({file, unsigned(line)});
+    if (file) lines.push_back({folder / file, unsigned(line)});
   };
   Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
   if (int line = 0; dwarf_lineno(row, &line) == 0) add(dwarf_linesrc(row, nullptr, nullptr), line);

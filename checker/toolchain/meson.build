@@ -1,14 +1,18 @@
 toolchain = declare_dependency(
   link_with: static_library(
     'toolchain',
+    'attempts.cpp',
     'cache.cpp',
     'compiler.cpp',
     'diagnostics.cpp',
+    'flags.cpp',
+    'linking.cpp',
     'mpi.cpp',
     'nvcc.cpp',
     'program.cpp',
     'ptxas.cpp',
     'search_path.cpp',
+    'targets.cpp',
     dependencies: [support, json],
   ),
   dependencies: [support, json],
@@ -16,3 +20,5 @@ toolchain = declare_dependency(
 
 elf_file = static_library('elf_file', 'elf_file.cpp', dependencies: [support, json, libdw])
 symbols = executable('lab-symbols', 'symbols_main.cpp', link_with: elf_file, dependencies: [support, json], override_options: 'optimization=0')
+
+subdir('project')

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "config.hpp"
 #include "support/files.hpp"
@@ -25,7 +27,41 @@ bool strip(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+// Not the toolkit's, the system's, or one that nvcc wrote.
+bool is_projects(const std::filesystem::path& named) {
+  namespace fs = std::filesystem;
+  static const fs::path toolkit = fs::canonical(config::nvcc).parent_path().parent_path();
+  std::error_code missing;
+  const fs::path file = fs::canonical(named, missing);
+  if (missing || named.is_relative() || (toolkit != "/usr" && is_within(file, toolkit)) ||
+      file.filename().string().find(".cudafe1.") != std::string::npos)
+    return false;
+  return std::ranges::none_of(std::array{"/usr/include", "/usr/lib", "/usr/local/include"},
+                              [&](const char* folder) { return is_within(file, folder); });
+}
+
+std::string text_of_file(const std::filesystem::path& file) {
+  return support::normalise_source(support::read_file(file).value_or(""));
+}
+
+protocol::Location location_in(const std::filesystem::path& file, std::string_view text,
+                               unsigned line) {
+  const std::vector<std::string_view> lines = support::split_lines(text);
+  return {support::shown_path(file.lexically_normal()),
+          line,
+          std::string(line <= lines.size() ? support::trim(lines[line - 1]) : ""),
+          {}};
+}
+
 }  // namespace
+
+bool is_host_source(const std::filesystem::path& file) {
+  return std::ranges::count(std::array{".c", ".cc", ".cpp", ".cxx"}, file.extension()) != 0;
+}
 
 bool is_header(const std::filesystem::path& file) {
   return file.extension() == ".h" || file.extension() == ".hpp" || file.extension() == ".cuh";
@@ -43,7 +79,7 @@ std::string Staging::name() const {
   std::string stem = source.stem().string().substr(0, longest_name);
   for (char& c : stem)
     if (!std::isalnum(static_cast<unsigned char>(c)) && (c != '-' || &c == stem.data())) c = '_';
-  return stem + ".cu";
+  return stem + extension;
 }
 
 std::optional<std::filesystem::path> Staging::real_file(std::string_view staged) const {
@@ -64,19 +100,37 @@ std::optional<std::filesystem::path> Staging::real_file(std::string_view staged)
 std::optional<protocol::Location> Staging::locate(std::string_view staged, unsigned line) const {
   const auto file = real_file(staged);
   if (!file || line == 0) return std::nullopt;
-  const std::string whole =
-      *file == source ? text : support::normalise_source(support::read_file(*file).value_or(""));
-  const std::vector<std::string_view> lines = support::split_lines(whole);
-  return protocol::Location{support::shown_path(file->lexically_normal()),
-                            line,
-                            std::string(line <= lines.size() ? support::trim(lines[line - 1]) : ""),
-                            {}};
+  return location_in(*file, *file == source ? text : text_of_file(*file), line);
+}
+
+Program Program::built_in_place(const std::filesystem::path& binary) {
+  Program program(binary);
+  program.in_place_ = true;
+  return program;
+}
+
+std::string Program::text_around(const std::vector<protocol::Location>& locations) const {
+  if (!in_place_ && stagings_.size() == 1) return text();
+  std::set<std::string> files;
+  std::string text;
+  for (const protocol::Location& location : locations)
+    if (files.insert(location.file).second) text += text_of_file(location.file) + "\n";
+  return text;
+}
+
+std::optional<protocol::Location> Program::locate_line(const protocol::SourceLine& line) const {
+  const auto& [file, number] = line;
+  if (in_place_ && number != 0 && is_projects(file))
+    return location_in(file, text_of_file(file), number);
+  for (const Staging& staging : stagings_)
+    if (auto location = staging.locate(file, number)) return location;
+  return std::nullopt;
 }
 
 const std::map<std::string, std::uint64_t>& Program::functions_with(const std::string& word) const {
   const std::lock_guard lock(reading);
   if (const auto known = functions_.find(word); known != functions_.end()) return known->second;
-  const support::Finished read = support::run({{config::symbols, binary_, "functions", word}});
+  const support::Finished read = support::run({{config::symbols, binary(), "functions", word}});
   if (!read.ending.succeeded())
     throw support::CannotJudge("The compiled file's symbols cannot be read. " + read.output);
   return nlohmann::json::parse(read.output).get_to(functions_[word]);
@@ -110,7 +164,7 @@ std::optional<protocol::Finding> Program::why_missing(const Function& function) 
            other && !is_kernel(other->substr(name.size())))
     finding.message = fmt::format("The file defines {}, whose parameters differ.", *other);
   else
-    finding.message = support::trim(staging_.text).empty()
+    finding.message = support::trim(text()).empty()
                           ? "The file is empty."
                           : fmt::format("The file does not define {}().", name);
   return finding;
@@ -122,21 +176,23 @@ std::uint64_t Program::offset_of(const Function& function) const {
        {function.name + function.parameters, function.name})  // extern "C"
     if (const auto found = symbols.find(symbol); found != symbols.end()) return found->second;
   throw support::CannotJudge(
-      fmt::format("{} does not define {}().", support::shown_path(staging_.source), function.name));
+      fmt::format("{} does not define {}().", support::shown_path(source()), function.name));
 }
 
 std::vector<protocol::SourceLine> Program::lines_at(
     const std::vector<std::uint64_t>& addresses) const {
-  if (addresses.empty()) return {};
-  support::Command command{{config::symbols, binary_, "lines"}};
-  for (const std::uint64_t address : addresses)
-    command.arguments.push_back(std::to_string(address));
-  const support::Finished read = support::run(command);
   std::vector<protocol::SourceLine> lines;
-  // A file that has damaged its own lines still gets its verdict.
-  if (read.ending.succeeded())
-    for (const nlohmann::json& line : nlohmann::json::parse(read.output))
-      lines.push_back({line.at(0), line.at(1)});
+  for (auto address = addresses.begin(); address != addresses.end();) {
+    const std::uint64_t number = *address >> protocol::file_shift;
+    if (!binaries_.contains(number)) break;
+    support::Command command{{config::symbols, binaries_.at(number), "lines"}};
+    for (; address != addresses.end() && *address >> protocol::file_shift == number; ++address)
+      command.arguments.push_back(std::to_string(*address ^ number << protocol::file_shift));
+    // A file that has damaged its own lines still gets its verdict.
+    if (const support::Finished read = support::run(command); read.ending.succeeded())
+      for (const nlohmann::json& line : nlohmann::json::parse(read.output))
+        lines.push_back({line.at(0), line.at(1)});
+  }
   return lines;
 }
 
@@ -159,7 +215,7 @@ std::optional<protocol::Location> Program::locate(
   for (const auto& [file, line] : lines_at(addresses)) {
     // A launch goes through a stub, whose caller nvcc credits to the kernel's own first line.
     if (std::exchange(in_stub, file.ends_with(".stub.c"))) continue;
-    entry->second = staging_.locate(file, line);
+    entry->second = locate_line({file, line});
     if (entry->second) break;
   }
   return entry->second;
@@ -170,7 +226,7 @@ std::vector<protocol::Location> Program::locate(const std::vector<Site>& sites) 
   for (const Site& site : sites) {
     std::optional<protocol::Location> found;
     for (const auto& [file, line] : site.lines)
-      if (!found) found = staging_.locate(file, line);
+      if (!found) found = locate_line({file, line});
     if (!found) found = locate(site.addresses);
     if (!found) continue;
     found->label = site.label;

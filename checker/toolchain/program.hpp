@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/card.hpp"
 #include "protocol/finding.hpp"
 #include "protocol/site.hpp"
 #include "support/errors.hpp"
@@ -25,6 +26,7 @@ struct Function {
 };
 
 bool is_header(const std::filesystem::path& file);
+bool is_host_source(const std::filesystem::path& file);  // C or C++, by its extension.
 
 // nvcc passes names through a shell, so it is given a copy with a safe name, in a folder of its
 // own. This turns the names that it knows back into the user's.
@@ -33,6 +35,7 @@ struct Staging {
   std::string text;
   std::vector<std::filesystem::path> user_folders = {};  // The file's own, then those of -I.
   std::string folder = {};
+  std::string extension = ".cu";
 
   static std::string link_name(std::size_t user_folder) {
     return "folder" + std::to_string(user_folder);
@@ -44,23 +47,41 @@ struct Staging {
 
 support::CannotJudge cannot_load(std::string_view loaders_words);
 
-// A compiled file.
+// A compiled file, or several that were linked.
 class Program {
  public:
-  // `folder` holds a binary that the cache could not take.
-  Program(Staging staging, std::filesystem::path binary, bool runs_on_card,
+  struct Target {
+    unsigned architecture = protocol::card::architecture;  // Of the PTX that the simulator gets.
+    bool runs_on_card = true;
+    unsigned standard = 20;  // Of C++.
+    bool relocatable = false;
+  };
+
+  // `folder` holds a binary that the cache does not.
+  Program(std::vector<Staging> stagings, std::filesystem::path binary, Target target,
           std::shared_ptr<const support::TemporaryFolder> folder = nullptr)
-      : staging_(std::move(staging)),
-        binary_(std::move(binary)),
-        runs_on_card_(runs_on_card),
+      : stagings_(std::move(stagings)),
+        binaries_{{0, std::move(binary)}},
+        target_(target),
         folder_(std::move(folder)) {}
   // One that came stripped, with no source.
-  explicit Program(const std::filesystem::path& binary) : Program({binary, {}}, binary, true) {}
+  explicit Program(const std::filesystem::path& binary)
+      : Program({Staging{binary, {}}}, binary, Target{}) {}
+  // One that a project has built, from files that are where its lines say.
+  static Program built_in_place(const std::filesystem::path& binary);
+  void add_binary(std::uint64_t number, const std::filesystem::path& file) {
+    binaries_[number] = file;
+  }
 
-  const std::filesystem::path& binary() const { return binary_; }
-  const std::filesystem::path& source() const { return staging_.source; }
-  const std::string& text() const { return staging_.text; }
-  bool runs_on_card() const { return runs_on_card_; }
+  const std::filesystem::path& binary() const { return binaries_.at(0); }
+  const Staging& staging() const { return stagings_[0]; }
+  const std::filesystem::path& source() const { return staging().source; }
+  const std::string& text() const { return staging().text; }
+  // Where the names that these lines use may be declared.
+  std::string text_around(const std::vector<protocol::Location>& locations) const;
+  const Target& target() const { return target_; }
+  unsigned architecture() const { return target_.architecture; }
+  bool runs_on_card() const { return target_.runs_on_card; }
 
   std::optional<protocol::Finding> why_missing(const Function& function) const;
   std::uint64_t offset_of(const Function& function) const;
@@ -73,10 +94,12 @@ class Program {
   const std::map<std::string, std::uint64_t>& functions_with(const std::string& word) const;
   std::vector<protocol::SourceLine> lines_at(const std::vector<std::uint64_t>& addresses) const;
   std::optional<protocol::Location> locate(const std::vector<std::uint64_t>& addresses) const;
+  std::optional<protocol::Location> locate_line(const protocol::SourceLine& line) const;
 
-  Staging staging_;
-  std::filesystem::path binary_;
-  bool runs_on_card_;
+  std::vector<Staging> stagings_;
+  std::map<std::uint64_t, std::filesystem::path> binaries_;  // By the number in an address.
+  Target target_;
+  bool in_place_ = false;
   std::shared_ptr<const support::TemporaryFolder> folder_;
   mutable std::map<std::string, std::map<std::string, std::uint64_t>> functions_;  // By word.
   mutable std::map<std::vector<std::uint64_t>, std::optional<protocol::Location>> located_;

@@ -4,6 +4,7 @@
 
 #include "cli/numbers.hpp"
 #include "cli/pictures/commands.hpp"
+#include "cli/program.hpp"
 
 namespace lab::cli {
 namespace {
@@ -25,17 +26,19 @@ void add_position(CLI::App& command, const std::string& name,
   command.add_option_function<std::string>(name, read, help)->type_name("N|X,Y[,Z]");
 }
 
-void add_watched(CLI::App& command, Watched& watched) {
-  add_subject(command, watched);
+void add_watched(CLI::App& command, Watched& watched,
+                 const std::vector<std::string>& after_dashes) {
+  add_lesson_or_program(command, watched, after_dashes);
   add_position(command, "--block", watched.record.block, "Follow this block, not block 0");
   add_number(command, "--size", watched.size, "Follow the check's call with this n");
   add_number(command, "--seed", watched.seed, "Take the inputs of a check with this seed");
 }
 
-void add_show(CLI::App& app, Action& action) {
+void add_show(CLI::App& app, Action& action, const std::vector<std::string>& after_dashes) {
   const auto request = std::make_shared<ShowRequest>();
-  CLI::App& command = *app.add_subcommand("show", "Draw what a lesson's code does, on a web page");
-  add_watched(command, *request);
+  CLI::App& command =
+      *app.add_subcommand("show", "Draw what a lesson or a program does, on a web page");
+  add_watched(command, *request, after_dashes);
   command.add_option("--out", request->out, "Write the page here, not in build/pictures/")
       ->type_name("PAGE.html");
   command.add_option("--perfetto", request->perfetto, "Also write the timeline here, for Perfetto")
@@ -45,12 +48,12 @@ void add_show(CLI::App& app, Action& action) {
   command.callback([&action, request] { action = [request] { return show(*request); }; });
 }
 
-void add_trace(CLI::App& app, Action& action) {
+void add_trace(CLI::App& app, Action& action, const std::vector<std::string>& after_dashes) {
   const auto request = std::make_shared<Watched>();
   judge::RecordOptions& record = request->record;
   CLI::App& command =
       *app.add_subcommand("trace", "Print what threads do each time that they reach a line");
-  add_watched(command, *request);
+  add_watched(command, *request, after_dashes);
   add_number(command, "--line", record.line, "The line to watch", 1, toolchain::largest_source)
       ->required();
   add_position(command, "--thread", record.thread, "Follow only this thread of the block");
@@ -60,9 +63,10 @@ void add_trace(CLI::App& app, Action& action) {
 
 }  // namespace
 
-void add_picture_commands(CLI::App& app, Action& action) {
-  add_show(app, action);
-  add_trace(app, action);
+void add_picture_commands(CLI::App& app, Action& action,
+                          const std::vector<std::string>& after_dashes) {
+  add_show(app, action, after_dashes);
+  add_trace(app, action, after_dashes);
 }
 
 }  // namespace lab::cli

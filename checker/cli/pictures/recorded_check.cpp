@@ -7,6 +7,7 @@
 #include <set>
 
 #include "course/grading/grading.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace lab::cli {
@@ -44,6 +45,16 @@ RecordedCheck record_check(const course::Lesson& lesson, course::CheckOptions op
   support::pass_on_interrupt();
   if (cut_short) recorded.verdict.rows[Row::time] = {};
   return recorded;
+}
+
+report::Scene record_program(const Watched& request) {
+  if (request.size) throw support::UsageError("--size goes with a lesson, not a file.");
+  judge::RunOptions options = checked(request.program);
+  report::Scene scene{support::shown_path(options.files[0])};
+  options.listener = report::listener_for(scene, request.record);
+  options.keep_launches = false;
+  scene.run = judge::run_program(options, [](const Finding&) {});
+  return scene;
 }
 
 const RecordedCall* RecordedCheck::pick(std::optional<std::uint64_t> size,

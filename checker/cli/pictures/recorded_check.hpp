@@ -1,6 +1,7 @@
 // Listens to a lesson's check, and picks the call that is most worth a look.
 #pragma once
 
+#include "cli/pictures/commands.hpp"
 #include "course/grading/check.hpp"
 #include "report/scene.hpp"
 
@@ -23,5 +24,8 @@ struct RecordedCheck {
 // The check ends early, after a call that is `enough`.
 RecordedCheck record_check(const course::Lesson& lesson, course::CheckOptions options,
                            const judge::RecordOptions& record, const CallTest& enough = {});
+
+// The same for a whole program. Its output is its own, and its findings are not printed.
+report::Scene record_program(const Watched& request);
 
 }  // namespace lab::cli

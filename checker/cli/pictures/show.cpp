@@ -9,6 +9,7 @@
 #include "config.hpp"
 #include "report/layout.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace lab::cli {
 namespace {
@@ -18,11 +19,28 @@ using judge::Call;
 using judge::Verdict;
 
 // In the build folder, where git does not see it.
-fs::path usual_place(const course::Lesson& lesson, const ShowRequest& request) {
+fs::path usual_place(const std::string& name) {
   const fs::path folder = fs::path(config::build) / "pictures";
   fs::create_directories(folder);
-  return folder /
-         fmt::format("lesson{}{}.html", lesson.number, request.solution ? "-solution" : "");
+  return folder / (name + ".html");
+}
+
+fs::path checked_page(const ShowRequest& request, const std::string& name, const fs::path& file) {
+  fs::path page = request.out ? fs::path(*request.out) : usual_place(name);
+  if (request.perfetto && support::full_path(*request.perfetto) == support::full_path(page))
+    throw support::UsageError("--out and --perfetto name the same file.");
+  require_picture_path("--out", page, ".html", file);
+  if (request.perfetto) require_picture_path("--perfetto", *request.perfetto, ".json", file);
+  return page;
+}
+
+void write_pictures(const report::Scene& scene, const ShowRequest& request, const fs::path& page,
+                    const std::string& outcome) {
+  write_report(page, report::to_page(scene));
+  if (request.perfetto) write_report(*request.perfetto, report::to_perfetto(scene));
+  if (page != "-" && request.perfetto != "-")
+    fmt::print("{} {}.\nOpen this in a browser: {}\n", report::printable(scene.file), outcome,
+               report::printable(support::full_path(page).string()));
 }
 
 // The chosen call comes first.
@@ -56,16 +74,31 @@ std::string outcome(const Verdict& verdict) {
   return "does not pass yet, and the page shows why";
 }
 
+int show_program(const ShowRequest& request) {
+  if (request.file) throw support::UsageError("--file goes with a lesson.");
+  const fs::path file = checked(request.program).files[0];
+  const fs::path page = checked_page(request, file.filename(), file);
+  const report::Scene scene = record_program(request);
+  const judge::Run& run = scene.run.value();
+  const bool has_block = !scene.calls.empty() && !scene.calls[0].call.recording.blocks.empty();
+  if (!request.record.block.empty() && !has_block && run.program_status)
+    throw support::UsageError(RecordedCheck{{}, scene.calls}.why_no_block(request.record));
+  std::string outcome =
+      run.findings.empty() ? "has no findings" : "has findings, which the page shows";
+  if (run.obstacle) outcome = "could not be judged, and the page says why";
+  write_pictures(scene, request, page, outcome);
+  support::pass_on_interrupt();
+  return run.obstacle ? judge::not_judged : judge::passed;
+}
+
 }  // namespace
 
 int show(const ShowRequest& request) {
+  if (request.is_program()) return show_program(request);
   const course::Lesson lesson = course::find_lesson(request.lesson);
   const fs::path file = file_of(request, lesson);
-  const fs::path page = request.out ? fs::path(*request.out) : usual_place(lesson, request);
-  if (request.perfetto && support::full_path(*request.perfetto) == support::full_path(page))
-    throw support::UsageError("--out and --perfetto name the same file.");
-  require_picture_path("--out", page, ".html", file);
-  if (request.perfetto) require_picture_path("--perfetto", *request.perfetto, ".json", file);
+  const fs::path page =
+      checked_page(request, "lesson" + lesson.number + (request.solution ? "-solution" : ""), file);
 
   const RecordedCheck recorded =
       record_check(lesson, {file, request.seed, !request.no_gpu}, request.record);
@@ -78,11 +111,7 @@ int show(const ShowRequest& request) {
   if (is_rung(lesson) && !request.no_ladder) scene.ladder = time_ladder(verdict);
   if (!lesson.bench.empty()) scene.bench = last_benchmark(lesson, file);
 
-  write_report(page, report::to_page(scene));
-  if (request.perfetto) write_report(*request.perfetto, report::to_perfetto(scene));
-  if (page != "-" && request.perfetto != "-")
-    fmt::print("{} {}.\nOpen this in a browser: {}\n", report::printable(verdict.file),
-               outcome(verdict), report::printable(support::full_path(page).string()));
+  write_pictures(scene, request, page, outcome(verdict));
   return verdict.exit_status() == judge::not_judged ? judge::not_judged : judge::passed;
 }
 

@@ -12,6 +12,7 @@
 #include "cli/pictures/recorded_check.hpp"
 #include "report/layout.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace lab::cli {
@@ -80,7 +81,8 @@ void require_block(const RecordedCheck& recorded, const RecordedCall* recorded_c
     throw UsageError(fmt::format(
         "No kernel was launched, and trace follows only the threads of kernels. For what the host "
         "does, try: ./lab show {}",
-        recorded.verdict.lesson));
+        request.is_program() ? report::shell_word(request.program.files[0])
+                             : recorded.verdict.lesson));
   if (any_call([](const Call& call) { return call.recording.line_has_code; }))
     throw UsageError(recorded.why_no_block(request.record));
   throw UsageError(
@@ -93,9 +95,11 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
                        const report::Style& style) {
   const RecordOptions& record = request.record;
   std::string text = report::wrap(
-      fmt::format("In the check's call with n = {}. A row has a warp's 32 lanes: # is active, . is "
+      fmt::format("{}A row has a warp's 32 lanes: # is active, . is "
                   "not{}",
-                  support::grouped(call.size),
+                  request.is_program() ? ""
+                                       : fmt::format("In the check's call with n = {}. ",
+                                                     support::grouped(call.size)),
                   record.thread.empty()
                       ? ". Values are of the first active lanes and the last; --thread T gives "
                         "any one thread's."
@@ -112,7 +116,9 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
   if (later != 0)
     text += fmt::format("\nNot shown: {} later launch{} of this kernel.\n", support::grouped(later),
                         later == 1 ? "" : "es");
-  if (!call.faults.empty()) text += "\nThe simulator finds this in the same call:\n";
+  if (!call.faults.empty())
+    text += fmt::format("\nThe simulator finds this in the same {}:\n",
+                        request.is_program() ? "run" : "call");
   std::vector<protocol::Finding> shown;
   for (const protocol::Finding& fault : call.faults) {
     const auto is_twin = [&](const protocol::Finding& other) { return same_mistake(fault, other); };
@@ -123,19 +129,54 @@ std::string trace_text(const Call& call, const Watched& request, bool turns_give
   return text;
 }
 
+// Returns the watched line's text.
+std::string prepare_trace(RecordOptions& record, const std::filesystem::path& file) {
+  record.file = file;
+  if (record.turns == 0)
+    record.turns = record.thread.empty() ? turns_of_a_block : turns_of_a_thread;
+  compile_unoptimised();
+  return line_of(record);
+}
+
+int print_trace(const RecordedCheck& recorded, const RecordedCall* recorded_call,
+                const Watched& request, const std::string& line, bool turns_given) {
+  require_block(recorded, recorded_call, request);
+  fmt::print("{}:{}    {}\n{}", report::printable(request.record.file.filename().string()),
+             request.record.line, report::printable(line),
+             trace_text(recorded_call->call, request, turns_given, style_for(stdout)));
+  return judge::passed;
+}
+
+int trace_program(Watched request) {
+  const bool turns_given = request.record.turns != 0;
+  const std::filesystem::path file =
+      support::full_path(request.file.value_or(request.program.files[0]));
+  support::require_source(file);
+  const std::string line = prepare_trace(request.record, file);
+  const report::Scene scene = record_program(request);
+  support::pass_on_interrupt();
+  const judge::Run& run = scene.run.value();
+  const RecordedCheck recorded{{}, scene.calls};
+  const bool has_block = !scene.calls.empty() && !scene.calls[0].call.recording.blocks.empty();
+  if (has_block || (run.program_status && (run.launch_count != 0 || run.findings.empty())))
+    return print_trace(recorded, recorded.calls.data(), request, line, turns_given);
+  fmt::print("There is nothing to trace, because no kernel got as far as that line.\n");
+  for (const protocol::Finding& finding : run.findings)
+    fmt::print("{}", report::to_text(finding, style_for(stdout)));
+  fmt::print("{}", report::closing_text(run, style_for(stdout)));
+  return run.exit_status();
+}
+
 }  // namespace
 
 int trace(Watched request) {
+  if (request.is_program()) return trace_program(std::move(request));
   course::Lesson lesson = course::find_lesson(request.lesson);
   std::erase_if(lesson.suites,
                 [](const course::Lesson::Suite& suite) { return suite.row == judge::Row::time; });
   RecordOptions& record = request.record;
-  record.file = file_of(request, lesson);
-  const std::string line = line_of(record);
   const bool turns_given = record.turns != 0;
-  if (!turns_given) record.turns = record.thread.empty() ? turns_of_a_block : turns_of_a_thread;
-
-  compile_unoptimised();
+  const std::string line = prepare_trace(record, file_of(request, lesson));
   const RecordedCheck recorded =
       record_check(lesson, {record.file, request.seed, false}, record, [&](const Call& call) {
         if (request.size) return call.size == request.size;
@@ -151,10 +192,7 @@ int trace(Watched request) {
                report::to_text(recorded.verdict, style));
     return recorded.verdict.exit_status();
   }
-  require_block(recorded, recorded_call, request);
-  fmt::print("{}:{}    {}\n{}", report::printable(record.file.filename().string()), record.line,
-             report::printable(line), trace_text(recorded_call->call, request, turns_given, style));
-  return judge::passed;
+  return print_trace(recorded, recorded_call, request, line, turns_given);
 }
 
 }  // namespace lab::cli

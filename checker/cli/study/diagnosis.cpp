@@ -53,7 +53,7 @@ Diagnosis examine_compiler() {
   try {
     toolchain::require_working_nvcc("");  // The cache may hold what compiled yesterday.
     judge::RunOptions options;
-    options.file = toolchain::probe_file();
+    options.files = {toolchain::probe_file()};
     const judge::Run run = judge::run_program(options, [](const protocol::Finding&) {});
     if (run.exit_status() == judge::passed)
       return {"compiler", Diagnosis::sound, "a small kernel compiles, and runs on the simulator"};

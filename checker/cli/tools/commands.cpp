@@ -17,10 +17,8 @@ bool mentions(const support::Finished& finished, std::string_view words) {
 }
 
 Words sanitizer_arguments(const ToolSession& session, const std::string& tool) {
-  return {"--tool",           tool,
-          "--print-limit",    "3",
-          "--error-exitcode", std::to_string(found_errors),
-          session.program()};
+  return session.with_program(
+      {"--tool", tool, "--print-limit", "3", "--error-exitcode", std::to_string(found_errors)});
 }
 
 Words compute_arguments(const ToolSession& session) {
@@ -29,8 +27,7 @@ Words compute_arguments(const ToolSession& session) {
   if (session.starts_the_profiler())
     arguments.insert(arguments.end(), {"--profile-from-start", "off"});
   if (session.has_ranges()) arguments.emplace_back("--nvtx");
-  arguments.push_back(session.program());
-  return arguments;
+  return session.with_program(arguments);
 }
 
 Words systems_arguments(const ToolSession& session) {
@@ -39,17 +36,17 @@ Words systems_arguments(const ToolSession& session) {
   if (session.starts_the_profiler())
     arguments.insert(arguments.end(),
                      {"--capture-range", "cudaProfilerApi", "--capture-range-end", "stop"});
-  arguments.push_back(session.program());
-  return arguments;
+  return session.with_program(arguments);
 }
 
 }  // namespace
 
 int debug(const ToolRequest& request) {
   ToolSession session(request,
-                      {"cuda-gdb", in_the_toolkit, "./lab trace {} --line LINE", {"-g", "-G"}});
-  const Words arguments{"-q",  "-ex", "set cuda break_on_launch application",
-                        "-ex", "run", session.program()};
+                      {"cuda-gdb", in_the_toolkit, "./lab trace {0} --line LINE", {"-g", "-G"}});
+  Words arguments{"-q", "-ex", "set cuda break_on_launch application", "-ex", "run"};
+  if (!request.program.options.arguments.empty()) arguments.emplace_back("--args");
+  arguments = session.with_program(arguments);
   if (const auto status = session.prepare(arguments)) return *status;
   say("\nIt stops at the start of each kernel. Try: next, print threadIdx, break LINE, cuda block "
       "0 thread 5, continue, quit. "
@@ -59,7 +56,7 @@ int debug(const ToolRequest& request) {
 
 int sanitize(const ToolRequest& request) {
   ToolSession session(request,
-                      {"compute-sanitizer", in_the_toolkit, "./lab check {}", {"-lineinfo"}});
+                      {"compute-sanitizer", in_the_toolkit, "./lab {1} {0}", {"-lineinfo"}});
   if (const auto status = session.prepare(sanitizer_arguments(session, "memcheck"))) return *status;
   Words objecting;
   for (const char* tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
@@ -76,8 +73,8 @@ int sanitize(const ToolRequest& request) {
     if (!finished.ending.succeeded()) objecting.emplace_back(tool);
   }
   say(objecting.empty() ? fmt::format("\nAll four tools are silent. They miss some faults that "
-                                      "./lab check {} finds, such as races in global memory.",
-                                      session.lesson().number)
+                                      "{} finds, such as races in global memory.",
+                                      session.checking_command())
                         : fmt::format("\nErrors were found by: {}.", fmt::join(objecting, ", ")));
   return objecting.empty() ? judge::passed : judge::not_passed;
 }
@@ -91,7 +88,7 @@ int profile(const ToolRequest& request) {
       {systems ? "nsys" : "ncu",
        fmt::format("It is part of NVIDIA Nsight {}, which comes with the full CUDA Toolkit.",
                    systems ? "Systems" : "Compute"),
-       "./lab show {}",
+       "./lab show {0}",
        {"-lineinfo", "-O2"}});
   if (const auto status = session.prepare(arguments(session))) return *status;
   const support::Finished finished = session.run(arguments(session));
@@ -101,14 +98,14 @@ int profile(const ToolRequest& request) {
                     "driver's option NVreg_RestrictProfilingToAdminUsers=0, "
                     "or on Windows in the NVIDIA Control Panel's developer settings. A timeline "
                     "needs no such permission: ./lab profile {} --systems",
-                    session.lesson().number));
+                    session.subject()));
     return judge::not_judged;
   }
   if (finished.ending.succeeded()) return judge::passed;
   say(
       fmt::format("\nThe profiler failed; its own message is above. To see whether the program is "
-                  "at fault: ./lab check {}",
-                  session.lesson().number));
+                  "at fault: {}",
+                  session.checking_command()));
   return judge::not_judged;
 }
 

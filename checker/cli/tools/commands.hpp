@@ -1,4 +1,4 @@
-// The commands that hand a lesson to one of NVIDIA's tools.
+// The commands that hand a lesson or a program to one of NVIDIA's tools.
 #pragma once
 
 #include "cli/commands.hpp"

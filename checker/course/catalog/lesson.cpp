@@ -12,6 +12,7 @@
 #include "course/catalog/settings.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/targets.hpp"
 
 namespace lab::course {
 
@@ -36,6 +37,16 @@ std::optional<fs::path> file_named(const toml::table& settings, std::string_view
   return file;
 }
 
+unsigned capability_in(const toml::table& settings) {
+  const auto given = settings["needs_capability"];
+  if (!given) return 0;
+  std::string name = given.value_or(std::string());
+  if (given.is_integer()) name = std::to_string(given.value_or(0));
+  if (given.is_floating_point()) name = fmt::format("{:.1f}", given.value_or(0.0));
+  if (const auto architecture = toolchain::architecture_named(name)) return *architecture;
+  throw std::runtime_error(R"(`needs_capability` must be "7.5", "8.0", "8.6", "8.9" or "9.0")");
+}
+
 Lesson::Suite suite_named(const std::string& name) {
   const auto* row = std::ranges::find(Row::names, name.substr(0, name.find('/')));
   if (row == Row::names.end())
@@ -47,6 +58,13 @@ Lesson::Suite suite_named(const std::string& name) {
 }  // namespace
 
 bool Lesson::is_challenge() const { return is_challenge_id(number); }
+
+std::optional<std::string> Lesson::why_too_old(std::string_view card, unsigned architecture) const {
+  if (architecture >= least_architecture) return std::nullopt;
+  return fmt::format("this lesson needs compute capability {}, and the {} has {}",
+                     toolchain::capability_text(least_architecture), card,
+                     toolchain::capability_text(architecture));
+}
 
 fs::path course_folder() {
   const char* named = std::getenv("KERNEL_LAB_COURSE");
@@ -113,6 +131,7 @@ Lesson load_lesson(const fs::path& folder) {
                              [](unsigned char c) { return std::isalnum(c) || c == '_'; }))
       throw std::runtime_error("`peer_library` must be a plain name, such as \"cublas\"");
     lesson.needs_mpi = settings["needs_mpi"].value_or(false);
+    lesson.least_architecture = capability_in(settings);
     lesson.can_be_blank = settings["blank"].value_or(true);
     if (settings.contains("later_findings"))
       lesson.later_findings = strings(settings, "later_findings");

@@ -38,8 +38,10 @@ struct Lesson {
   Rules rules = {};
   bool has_rules = false;                      // In its own lesson.toml.
   std::vector<std::string> unknown_keys = {};  // Which are like no known one, and do nothing.
+  unsigned least_architecture = 0;             // An older real card is not used.
 
   bool is_challenge() const;  // Its number ends in a letter, and it is written from nothing.
+  std::optional<std::string> why_too_old(std::string_view card, unsigned architecture) const;
   bool has_solution() const { return !reference && std::filesystem::exists(solution()); }
   bool grades(judge::Row::Name row) const {
     return std::ranges::count(suites, row, &Suite::row) != 0;

@@ -10,10 +10,9 @@
 namespace lab::course {
 
 inline const std::vector<std::string> plain_keys{
-    "title",  "suites", "starter_findings", "later_findings",
-    "hints",  "blank",  "harness",          "example",
-    "bench",  "peer",   "peer_library",     "needs_mpi",
-    "budget", "time"};
+    "title",        "suites",    "starter_findings", "later_findings", "hints",
+    "blank",        "harness",   "example",          "bench",          "peer",
+    "peer_library", "needs_mpi", "budget",           "time",           "needs_capability"};
 
 toml::table read_settings(const std::filesystem::path& file);
 std::vector<std::string> strings(const toml::table& table, std::string_view key);

@@ -78,7 +78,7 @@ void run_sweep(const Lesson& lesson, const BenchOptions& options, Sweep& sweep) 
   load_cases(lesson);
   sweep.environment = {{}, "--no-gpu", config::cuda_version};
   const std::optional<Card> card =
-      options.use_card ? find_card(sweep.environment.why_no_card) : std::nullopt;
+      options.use_card ? card_for(lesson, sweep.environment.why_no_card) : std::nullopt;
   if (card) sweep.environment = {card->name, {}, config::cuda_version};
 
   options.announce("compiling");

@@ -103,7 +103,7 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
   std::future cases = std::async(std::launch::async, load_cases, lesson);  // Beside nvcc.
   if (lesson.needs_mpi) verdict.environment = {{}, needs_no_card, config::cuda_version, true};
   const std::optional<Card> card = options.use_card && !lesson.needs_mpi
-                                       ? find_card(verdict.environment.why_no_card)
+                                       ? card_for(lesson, verdict.environment.why_no_card)
                                        : std::nullopt;
   if (card) verdict.environment = {card->name, {}, config::cuda_version};
 
@@ -120,6 +120,11 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
     verdict.rows[Row::answers] = {Row::failed, {}, own_errors(learner, options.file, how)};
     return;
   }
+  if (const unsigned compiled = learner.program->architecture();
+      compiled != protocol::card::architecture)
+    verdict.remarks.push_back(fmt::format(
+        "The file does not compile for compute capability 9.0, so the simulated card had {}.",
+        toolchain::capability_text(compiled)));
   Grading grading(lesson, verdict, *learner.program, solution, card, options);
   run_suites(lesson, grading, verdict, options.time_any_technique);
   if (!verdict.failed() && lesson.grades(Row::technique))
@@ -136,8 +141,16 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
 
 }  // namespace
 
+std::optional<Card> card_for(const Lesson& lesson, std::string& why_not) {
+  const std::optional<Card> card = find_card(why_not);
+  const auto why = card ? lesson.why_too_old(card->name, card->architecture) : std::nullopt;
+  why_not = why.value_or(why_not);
+  return why ? std::nullopt : card;
+}
+
 toolchain::CompileOptions options_for(const Lesson& lesson, const std::optional<Card>& card) {
   toolchain::CompileOptions how{.card = card ? card->architecture : 0};
+  how.least_architecture = std::max(how.least_architecture, lesson.least_architecture);
   if (lesson.harness) {
     how.epilogue = support::read_file(*lesson.harness).value_or("");
     how.include_folders = {lesson.harness->parent_path()};

@@ -19,6 +19,8 @@ struct CheckOptions {
   std::optional<std::filesystem::path> card_lock = {};  // A file, for those who share the card.
 };
 
+std::optional<judge::Card> card_for(const Lesson& lesson,
+                                    std::string& why_not);  // If it is new enough.
 toolchain::CompileOptions options_for(const Lesson& lesson,
                                       const std::optional<judge::Card>& card);  // Its answers.
 

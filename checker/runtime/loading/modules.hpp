@@ -14,4 +14,7 @@ struct Binary {
 ptx::Module module_of(const Binary& binary);
 protocol::Resources resources_of(const Binary& binary);
 
+// Under `lab exec`, a program's first binary decides the cards' capability, unless the user has.
+void adopt_architecture_of(const Binary& binary);
+
 }  // namespace lab::runtime

@@ -8,7 +8,10 @@ extern "C" {
 
 Binary* __cudaRegisterFatBinary(const void* wrapper) {
   set_program(wrapper);
-  return &Process::get().binaries.emplace_back(Binary{wrapper});
+  const RuntimeLock lock;
+  std::list<Binary>& binaries = Process::get().binaries;
+  if (binaries.empty()) adopt_architecture_of({wrapper});
+  return &binaries.emplace_back(Binary{wrapper});
 }
 
 void __cudaRegisterFatBinaryEnd(Binary* /*binary*/) {}

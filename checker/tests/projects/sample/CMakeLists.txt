@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.18)
+project(sample C CXX CUDA)
+set(CMAKE_CXX_STANDARD 20)
+find_package(CUDAToolkit REQUIRED)
+
+add_library(scaling STATIC src/scale.cu src/factor.cu)
+set_target_properties(scaling PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+add_library(plugin MODULE src/plugin.cu)
+add_executable(app main.cpp src/count.c)
+target_link_libraries(app scaling CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+enable_testing()
+add_test(NAME plain COMMAND app)
+add_test(NAME leak COMMAND app leak)
+add_test(NAME same_leak COMMAND app leak)
+add_test(NAME plugin COMMAND app $<TARGET_FILE:plugin>)

@@ -1,0 +1,93 @@
+#include "toolchain/linking.hpp"
+
+#include <fmt/format.h>
+
+#include <climits>
+#include <future>
+#include <thread>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/flags.hpp"
+#include "toolchain/nvcc.hpp"
+
+namespace lab::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Compiled> compile_each(const std::vector<fs::path>& files,
+                                   const CompileOptions& options) {
+  const std::size_t at_once = std::max(1U, std::thread::hardware_concurrency());
+  std::vector<std::future<Compiled>> started;
+  std::vector<Compiled> objects;
+  while (objects.size() < files.size()) {
+    if (started.size() < std::min(files.size(), objects.size() + at_once))
+      started.push_back(std::async(std::launch::async, compile, files[started.size()], options));
+    else
+      objects.push_back(started[objects.size()].get());
+  }
+  return objects;
+}
+
+bool needs_relocation(const protocol::Finding& error) {
+  return error.message.find("Unresolved extern") != std::string::npos ||
+         error.message.find("is treated as a static definition") != std::string::npos;
+}
+
+Compiled link_objects(const std::vector<Compiled>& objects, const CompileOptions& options) {
+  const auto folder = std::make_shared<const support::TemporaryFolder>();
+  std::vector<std::string> flags;
+  std::vector<Staging> stagings;
+  for (const Compiled& object : objects) {
+    const Staging& staging = stagings.emplace_back(object.program->staging());
+    flags.push_back(fmt::format("{}-{}.o", flags.size() + 1, staging.name()));
+    fs::copy_file(object.program->binary(), folder->path() / flags.back());
+  }
+  Program::Target target = objects[0].program->target();
+  target.relocatable = options.relocatable;
+  for (const Compiled& object : objects)
+    target.standard = std::min(target.standard, object.program->target().standard);
+  for (const auto& more : {target_flags(options, target), link_flags(options)})
+    flags.insert(flags.end(), more.begin(), more.end());
+  flags.insert(flags.end(), {"-o", binary_name});
+  const support::Finished linked = support::run(nvcc(flags, folder->path()), compile_limits);
+  if (!linked.ending.succeeded()) return {std::nullopt, errors_in(linked, stagings, options)};
+  const fs::path binary = folder->path() / binary_name;
+  append_frames(binary);
+  return {Program(stagings, binary, target, folder), {}};
+}
+
+}  // namespace
+
+Compiled compile_program(const std::vector<fs::path>& files, CompileOptions options) {
+  options.executable = true;
+  // Plain nvcc would need -lcuda too, but a tensor map is all that most programs want of it.
+  for (const fs::path& file : files)
+    if (support::read_file(file).value_or("").find("cuTensorMapEncode") != std::string::npos)
+      options.libraries.emplace_back("cuda");
+  if (files.size() == 1 && !options.relocatable) return compile(files[0], options);
+
+  options.object = true;
+  const std::vector<Compiled> objects = compile_each(files, options);
+  std::vector<protocol::Finding> errors;
+  unsigned oldest = UINT_MAX;
+  unsigned newest = 0;
+  for (const Compiled& object : objects) {
+    errors.insert(errors.end(), object.errors.begin(), object.errors.end());
+    if (!object.program) continue;
+    oldest = std::min(oldest, object.program->architecture());
+    newest = std::max(newest, object.program->architecture());
+  }
+  if (!options.relocatable && std::ranges::any_of(errors, needs_relocation))
+    options.relocatable = true;
+  else if (!errors.empty())
+    return {std::nullopt, errors};
+  else if (oldest != newest)
+    options.architecture = oldest;
+  else
+    return link_objects(objects, options);
+  return compile_program(files, options);
+}
+
+}  // namespace lab::toolchain
