@@ -25,7 +25,7 @@ support::Command with_channel(support::Command command) {
 }  // namespace
 
 std::map<std::string, std::string> simulator_environment() {
-  const std::string others = support::is_confined() ? "" : support::variable("LD_LIBRARY_PATH");
+  const std::string others = support::variable("LD_LIBRARY_PATH");
   return {{"NVTX_INJECTION64_PATH", config::simulator},
           {"LD_LIBRARY_PATH", std::filesystem::path(config::driver).parent_path().string() +
                                   (others.empty() ? "" : ":" + others)}};

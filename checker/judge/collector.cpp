@@ -62,6 +62,8 @@ void Collector::read(const nlohmann::json& line, const Program& program,
   for (Finding& finding : std::exchange(whole_.faults, {})) {
     if (finding.kind == "timeout")
       finding.advice += " If it is only long, --patience 10 waits ten times as long.";
+    if (run.project && finding.locations.empty())
+      finding.advice += " To see its line, build the program anew under ./lab exec.";
     add(finding);
   }
   for (const Finding& note : std::exchange(whole_.notes, {})) add(note);

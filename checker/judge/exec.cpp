@@ -13,6 +13,7 @@
 #include "support/files.hpp"
 #include "support/server.hpp"
 #include "toolchain/diagnostics.hpp"
+#include "toolchain/project/compilers.hpp"
 
 namespace lab::judge {
 namespace {
@@ -61,7 +62,8 @@ class ProjectReader {
   }
   void operator()(const protocol::Started& started) {
     programs_.emplace(client_, Program::built_in_place(started.program));
-    project().programs.push_back(support::shown_path(started.program));
+    if (!toolchain::is_cmakes_own(started.program))
+      project().programs.push_back(support::shown_path(started.program));
   }
   void operator()(const protocol::Adopted& adopted) {
     collector_.run.adopted.insert(adopted.architecture);
@@ -70,7 +72,11 @@ class ProjectReader {
     program().add_binary(loaded.number, loaded.file);
   }
   void operator()(const protocol::Foreign& foreign) { add_obstacle(why_foreign(foreign)); }
-  void operator()(const protocol::Leaving& /*unused*/) { server_.answer(client_); }
+  void operator()(const protocol::Leaving& /*unused*/) { server_.answer(client_, ""); }
+  void operator()(const protocol::WantsFrames& wanted) {
+    const support::Finished read = support::run({{config::symbols, wanted.file, "frames"}});
+    server_.answer(client_, read.ending.succeeded() ? read.output : "");
+  }
 
  private:
   Run::Project& project() { return collector_.run.project.value(); }

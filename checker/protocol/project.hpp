@@ -62,12 +62,18 @@ struct Foreign {
   LAB_MESSAGE("foreign", file, library)
 };
 
-// The process waits for one byte, so that its files are still there when its report is read.
+// The process waits for an empty line, so that its files are still there when its report is read.
 struct Leaving {
   LAB_MESSAGE("leaving")
 };
 
-using Notice = std::variant<Compiling, Started, Adopted, Loaded, Foreign, Leaving>;
+// The answer is a line of JSON, with the file's HostFrames.
+struct WantsFrames {
+  std::string file;
+  LAB_MESSAGE("frames", file)
+};
+
+using Notice = std::variant<Compiling, Started, Adopted, Loaded, Foreign, Leaving, WantsFrames>;
 
 inline sockaddr_un socket_address(std::string_view path) {
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};

@@ -34,7 +34,8 @@ std::string outcome_of(const Run& run) {
            "not all could be simulated";
   if (!run.project) return what_was_found(run);
   const std::size_t processes = run.project->programs.size();
-  if (processes == 0) return "the command ran no CUDA program, so nothing was checked";
+  if (processes == 0 && run.findings.empty())
+    return "the command ran no CUDA program, so nothing was checked";
   return fmt::format("{}; {} ran {}", what_was_found(run),
                      count_of(processes, "CUDA process", "es"),
                      run.launch_count == 0 ? "no kernel" : count_of(run.launch_count, "kernel"));

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <vector>
 
 #include "runtime/loading/elf_tables.hpp"
+#include "runtime/reporter.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -32,22 +34,19 @@ bool has_guarded_static(std::string_view file) {
   return false;
 }
 
-std::vector<protocol::HostFrame> frames_in(std::string_view file) {
+std::string_view frames_appended_to(std::string_view file) {
   const std::size_t marker = file.rfind(protocol::frames_marker);
   if (marker == std::string_view::npos) return {};
   file.remove_prefix(marker + protocol::frames_marker.size());
-  const auto frames = nlohmann::json::parse(file.substr(0, file.find('\n')), nullptr, false);
-  if (!frames.is_array()) return {};
-  return frames.get<std::vector<protocol::HostFrame>>();
+  return file.substr(0, file.find('\n'));
 }
 
 }  // namespace
 
-ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) {
+ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) : path_(path), bias_(bias) {
   std::ostringstream whole;
   whole << std::ifstream(path, std::ios::binary).rdbuf();
   bytes_ = std::move(whole).str();
-  for (const protocol::HostFrame& frame : frames_in(bytes_)) frames_[bias + frame.code_end] = frame;
   for (const ElfSymbol& symbol : elf_symbols(bytes_)) {
     if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT) continue;
     Variable& known = variables_[bias + symbol.st_value];
@@ -73,6 +72,20 @@ const ProgramFile* ProgramFile::holding(const void* address) {
   return &files.at(key);
 }
 
+const ProgramFile::Frames& ProgramFile::frames() const {
+  if (frames_) return *frames_;
+  std::error_code missing;
+  const auto listed = nlohmann::json::parse(
+      is_in_project() ? ask(protocol::WantsFrames{std::filesystem::canonical(path_, missing)})
+                      : std::string(frames_appended_to(bytes_)),
+      nullptr, false);
+  Frames& frames = frames_.emplace();
+  if (listed.is_array())
+    for (const auto& frame : listed.get<std::vector<protocol::HostFrame>>())
+      frames[bias_ + frame.code_end] = frame;
+  return frames;
+}
+
 protocol::Resources ProgramFile::resources() const {
   const std::size_t marker = bytes_.rfind(protocol::resources_marker);
   if (marker == std::string::npos) return {};
@@ -91,8 +104,8 @@ std::optional<ProgramFile::Variable> ProgramFile::variable_at(std::uintptr_t add
 std::optional<ProgramFile::Variable> ProgramFile::local_at(std::uintptr_t address,
                                                            std::uintptr_t code,
                                                            std::uintptr_t top) const {
-  const auto entry = frames_.upper_bound(code);
-  if (entry == frames_.end()) return std::nullopt;
+  const auto entry = frames().upper_bound(code);
+  if (entry == frames().end()) return std::nullopt;
   const auto& [end, frame] = *entry;
   if (end - code > frame.code_end - frame.code_start) return std::nullopt;
   std::optional<Variable> widest;  // The members of a nameless union overlap.

@@ -30,11 +30,16 @@ class ProgramFile {
   bool threads_may_signal() const;
 
  private:
-  ProgramFile(const char* path, std::uintptr_t bias);
+  using Frames = std::map<std::uintptr_t, protocol::HostFrame>;  // By the end of their code.
 
+  ProgramFile(const char* path, std::uintptr_t bias);
+  const Frames& frames() const;
+
+  std::string path_;
+  std::uintptr_t bias_;
   std::string bytes_;
   std::map<std::uintptr_t, Variable> variables_;
-  std::map<std::uintptr_t, protocol::HostFrame> frames_;  // By the end of their code.
+  mutable std::optional<Frames> frames_;
 };
 
 }  // namespace lab::runtime

@@ -66,6 +66,20 @@ void notify(const protocol::Notice& notice) {
   write_report(protocol::one_line(protocol::encode(notice)) + "\n");
 }
 
+std::string ask(const protocol::Notice& question) {
+  notify(question);
+  std::string answer;
+  std::array<char, 4096> chunk;
+  while (!answer.ends_with('\n')) {
+    const ssize_t count = read(report_descriptor(), chunk.data(), chunk.size());
+    if (count > 0)
+      answer.append(chunk.data(), count);
+    else if (count == 0 || errno != EINTR)
+      break;
+  }
+  return answer;
+}
+
 void wait_until_read() {
   if (!is_in_project()) return;
   write_report("{\"leaving\":{}}\n");

@@ -17,6 +17,7 @@ void write_report(std::string_view line);  // Safe in a signal handler.
 void wait_until_read();  // Likewise. It waits only in a project.
 
 void notify(const protocol::Notice& notice);
+std::string ask(const protocol::Notice& question);
 void report(const protocol::Report& message);
 [[noreturn]] void stop(const protocol::Report& why);            // With no verdict on the program.
 [[noreturn]] void report_unsupported(const std::string& what);  // At the call in progress.

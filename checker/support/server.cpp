@@ -57,8 +57,9 @@ bool LineServer::serve(const Handler& handle) {
   return true;
 }
 
-void LineServer::answer(Client client) {
-  send(connections_.at(client).socket.get(), "\n", 1, MSG_NOSIGNAL);
+void LineServer::answer(Client client, const std::string& line) {
+  const std::string whole = line + "\n";
+  send(connections_.at(client).socket.get(), whole.data(), whole.size(), MSG_NOSIGNAL);
 }
 
 }  // namespace lab::support

@@ -19,7 +19,7 @@ class LineServer {
   const std::string& path() const { return path_; }
   // Hands over the whole lines that arrive within a moment. False if nothing at all did.
   bool serve(const Handler& handle);
-  void answer(Client client);  // With one byte.
+  void answer(Client client, const std::string& line);
 
  private:
   struct Connection {

@@ -154,10 +154,7 @@ std::vector<protocol::Finding> read_diagnostics(std::string_view output,
 }
 
 bool may_need_older_architecture(std::string_view output) {
-  return std::ranges::any_of(
-      std::array{"has already been defined", "more than one instance", "#error",
-                 "declaration is incompatible", "has already been declared", "is ambiguous"},
-      [&](const char* sign) { return mentions(output, sign); });
+  return mentions(output, "#error") || mentions(output, "has already been defined");
 }
 
 bool is_past_front_end(std::string_view output) {

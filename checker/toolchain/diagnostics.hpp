@@ -18,7 +18,7 @@ std::vector<protocol::Finding> read_diagnostics(std::string_view output,
 // Throws Unsupported if the errors come from what the lab lacks, not from a mistake.
 void refuse_missing_features(const std::vector<protocol::Finding>& errors);
 std::optional<protocol::Finding> why_library_is_refused(std::string_view name);  // As -l names it.
-// As a file does that defines a function which a newer one brings.
+// As a file does that refuses a newer one, or defines a function which that brings.
 bool may_need_older_architecture(std::string_view output);
 bool is_past_front_end(std::string_view output);  // Then the language was understood.
 bool machine_failed(std::string_view output);

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "support/errors.hpp"
+#include "toolchain/own_files.hpp"
 
 namespace lab::toolchain {
 namespace {
@@ -107,7 +108,8 @@ std::optional<protocol::HostFrame> empty_frame(Dwarf_Die& function, std::string_
       !sole_operation(function, DW_AT_frame_base, DW_OP_call_frame_cfa))
     return std::nullopt;
   const char* file = dwarf_decl_file(&function);  // A lambda has none.
-  if (file && *file == '/' && !std::string_view(file).starts_with(folder)) return std::nullopt;
+  if (file && *file == '/' && !std::string_view(file).starts_with(folder) && is_in_toolchain(file))
+    return std::nullopt;
   return frame;
 }
 
@@ -191,7 +193,11 @@ std::vector<protocol::HostFrame> ElfFile::frames() const {
   for (Dwarf_CU* at = nullptr;
        dwarf_ && dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
     Dwarf_Attribute attribute;
-    if (const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute)))
+    const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    const char* command = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+    // Otherwise an address may be another variable's.
+    if (folder && command &&
+        std::string_view(command).find("-fstack-reuse=none") != std::string_view::npos)
       find_frames(unit, folder, nullptr, frames);
   }
   return frames;

@@ -27,7 +27,7 @@ class ElfFile {
   std::map<std::string, std::uint64_t> functions_with(std::string_view word) const;
   // The address's own line, and then that of each call through which it was inlined.
   std::vector<protocol::SourceLine> lines_at(std::uint64_t address) const;
-  // Of the functions that were written in the folder where it was compiled, or below.
+  // Of the functions that are the user's own, where each variable has a place to itself.
   std::vector<protocol::HostFrame> frames() const;
 
  private:

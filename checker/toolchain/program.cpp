@@ -13,6 +13,7 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "toolchain/own_files.hpp"
 
 namespace lab::toolchain {
 namespace {
@@ -27,21 +28,11 @@ bool strip(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  return std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
-// Not the toolkit's, the system's, or one that nvcc wrote.
-bool is_projects(const std::filesystem::path& named) {
-  namespace fs = std::filesystem;
-  static const fs::path toolkit = fs::canonical(config::nvcc).parent_path().parent_path();
+// What nvcc writes by itself is gone, unless it was told to keep it.
+bool is_projects(const std::filesystem::path& file) {
   std::error_code missing;
-  const fs::path file = fs::canonical(named, missing);
-  if (missing || named.is_relative() || (toolkit != "/usr" && is_within(file, toolkit)) ||
-      file.filename().string().find(".cudafe1.") != std::string::npos)
-    return false;
-  return std::ranges::none_of(std::array{"/usr/include", "/usr/lib", "/usr/local/include"},
-                              [&](const char* folder) { return is_within(file, folder); });
+  return file.is_absolute() && is_regular_file(file, missing) && !is_in_toolchain(file) &&
+         file.filename().string().find(".cudafe1.") == std::string::npos;
 }
 
 std::string text_of_file(const std::filesystem::path& file) {

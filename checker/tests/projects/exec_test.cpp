@@ -35,6 +35,7 @@ TEST_CASE_FIXTURE(SampleProject,
 
   CHECK(findings_in(exec({"./app", "overrun"})) ==
         Words{"out-of-bounds src/factor.cu:data[i] = value;"});
+  CHECK_SAYS(exec({"./app", "copy"}).text, "of `results`, which has only 12");
   const Result crashed = exec({"sh", "-c", "./app crash; true"});
   CHECK(crashed.status == 1);
   CHECK(findings_in(crashed) ==
@@ -72,6 +73,7 @@ TEST_CASE_FIXTURE(SampleProject, "CMake's libraries, plugin and tests give one s
   const Result configured = exec(
       {"cmake", "-B", "out", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CUDA_ARCHITECTURES=native"});
   REQUIRE_MESSAGE(configured.status == 0, configured.text);
+  CHECK_NEVER_SAYS(configured.text, "no findings");
   const Result built = exec({"cmake", "--build", "out", "-j2"});
   REQUIRE_MESSAGE(built.status == 0, built.text);
 

@@ -146,7 +146,7 @@ std::optional<protocol::Compiling> adapt_nvcc(Arguments& arguments,
   return protocol::Compiling{{named.begin(), named.end()}};
 }
 
-void adapt_host_compiler(Arguments& arguments) {
+void adapt_host_compiler(Arguments& arguments, bool is_clang) {
   if (has_any(arguments, {"-static", "-static-pie", "-cc1", "-cc1as"})) return;
   const fs::path toolkit = fs::path(config::real_runtime).parent_path();
   Arguments at_end;
@@ -166,8 +166,12 @@ void adapt_host_compiler(Arguments& arguments) {
             by_path ? (file.parent_path() / "libcudart.so").string() : "-lcudart",
             "-Wl,--pop-state"};
   });
-  // First, so that the project's own -g wins. A call that became a jump would leave no line.
-  if (compiles) arguments.insert(arguments.begin(), {"-g1", "-fno-optimize-sibling-calls"});
+  // A call that became a jump would leave no line. GCC can also keep each local variable and each
+  // function in one place, which tells where a variable ends.
+  if (compiles) arguments.insert(arguments.begin(), {"-g", "-fno-optimize-sibling-calls"});
+  if (compiles && !is_clang)
+    arguments.insert(arguments.begin(),
+                     {"-fstack-reuse=none", "-fno-reorder-blocks-and-partition"});
   arguments.insert(arguments.end(), at_end.begin(), at_end.end());
 }
 

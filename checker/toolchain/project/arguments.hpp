@@ -17,6 +17,6 @@ Arguments split_arguments(std::string_view text);  // As in a response file.
 // part of a program, and it is left alone.
 std::optional<protocol::Compiling> adapt_nvcc(Arguments& arguments, const protocol::Target& target);
 // Asks for lines, and links the shared runtime in place of the static one.
-void adapt_host_compiler(Arguments& arguments);
+void adapt_host_compiler(Arguments& arguments, bool is_clang);
 
 }  // namespace lab::toolchain

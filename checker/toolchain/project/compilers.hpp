@@ -9,6 +9,11 @@ namespace lab::toolchain {
 // Holds the id of a process whose arguments have been changed already.
 inline constexpr const char* wrapped_variable = "KERNEL_LAB_WRAPPED";
 
+// Where CMake builds and runs its probes of the machine, which are no part of the project.
+inline bool is_cmakes_own(std::string_view path) {
+  return path.find("/CMakeFiles/") != std::string_view::npos;
+}
+
 enum class Compiler : std::uint8_t { none, nvcc, host };
 
 // A host compiler's file may be named for its machine and its version: x86_64-linux-gnu-g++-12.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstring>
 
 #include "config.hpp"
 #include "protocol/project.hpp"
@@ -42,17 +43,14 @@ bool needs(const link_map& file, string_view library) {
   return false;
 }
 
-// By the name of the section for kernels, or by one of the runtime's own texts.
-bool has_cuda_inside(const std::string& file) {
+bool file_holds(const std::string& file, string_view text) {
   const int opened = open(file.c_str(), O_RDONLY | O_CLOEXEC);
   struct stat status{};
   fstat(opened, &status);
   void* mapped = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, opened, 0);
   close(opened);
   if (mapped == MAP_FAILED) return false;
-  const string_view bytes(static_cast<const char*>(mapped), status.st_size);
-  const bool has = bytes.rfind(".nv_fatbin") != string_view::npos ||
-                   bytes.find("cudaErrorInsufficientDriver") != string_view::npos;
+  const bool has = memmem(mapped, status.st_size, text.data(), text.size()) != nullptr;
   munmap(mapped, status.st_size);
   return has;
 }
@@ -86,9 +84,11 @@ const char* replacement(const char* wanted, const link_map& asker) {
     if (name != runtime_stem && !name.starts_with(soname)) refuse(file, name);
     return config::simulator;
   }
-  if (needs(asker, runtime_stem) || needs(asker, driver_name)) return config::driver;
-  // The static runtime, and each of NVIDIA's libraries, opens the driver at its first call.
-  if (has_cuda_inside(file)) refuse(file, driver_name);
+  if (needs(asker, runtime_stem)) return config::driver;
+  // The static runtime opens the driver at its first call. It is in NVIDIA's libraries too.
+  if (file_holds(file, "cudaErrorInsufficientDriver")) refuse(file, driver_name);
+  // A program that uses the driver's API, whether it links it or looks it up.
+  if (needs(asker, driver_name) || *asker.l_name == '\0') return config::driver;
   return wanted;  // As MPI does, to see whether there is a GPU.
 }
 

@@ -28,7 +28,7 @@ void wrap_nvcc(Arguments& arguments) {
   const protocol::Target target =
       nlohmann::json::parse(support::variable(protocol::target_variable));
   const auto compiling = toolchain::adapt_nvcc(arguments, target);
-  if (!compiling) return;
+  if (!compiling || toolchain::is_cmakes_own(std::filesystem::current_path().native())) return;
   const std::string line =
       protocol::one_line(protocol::encode(protocol::Notice(*compiling))) + "\n";
   const support::Descriptor lab(protocol::connect_to_lab());
@@ -44,7 +44,8 @@ int main(int argc, char** argv) try {
   if (toolchain::compiler_named(compiler.filename().native()) == toolchain::Compiler::nvcc)
     wrap_nvcc(arguments);
   else
-    toolchain::adapt_host_compiler(arguments);
+    toolchain::adapt_host_compiler(arguments,
+                                   compiler.filename().string().find("clang") != std::string::npos);
 
   std::vector<char*> words{argv[2]};
   for (std::string& argument : arguments) words.push_back(argument.data());

@@ -1,4 +1,4 @@
-// Usage: app [overrun | leak | crash | PLUGIN]
+// Usage: app [overrun | leak | copy | crash | PLUGIN]
 #include <cuda_runtime.h>
 #include <dlfcn.h>
 
@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   }
   if (mode == "crash") return *data;
   int results[3] = {};
-  cudaMemcpy(results, data, sizeof results, cudaMemcpyDeviceToHost);
+  cudaMemcpy(results, data, sizeof results + (mode == "copy" ? 4 : 0), cudaMemcpyDeviceToHost);
   cudaDeviceProp card{};
   cudaGetDeviceProperties(&card, 0);
   std::printf("%d %d, code %d, card %d%d0\n", results[1], results[2], results[0], card.major,
