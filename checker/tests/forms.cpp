@@ -26,28 +26,27 @@ Words split(const std::string& text, char separator) {
   return parts;
 }
 
-void expand(const std::string& line, const std::map<std::string, Words>& lists, Words& forms) {
-  static const std::regex choice(R"(<(\w)>|\[([^\]]*)\])");
-  std::smatch match;
-  if (!std::regex_search(line, match, choice)) return forms.push_back(line);
-  for (const std::string& each :
-       match[1].matched ? lists.at(match.str(1)) : split(match.str(2), '|'))
-    expand(match[1].matched ? replaced(line, match.str(), each)
-                            : match.prefix().str() + each + match.suffix().str(),
-           lists, forms);
+using Lists = std::map<std::string, Words>;
+
+// Makes <NAME> the list's item at this place, and <NAME:a|b> the word at the same place.
+std::string with_item(const std::string& line, const std::string& name, const Words& items,
+                      std::size_t place) {
+  std::string text = replaced(line, "<" + name + ">", items[place]);
+  const std::regex parallel("<" + name + ":([^>]*)>");
+  for (std::smatch match; std::regex_search(text, match, parallel);)
+    text = match.prefix().str() + split(match.str(1), '|').at(place) + match.suffix().str();
+  return text;
 }
 
-Words all_forms(const std::string& text) {
-  std::map<std::string, Words> lists;
-  Words forms;
-  for (const std::string& line : split(text, '\n')) {
-    if (line.empty() || line[0] == '#') continue;
-    if (line.substr(1, 3) == " = ")
-      lists[line.substr(0, 1)] = split(line.substr(4), ' ');
-    else
-      expand(line, lists, forms);
-  }
-  return forms;
+void expand(const std::string& line, const Lists& lists, Words& forms) {
+  static const std::regex choice(R"(<(\w)[>:]|\[([^\]]*)\])");
+  std::smatch match;
+  if (!std::regex_search(line, match, choice)) return forms.push_back(line);
+  const Words items = match[1].matched ? lists.at(match.str(1)) : split(match.str(2), '|');
+  for (std::size_t i = 0; i < items.size(); ++i)
+    expand(match[1].matched ? with_item(line, match.str(1), items, i)
+                            : match.prefix().str() + items[i] + match.suffix().str(),
+           lists, forms);
 }
 
 // Of the register that holds it; a predicate travels in 32 bits.
@@ -120,6 +119,19 @@ std::string ptx_statement(const std::string& form, std::size_t index) {
 }
 
 }  // namespace
+
+Words all_forms(const std::string& text) {
+  Lists lists;
+  Words forms;
+  for (const std::string& line : split(text, '\n')) {
+    if (line.empty() || line[0] == '#') continue;
+    if (line.substr(1, 3) == " = ")
+      lists[line.substr(0, 1)] = split(line.substr(4), ' ');
+    else
+      expand(line, lists, forms);
+  }
+  return forms;
+}
 
 std::string forms_program(const std::string& text) {
   const Words forms = all_forms(text);
