@@ -19,7 +19,9 @@ std::optional<Id> id_of(const Hazard& hazard) {
   switch (hazard.kind) {
     case Hazard::barrier_skipped: return Id::barrier_skipped;
     case Hazard::not_in_mask: return Id::not_in_mask;
-    case Hazard::deadlock: return hazard.others == 0 ? Id::barrier_deadlock : Id::warp_deadlock;
+    case Hazard::deadlock:
+      if (hazard.op.is(sim::Op::helper)) return std::nullopt;  // Misuses explains it.
+      return hazard.others == 0 ? Id::barrier_deadlock : Id::warp_deadlock;
     case Hazard::endless: return Id::endless_kernel;
     case Hazard::starved: return Id::endless_wait;
     case Hazard::too_much_work: return Id::too_much_work;

@@ -33,6 +33,8 @@ std::string counted(std::size_t count, std::string_view thing) {
 
 std::string extent(const BadAccess& access) {
   const std::size_t elements = access.size / element_bytes(*access.region, access.op);
+  if (access.op.is(sim::Op::asynchronous) && access.region->element_bytes == 0)
+    return "has only " + counted(access.size, "byte");
   if (elements == 0)
     return access.size <= 1 && !access.region->name.empty()
                ? "is empty"
@@ -76,9 +78,13 @@ Advice overrun_advice(const BadAccess& access, const Region& region, std::int64_
       offset / each < far_below_zero)
     return Advice::index_probably_overflowed;
   if (offset < 0) return Advice::negative_index;
+  if (op.is(sim::Op::of_tile)) return Advice::tile_overrun;
+  if (op.is(sim::Op::asynchronous) && !op.is(sim::Op::async_proxy) && region.is_global())
+    return Advice::async_copy_overrun;
   if (is_dynamic_shared(access.warp.program(), region))
     return dynamic_overrun_advice(access, offset);
-  if (op.bytes() > each && std::size_t(offset) < access.size) return Advice::vector_tail;
+  if (op.bytes() > each && !op.is(sim::Op::asynchronous) && std::size_t(offset) < access.size)
+    return Advice::vector_tail;
   if (region.pitch != 0) return Advice::pitch_in_bytes;
   if (region.kind == Region::device && region.name.empty() && region.size % op.type.size != 0)
     return Advice::allocation_in_elements;
@@ -197,15 +203,20 @@ Diagnostic stray(const BadAccess& access) {
   return host_address(access);
 }
 
+Advice alignment_advice(const BadAccess& access) {
+  if (access.warp.program().sources[access.op.source].in_library)
+    return Advice::misaligned_in_library;
+  if (access.op.is(sim::Op::of_tile)) return Advice::tile_misaligned;
+  return access.op.is(sim::Op::asynchronous) ? Advice::async_copy_misaligned : Advice::usual;
+}
+
 Diagnostic explain(const BadAccess& access, const Region& region, std::int64_t offset) {
   switch (access.why) {
     case BadAccess::freed: return {.id = Id::use_after_free};
     case BadAccess::read_only: return {.id = Id::write_to_constant};
     case BadAccess::misaligned:
       return {.id = region.kind == Region::local ? Id::misaligned_local : Id::misaligned,
-              .advice = access.warp.program().sources[access.op.source].in_library
-                            ? Advice::misaligned_in_library
-                            : Advice::usual,
+              .advice = alignment_advice(access),
               .arguments = {{"bytes", std::to_string(access.op.bytes())},
                             {"offset", std::to_string(offset)}}};
     default: return overrun(access, region, offset);
@@ -216,7 +227,7 @@ Diagnostic explain(const BadAccess& access, const Region& region, std::int64_t o
 
 void Bounds::on_bad_access(const BadAccess& access) {
   const auto site = [&] { return site_of(access.warp, access.op); };
-  // From compute_80 on, the card sets memory aside for these. The lab compiles for compute_75.
+  // Only from compute_80 on does the card set memory aside for these.
   if (!access.region && access.address < null_page && is_in_large_tile(site()))
     throw sim::Unsupported("tiles of more than 32 threads without a block_tile_memory",
                            site().lines);
@@ -232,7 +243,7 @@ void Bounds::on_bad_access(const BadAccess& access) {
     }
   }
   diagnostic.arguments.insert(
-      {{"who", subject(access.warp, access.lane)}, {"verb", verb(access.op.kind)}});
+      {{"who", subject(access.warp, access.lane)}, {"verb", verb(access.op)}});
   diagnostic.sites.insert(diagnostic.sites.begin(), site());
   if (region) {
     diagnostic.element = element_of(access.warp, access.op, *region, offset);

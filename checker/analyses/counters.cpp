@@ -88,7 +88,7 @@ bool pairs_up(const Access& access) {
         return false;
     return true;
   };
-  return access.op.kind == Op::load && (pairs_at(1) || pairs_at(2));
+  return access.op.kind == Op::load && !access.op.is(Op::of_tile) && (pairs_at(1) || pairs_at(2));
 }
 
 void count_shared(const Access& access, Counts& counts) {
@@ -110,7 +110,7 @@ void count_shared(const Access& access, Counts& counts) {
   }
   ++(op.kind == Op::load ? counts.shared_loads : counts.shared_stores);
   (op.kind == Op::load ? counts.shared_load_conflicts : counts.shared_store_conflicts) += conflicts;
-  counts.idle_lanes += warp_size - sim::count(access.lanes);
+  if (!op.is(Op::of_tile)) counts.idle_lanes += warp_size - sim::count(access.lanes);
 }
 
 void count_constant(const Access& access, Counts& counts) {
@@ -192,6 +192,10 @@ void Counters::count_global(const Access& access, Counts& counts) {
 void Counters::on_access(const Access& access) {
   if (access.is_skipped()) return;
   Counts& counts = by_source_[access.op.source];
+  if (access.async && access.op.kind != Op::load)
+    (access.op.is(Op::async_proxy) ? counts.bulk_copy_bytes : counts.async_copy_bytes) +=
+        access.op.bytes() * sim::count(access.lanes);
+  if (access.op.is(Op::async_proxy) && !access.region.is_global()) return;
   if (access.region.is_global())
     count_global(access, counts);
   else if (access.region.kind == sim::Region::shared)
@@ -200,8 +204,13 @@ void Counters::on_access(const Access& access) {
     return count_constant(access, counts);
   else
     return count_local(access.op, counts);
-  if (access.op.kind == Op::load && sim::count(access.lanes) == 1)
+  if (access.op.kind == Op::load && !access.async && sim::count(access.lanes) == 1)
     counts.lone_words += access.op.elements;
+}
+
+void Counters::on_signal(const sim::Signal& signal) {
+  if (signal.barrier && signal.kind == sim::Signal::wait)
+    ++by_source_[signal.op.source].mbarrier_waits;
 }
 
 void Counters::on_divergence(const sim::Warp& /*warp*/, const Op& op, Mask /*taken*/) {
@@ -235,7 +244,11 @@ void Counters::on_launch_end(const sim::Launch& launch) {
     Counts& counts = by_source_[op.source];
     counts.warp_instructions += op.is(Op::helper) ? 0 : executions;
     counts.machine_instructions += executions * op.weight;
-    if (op.kind == Op::collective) counts.shuffles += executions;
+    if (op.kind == Op::collective && !op.is(Op::helper)) counts.shuffles += executions;
+    if (const sim::MatrixOp* matrix = op.matrix; matrix && matrix->depth != 0) {
+      counts.matrix_instructions += executions;
+      counts.matrix_multiply_adds += executions * matrix->rows * matrix->columns * matrix->depth;
+    }
     counts.load_rounds += in_flight.rounds_added(op, pc, loads_global_[pc], executions);
   }
   const double scale = launch.sample_scale();

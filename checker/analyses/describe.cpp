@@ -67,6 +67,11 @@ std::string verb(sim::Op::Kind kind) {
   return kind == sim::Op::load ? "reads" : "writes";
 }
 
+std::string verb(const sim::Op& op) {
+  if (!op.is(sim::Op::asynchronous)) return verb(op.kind);
+  return fmt::format("starts a {} that {}", op.opcode == "wgmma" ? "wgmma" : "copy", verb(op.kind));
+}
+
 std::string memory_name(const sim::Region& region) {
   if (region.kind == sim::Region::shared) return "shared memory";
   if (region.kind == sim::Region::local) return "local memory";
@@ -87,7 +92,8 @@ protocol::Element element_of(const sim::Warp& warp, const sim::Op& op, const sim
   const std::int64_t size = element_bytes(region, op);
   if (region.kind == sim::Region::local)
     return {.array = {}, .index = offset / size, .unit = Element::local};
-  if (offset % size != 0) return {name, offset, Element::bytes, region.argument};
+  if (offset % size != 0 || (size == 1 && op.is(sim::Op::asynchronous)))
+    return {name, offset, Element::bytes, region.argument};
   const bool is_scalar = offset == 0 && region.size == op.type.size &&
                          region.kind != sim::Region::device && !name.empty();
   return {name, offset / size, is_scalar ? Element::scalar : Element::elements, region.argument};

@@ -17,10 +17,12 @@ std::string subject(const sim::Warp& warp, unsigned lane);               // "In 
 std::string threads_name(const sim::Warp& warp, sim::Mask lanes);        // "threads 0 to 15"
 std::string capitalised(std::string text);
 std::string verb(sim::Op::Kind kind);                // "reads"
+std::string verb(const sim::Op& op);                 // "starts a copy that reads"
 std::string memory_name(const sim::Region& region);  // "shared memory"
 std::string region_name(const sim::Region& region);  // "partial"
 inline unsigned element_bytes(const sim::Region& region, const sim::Op& op) {
-  return region.element_bytes != 0 ? region.element_bytes : op.type.size;
+  if (region.element_bytes != 0) return region.element_bytes;
+  return op.is(sim::Op::asynchronous) ? 1 : op.type.size;  // A copy knows no type.
 }
 protocol::Element element_of(const sim::Warp& warp, const sim::Op& op, const sim::Region& region,
                              std::int64_t offset);

@@ -5,6 +5,7 @@
 
 #include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
+#include "analyses/initialisation_tables.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -12,71 +13,7 @@ namespace {
 using sim::Access;
 using sim::Op;
 using sim::Region;
-using State = Initialisation::State;
-
-constexpr State unwritten = 0;
-constexpr State defined = 1;
-constexpr State first_origin = 2;
-
-// One state for each byte of a region; none while they are all the same.
-class Bytes {
- public:
-  bool all_defined(const Region& region) const {
-    const bool starts_defined = region.kind != Region::device && region.kind < Region::shared;
-    return !states_ && (filled_ || starts_defined);
-  }
-  State* states(const Region& region) {
-    if (!states_) {
-      const bool was_defined = all_defined(region);
-      pages_ = sim::map_pages(region.size * sizeof(State));
-      states_ = reinterpret_cast<State*>(pages_.get());
-      if (was_defined) std::fill_n(states_, region.size, defined);
-    }
-    return states_;
-  }
-  void define_all() {
-    *this = {};
-    filled_ = true;
-  }
-
- private:
-  sim::Pages pages_;
-  State* states_ = nullptr;
-  bool filled_ = false;
-};
-
-// Empty until the warp first holds something undefined, which most never do.
-class Registers {
- public:
-  using Row = std::array<State, sim::warp_size>;
-
-  bool clean() const { return rows_.empty(); }
-  void clear() { rows_.clear(); }
-  State get(const sim::Warp& warp, sim::Reg reg, unsigned lane) const {
-    const std::size_t row = std::size_t{warp.register_base()} + reg;
-    return row < rows_.size() ? rows_[row][lane] : defined;  // Constants lie beyond every row.
-  }
-  void set(const sim::Warp& warp, sim::Reg reg, unsigned lane, State state) {
-    const std::size_t row = std::size_t{warp.register_base()} + reg;
-    if (row >= rows_.size()) {
-      if (state == defined) return;
-      Row all_defined;
-      all_defined.fill(defined);
-      rows_.resize(row + 1, all_defined);
-      warp.trace();
-    }
-    rows_[row][lane] = state;
-  }
-
- private:
-  std::vector<Row> rows_;
-};
-
-bool all_are(const State* states, std::size_t count, State state) {
-  State different = 0;
-  for (std::size_t i = 0; i < count; ++i) different |= states[i] ^ state;
-  return different == 0;
-}
+using namespace unset;
 
 // Calls visit(states, count) on the bytes that an access covers, in as few pieces as it can.
 template <class Visit>
@@ -146,17 +83,6 @@ Diagnostic nothing_to_copy(const sim::Transfer& transfer) {
 
 void Initialisation::forget(const Region& region) { region.shadow.get<Bytes>() = {}; }
 
-template <class Explain>
-State Initialisation::origin(const Op& op, bool harmless, Explain explain) {
-  if (origins_.size() == UINT16_MAX - first_origin && !origin_at_.contains(&op))
-    return UINT16_MAX - 1;
-  const auto [entry, added] = origin_at_.emplace(&op, origins_.size() + first_origin);
-  if (added) origins_.emplace_back();
-  Origin& origin = origins_[entry->second - first_origin];
-  if (origin.launch != launches_) origin = {explain(), &op, launches_, harmless};
-  return entry->second;
-}
-
 void Initialisation::use(State state) {
   if (state < first_origin) return;
   const Origin& origin = origins_[state - first_origin];
@@ -165,6 +91,7 @@ void Initialisation::use(State state) {
 
 void Initialisation::on_block_start(const sim::Block& block) {
   const auto wipe = [](const Region& region) {
+    if (region.is_static) return region.shadow.get<Bytes>().define_all();
     if (region.size != 0)
       sim::fill_pages(reinterpret_cast<std::byte*>(region.shadow.get<Bytes>().states(region)),
                       region.size * sizeof(State), unwritten);
@@ -224,6 +151,7 @@ void Initialisation::store(const Access& access, std::size_t offset, State value
 }
 
 void Initialisation::on_access(const Access& access) {
+  if (access.async) return start_work(access);
   const Op& op = access.op;
   const sim::Warp& warp = access.warp;
   auto& bytes = access.region.shadow.get<Bytes>();
@@ -286,6 +214,7 @@ void Initialisation::on_exchange(const sim::Exchange& exchange) {
 void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
   auto& registers = warp.shadow.get<Registers>();
   if (registers.clean()) return;  // Another observer is tracing it.
+  if (op.matrix) return follow_matrix(warp, op);
   const bool first_input_decides = op.kind == Op::jump_table || op.is_access();
   const auto matters = [&](State state) {
     return state >= first_origin && !origins_[state - first_origin].harmless;

@@ -41,6 +41,13 @@ class Initialisation : public sim::Observer {
   void store(const sim::Access& access, std::size_t offset, State value);
   void use(State state);
 
+  // In initialisation_of_tiles.cpp.
+  State unset_piece(const sim::Access& access, const sim::Region& region, unsigned lane,
+                    std::size_t offset, State state);
+  void start_work(const sim::Access& access);
+  void copy_pieces(const sim::Access& access);
+  static void follow_matrix(const sim::Warp& warp, const sim::Op& op);
+
   Diagnostics& diagnostics_;
   std::uint64_t launches_ = 0;
   std::vector<Origin> origins_;

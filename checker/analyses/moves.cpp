@@ -23,10 +23,11 @@ std::optional<Move> move_of(const sim::Access& access) {
   if (is_private(access.warp, &access.region)) return std::nullopt;
   const Op& op = access.op;
   Move move{kind_of(op), &op, access.warp.index(), access.lanes, &access.region};
-  if (access.region.kind == sim::Region::shared) move.conflicts = bank_conflicts(access);
+  if (access.region.kind == sim::Region::shared && !op.is(Op::async_proxy))
+    move.conflicts = bank_conflicts(access);
   for (const unsigned lane : sim::each(access.lanes)) {
     move.targets.push_back(std::int64_t(access.offsets[lane]));
-    if (op.kind == Op::atomic) {
+    if (op.kind == Op::atomic && !access.async) {
       move.values.push_back(access.warp.in(op, op.in.size() - 1)[lane]);
       continue;
     }

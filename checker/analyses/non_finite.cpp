@@ -249,6 +249,12 @@ void NonFinite::on_access(const sim::Access& access) {
   auto& block = warp.block().shadow.get<BlockBirths>();
   if (block.first.empty()) return;
   const Op& op = access.op;
+  if (access.async) {
+    for (const unsigned lane : sim::each(op.kind == Op::load ? 0 : access.lanes))
+      for (unsigned byte = 0; byte < op.bytes(); byte += 2)
+        block.in_memory.erase({&access.region, access.offsets[lane] + byte});
+    return;
+  }
   auto& registers = warp.shadow.get<RegisterBirths>();
   for (unsigned i = 0; i < op.elements; ++i) {
     const Births stored = op.kind == Op::load ? Births{} : registers.get(warp, op.in[1 + i]);

@@ -95,7 +95,13 @@ void Trace::on_block_start(const sim::Block& block) {
   trace->launch = &launch;
   trace->block = block.index();
   trace->turns.resize(block.warps().size());
-  for (const sim::Region& region : block.shared()) trace->shared.push_back(region);
+  for (const auto& member : block.cluster().blocks()) {
+    for (const sim::Region& region : member->shared()) {
+      trace->shared.push_back(region);
+      if (member.get() != &block)
+        trace->shared.back().name += " of rank " + std::to_string(member->rank());
+    }
+  }
   if (keep) kept_.push_back(trace);
   traces_ += keep;
   for (const Warp& warp : block.warps()) {
@@ -145,8 +151,9 @@ void Trace::add(const Warp& warp, Move move) {
   auto& visit = warp.shadow.get<Visit>();
   if (options_.line != 0 && !((move.lanes & visit.inside) && involves_thread(warp, move.lanes)))
     return;
-  if (move.region && move.region->kind == sim::Region::shared)
-    move.region = &trace.shared[std::size_t(move.region - warp.block().shared().data())];
+  if (const sim::Block* owner = move.region ? move.region->owner : nullptr)
+    move.region = &trace.shared[owner->rank() * owner->shared().size() +
+                                std::size_t(move.region - owner->shared().data())];
   if (!trace.moves.empty() && continues(trace.moves.back(), move)) {
     trace.moves.back().lanes |= move.lanes;
     trace.moves.back().targets.push_back(move.targets[0]);

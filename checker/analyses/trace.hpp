@@ -14,7 +14,7 @@ struct BlockTrace {
   std::uint64_t block = 0;
   std::vector<Move> moves;
   std::vector<std::uint64_t> turns;  // How often each warp came to the watched line.
-  std::vector<sim::Region> shared;   // Stand-ins for the block's own arrays, which die with it.
+  std::vector<sim::Region> shared;   // Stand-ins for the cluster's arrays, which die with it.
   unsigned phase = 0;
   bool cut = false;  // It made more moves than were kept.
   bool faulty = false;

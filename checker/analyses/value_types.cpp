@@ -21,6 +21,8 @@ std::vector<unsigned> passed_inputs(const Op& op) {
   if (op.kind == Op::copy || op.opcode == "shfl") return {0};
   if (op.kind == Op::select) return {0, 1};
   std::vector<unsigned> data;
+  for (unsigned i = 0; op.matrix && op.matrix->depth == 0 && i < op.in.size(); ++i)
+    data.push_back(i);
   for (unsigned i = 1; op.is_access() && i < op.in.size(); ++i) data.push_back(i);
   return data;
 }
@@ -48,7 +50,9 @@ std::vector<Type> evidence(const DataFlow& flow, const Op& start) {
       if (use.input != Use::guard && !use.is_address())
         meet(*use.op,
              std::ranges::count(passed_inputs(*use.op), use.input) != 0 || use.only_moves(),
-             use.op->opcode == "cvt" ? use.op->source_type : use.op->type);
+             use.op->opcode == "cvt" || (use.op->matrix && use.input < use.op->matrix->c.first)
+                 ? use.op->source_type
+                 : use.op->type);
   }
   return types;
 }

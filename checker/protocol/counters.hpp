@@ -35,7 +35,12 @@
   X(local_stores)            \
   X(shared_loads)            \
   X(shared_stores)           \
-  X(shared_bytes)
+  X(shared_bytes)            \
+  X(matrix_instructions)     \
+  X(matrix_multiply_adds)    \
+  X(async_copy_bytes)        \
+  X(bulk_copy_bytes)         \
+  X(mbarrier_waits)
 
 namespace lab::protocol {
 

@@ -83,10 +83,12 @@ class BodyParser {
   }
 
   void parse_registers() {
-    while (lexer_.peek().kind == Token::directive) lexer_.take();
+    bool is_predicate = false;
+    while (lexer_.peek().kind == Token::directive) is_predicate |= lexer_.take().text == "pred";
     const auto add = [&](const std::string& name) {
       if (body_.registers == max_registers) lexer_.fail("too many registers");
-      scopes_.back()[name] = make(Operand::reg, body_.registers++);
+      Operand& reg = scopes_.back()[name] = make(Operand::reg, body_.registers++);
+      reg.is_predicate = is_predicate;
     };
     do {
       const std::string name(lexer_.take(Token::name));
@@ -165,7 +167,9 @@ class BodyParser {
     const bool address = lexer_.accept('[');
     Operand operand = parse_simple();
     if (address) {
-      lexer_.skip_past(']');  // A texture's address holds more, which nothing here uses.
+      // A tensor's address goes on with coordinates. A texture's may hold more, which is not used.
+      if (lexer_.accept(',') && lexer_.accept('{')) operand.items = parse_list('}').items;
+      lexer_.skip_past(']');
     } else if (lexer_.accept('|')) {
       Operand both = make(Operand::list);
       both.items = {operand, parse_simple()};

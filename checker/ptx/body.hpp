@@ -21,11 +21,12 @@ struct Operand {
   };
   Kind kind = sink;
   bool negated = false;
+  bool is_predicate = false;
   std::uint32_t index = 0;
   std::int64_t offset = 0;
   Literal value;
   std::string name;
-  std::vector<Operand> items;
+  std::vector<Operand> items;  // Also the coordinates of "[map, {x, y}]".
 };
 
 inline constexpr std::uint32_t no_location = UINT32_MAX;

@@ -2,12 +2,20 @@
 
 #include <cxxabi.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 
 namespace lab::ptx {
 
 std::string demangle(const std::string& symbol) {
+  // Separate compilation puts a length, and that much about the file, before a static's name.
+  if (constexpr std::string_view mark = "__nv_static_"; symbol.starts_with(mark)) {
+    unsigned length = 0;
+    const char* end = std::from_chars(&symbol[mark.size()], &symbol.back(), length).ptr;
+    if (const std::size_t at = std::size_t(end - symbol.data()) + length + 2; at < symbol.size())
+      return demangle(symbol.substr(at));
+  }
   if (!symbol.starts_with("_Z")) return symbol;  // Or "i" would come back as "int".
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);

@@ -39,8 +39,9 @@ Execution::Execution(Machine& machine, Launch& launch)
     : machine_(machine),
       launch_(launch),
       schedule_(launch.schedule),
-      capacity_(std::size_t{card::multiprocessors} * launch.blocks_per_multiprocessor),
-      planned_(launch.grid.volume()) {
+      capacity_(std::size_t{card::multiprocessors} * launch.blocks_per_multiprocessor /
+                launch.cluster.volume()),
+      planned_(launch.clusters().volume()) {
   if (schedule_.order == Schedule::paired) {
     if (planned_ > 1 && hands_data_on(*launch.program)) paired_turns_ = 2 * turns_that_yield;
     schedule_.order = Schedule::ascending;
@@ -57,7 +58,7 @@ std::optional<Outcome> Execution::resume() {
   Outcome outcome = Outcome::completed;
   try {
     while (started_ < planned_ || !resident_.empty()) {
-      if (!paused_) choose_block();
+      if (!paused_) choose_cluster();
       const Block::Status status = advance(*resident_[turn_]);
       paused_ = status == Block::paused;
       if (paused_) return std::nullopt;
@@ -73,7 +74,7 @@ std::optional<Outcome> Execution::resume() {
   return outcome;
 }
 
-void Execution::choose_block() {
+void Execution::choose_cluster() {
   if (turn_ >= resident_.size()) turn_ = 0;
   if (started_ == planned_ && schedule_.order == Schedule::overtaking) {
     schedule_.order = Schedule::descending;
@@ -84,16 +85,16 @@ void Execution::choose_block() {
   const bool is_paired = paired_turns_ != 0;
   if (started_ < planned_ && resident_.size() < capacity_ && (!is_paired || started_ < 2)) {
     turn_ = resident_.size();
-    start_block();
+    start_cluster();
   }
   if (is_paired) --paired_turns_;
   launch_.yields_after_polls = paired_turns_ >= turns_that_yield;
 }
 
-void Execution::start_block() {
-  resident_.push_back(spare_ ? std::move(spare_) : std::make_unique<Block>(machine_, launch_));
+void Execution::start_cluster() {
+  resident_.push_back(spare_ ? std::move(spare_) : std::make_unique<Cluster>(machine_, launch_));
   // A sample is spread evenly, from the first block to the last.
-  const std::uint64_t last = launch_.grid.volume() - 1;
+  const std::uint64_t last = launch_.clusters().volume() - 1;
   const bool is_last = started_ == planned_ - 1;
   const std::uint64_t stride = is_last ? 1 : last / (planned_ - 1);
   std::uint64_t index = is_last ? last : stride * started_;
@@ -103,15 +104,15 @@ void Execution::start_block() {
   launch_.yields_after_atomics = ++started_ < planned_ && descends;
 }
 
-// Runs a block until it ends, is paused, or has to wait for another block.
-Block::Status Execution::advance(Block& block) {
+// Runs a cluster until it ends, is paused, or has to wait for another.
+Block::Status Execution::advance(Cluster& cluster) {
   for (;;) {
-    const Block::Status status = block.run_round();
+    const Block::Status status = cluster.run_round();
     if (status == Block::finished || status == Block::paused) return status;
-    if (launch_.steps > launch_.budget.total) block.abort(Hazard::too_much_work, Outcome::stuck);
+    if (launch_.steps > launch_.budget.total) cluster.abort(Hazard::too_much_work, Outcome::stuck);
     waits_ += status == Block::waiting;
     if (launch_.steps - progress_at_ + waits_ * steps_per_wait > launch_.budget.without_progress)
-      block.abort(status == Block::waiting ? Hazard::starved : Hazard::endless, Outcome::stuck);
+      cluster.abort(status == Block::waiting ? Hazard::starved : Hazard::endless, Outcome::stuck);
     if (status == Block::waiting && launch_.sampled) throw Abort{Outcome::abandoned};
     if (status == Block::waiting) return status;
   }
@@ -130,12 +131,13 @@ void Execution::retire(std::size_t slot) {
   resident_.erase(resident_.begin() + std::ptrdiff_t(slot));
   progress_at_ = launch_.steps;
   waits_ = 0;
-  if (++launch_.blocks_run == 1 && started_ == 1 && schedule_.extent != Schedule::whole_grid)
+  launch_.blocks_run += launch_.cluster.volume();
+  if (started_ == 1 && schedule_.extent != Schedule::whole_grid)
     planned_ = std::min(planned_, sample_size());
-  launch_.sampled = planned_ < launch_.grid.volume();
+  launch_.sampled = planned_ < launch_.clusters().volume();
   if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work, Outcome::stuck);
   if (launch_.steps < schedule_.sampling.cheap_steps ||
-      launch_.blocks_run < std::min(planned_, schedule_.sampling.fewest))
+      launch_.blocks_run < std::min(planned_, schedule_.sampling.fewest) * launch_.cluster.volume())
     return;
   const double foreseen = double(launch_.steps) / double(started_) * double(planned_);
   if (foreseen > double(launch_.budget.foreseen)) throw TooLarge{foreseen};

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "simulator/block.hpp"
+#include "simulator/cluster.hpp"
 
 namespace lab::sim {
 
-// A launch in progress. Blocks start in order, and each runs to its end unless it waits for
+// A launch in progress. Clusters start in order, and each runs to its end unless it waits for
 // another. Pausing changes nothing about what runs when.
 class Execution {
  public:
@@ -17,12 +17,12 @@ class Execution {
 
   // Runs until the launch ends, or else until an observer calls Warp::pause().
   std::optional<Outcome> resume();
-  std::span<const std::unique_ptr<Block>> resident_blocks() const { return resident_; }
+  std::span<const std::unique_ptr<Cluster>> resident_clusters() const { return resident_; }
 
  private:
-  void choose_block();
-  void start_block();
-  Block::Status advance(Block& block);
+  void choose_cluster();
+  void start_cluster();
+  Block::Status advance(Cluster& cluster);
   std::uint64_t sample_size() const;
   void retire(std::size_t slot);
 
@@ -37,8 +37,8 @@ class Execution {
   std::size_t turn_ = 0;
   unsigned paired_turns_ = 0;  // That are left, before a third block may start.
   bool paused_ = false;
-  std::vector<std::unique_ptr<Block>> resident_;
-  std::unique_ptr<Block> spare_;  // Reusing a block keeps its memory in the host's cache.
+  std::vector<std::unique_ptr<Cluster>> resident_;
+  std::unique_ptr<Cluster> spare_;  // Reusing a block keeps its memory in the host's cache.
 };
 
 }  // namespace lab::sim

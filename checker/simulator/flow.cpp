@@ -123,7 +123,7 @@ void narrow_library_loads(Program& program) {
   for (const Op& op : program.ops)
     for (const Reg reg : op.in) used.emplace(op.routine, reg);
   for (Op& op : program.ops) {
-    if (op.kind != Op::load || op.space != ptx::Space::global ||
+    if (op.kind != Op::load || op.space != ptx::Space::global || op.is(Op::asynchronous) ||
         !program.sources[op.source].in_library)
       continue;
     while (op.elements > 1 &&

@@ -11,10 +11,12 @@ struct Hazard {
   enum Kind : std::uint8_t {
     barrier_skipped,  // `others` went round the barrier at which `lanes` wait.
     not_in_mask,      // `lanes` ran a collective whose mask leaves them out.
+    partial_warp,     // `lanes` ran an instruction that needs all 32.
     deadlock,         // `lanes` wait for `others`, which will never come.
     endless,          // No block has finished for a long time.
     starved,          // Likewise, and this block only watches global memory.
     too_much_work,
+    stalled,  // `lanes` wait for what Warp::stall() says, and no other thread can go on.
     trap,
     assertion,
     stack_overflow,

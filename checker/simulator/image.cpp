@@ -60,6 +60,8 @@ const Program& Image::kernel(const std::string& symbol, std::size_t stack_limit)
   const ptx::Function* function = module_.function(symbol);
   if (!function) throw Unsupported("the kernel " + ptx::short_name(symbol) + ", which has no PTX");
   Program& program = kernels_[key] = Linker(*this, memory_).link(*function, stack_limit);
+  if (Linker::needs_draft(program))
+    program = Linker(*this, memory_, &program).link(*function, stack_limit);
   const protocol::KernelResources& resources = resources_[symbol];
   program.registers = resources.registers;
   program.spill_bytes = resources.spill_store_bytes;

@@ -25,6 +25,7 @@ enum class Outcome : std::uint8_t {
   completed,
   illegal_address,
   misaligned_address,
+  illegal_instruction,
   trapped,
   assertion_failed,
   stuck,      // A deadlock, or the step budget ran out.
@@ -62,6 +63,8 @@ struct Launch {
   const Program* program = nullptr;
   Dim3 grid;
   Dim3 block;
+  Dim3 cluster;  // In blocks.
+  bool has_explicit_cluster = false;
   std::size_t dynamic_shared = 0;
   std::vector<std::byte> arguments;
   Address grid_barrier = 0;  // The workspace of a cooperative launch.
@@ -80,6 +83,7 @@ struct Launch {
   bool yields_after_polls = false;       // Two paired blocks are taking turns.
   std::uint64_t longest_clock_wait = 0;  // Cycles skipped for a warp that watched the clock.
 
+  Dim3 clusters() const { return {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}; }
   unsigned threads() const { return unsigned(block.volume()); }
   double sample_scale() const { return sampled ? double(grid.volume()) / double(blocks_run) : 1; }
 };

@@ -37,6 +37,7 @@ std::size_t append(std::size_t& end, const ptx::Variable& variable) {
 Program Linker::link(const ptx::Function& kernel, std::size_t stack_limit) {
   program_.symbol = kernel.name;
   program_.name = ptx::short_name(kernel.name);
+  program_.entry = &kernel;
   program_.max_threads = kernel.max_threads;
   program_.sources.emplace_back();  // For code with no line.
   routine(kernel.name);
@@ -173,14 +174,46 @@ void Linker::lay_out_call(const ptx::Instruction& call) {
   routine.outgoing_bytes = std::max(routine.outgoing_bytes, std::uint32_t(end));
 }
 
+bool Linker::needs_draft(const Program& program) {
+  return program.has_descriptors ||
+         (program.shared_bytes != 0 && std::ranges::count(program.shared, 0, &SharedArray::size));
+}
+
+// The address keeps the offset's alignment, which copies and swizzles depend on.
+Address Linker::add_shared(const std::string& name, std::size_t size, std::size_t offset) {
+  constexpr std::size_t period = 1024;
+  constexpr std::size_t most_gaps = 26;  // That the largest shared memory leaves room for.
+  const std::vector<SharedArray>& arrays = program_.shared;
+  Address address = ((2 * arrays.size() + 3) << (shared_slot_bits - 1)) + offset % period;
+  if (draft_ && draft_->has_descriptors) {
+    const auto is_before = [&](const SharedArray& array) {
+      return array.size != 0 && (size == 0 || array.offset < offset);
+    };
+    const auto gaps = std::size_t(std::ranges::count_if(draft_->shared, is_before));
+    address = offset + period * std::min(gaps, most_gaps);
+  }
+  program_.shared.push_back({name, address, size, offset});
+  return address;
+}
+
 Address Linker::shared_address(const ptx::Variable& variable) {
-  // All `extern __shared__` arrays are one and the same.
+  // All `extern __shared__` arrays are one and the same, which follows the others.
   const auto [entry, added] = shared_.emplace(variable.size != 0 ? variable.name : "", 0);
   if (!added) return entry->second;
-  const std::size_t offset = variable.size != 0 ? append(program_.shared_bytes, variable) : 0;
-  const Address middle = (2 * program_.shared.size() + 3) << (shared_slot_bits - 1);
-  entry->second = middle + offset % card::bank_row_bytes;
-  program_.shared.push_back({ptx::short_name(variable.name), entry->second, variable.size, offset});
+  std::size_t offset = draft_ ? draft_->shared_bytes : 0;
+  if (variable.size != 0) offset = append(program_.shared_bytes, variable);
+  for (const ptx::Variable& other : image_.module().variables)
+    if (variable.size == 0 && other.size == 0 && other.space == ptx::Space::shared)
+      offset = round_up(offset, other.align);
+  return entry->second = add_shared(ptx::short_name(variable.name), variable.size,
+                                    card::shared_reserved_per_block + offset);
+}
+
+// Cooperative groups keep the scratch space of large tiles there.
+Address Linker::reserved_shared() {
+  constexpr std::size_t half = card::shared_reserved_per_block / 2;
+  const auto [entry, added] = shared_.emplace("%reserved", 0);
+  if (added) entry->second = add_shared("the card's reserved shared memory", half, half / 2);
   return entry->second;
 }
 
@@ -224,6 +257,11 @@ Reg Linker::constant(std::uint64_t value) {
   const auto [entry, added] = constants_.emplace(value, program_.constants.size() | constant_bit);
   if (added) program_.constants.emplace_back().fill(value);
   return entry->second;
+}
+
+Reg Linker::constant(const Lanes& values) {
+  program_.constants.push_back(values);
+  return Reg(program_.constants.size() - 1) | constant_bit;
 }
 
 Reg Linker::temporary() {

@@ -20,12 +20,17 @@ class Linker {
     std::uint32_t alias = nowhere;
   };
 
-  Linker(const Image& image, Memory& memory) : image_(image), memory_(memory) {}
+  // Where some shared arrays lie depends on all the others, and so on an earlier `draft`.
+  Linker(const Image& image, Memory& memory, const Program* draft = nullptr)
+      : image_(image), memory_(memory), draft_(draft) {}
+  static bool needs_draft(const Program& program);
   Program link(const ptx::Function& kernel, std::size_t stack_limit);
 
   // For the decoder, about the function that is being linked.
   std::optional<Place> place(const ptx::Operand& operand);
   Reg constant(std::uint64_t value);
+  Reg constant(const Lanes& values);
+  Address reserved_shared();
   Reg frame_register() const { return body_.registers; }
   Reg carry_register() const { return body_.registers + 1; }
   Reg temporary();
@@ -41,6 +46,7 @@ class Linker {
   void lay_out_arguments(std::size_t count);
   void lay_out_call(const ptx::Instruction& call);
   Address shared_address(const ptx::Variable& variable);
+  Address add_shared(const std::string& name, std::size_t size, std::size_t offset);
   std::uint32_t alias_of(const ptx::Variable& variable);
   void read_sources();
   std::uint32_t source_at(std::uint32_t location);
@@ -49,6 +55,7 @@ class Linker {
 
   const Image& image_;
   Memory& memory_;
+  const Program* draft_;
   Program program_;
   std::vector<const ptx::Function*> functions_;  // By routine.
   std::map<std::uint64_t, Reg> constants_;

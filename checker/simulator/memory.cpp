@@ -56,6 +56,25 @@ void Memory::free(Region& region) {
   region.shadow.clear();
 }
 
+Region& Memory::borrow(std::byte* start, std::size_t size) {
+  const auto base = reinterpret_cast<Address>(start);
+  Entry& entry = entries_[base];
+  entry.end = base + size;
+  Region& region = entry.region;
+  region.kind = Region::pinned;
+  region.base = base;
+  region.size = size;
+  region.data = start;
+  region.is_static = true;
+  return region;
+}
+
+void Memory::give_back(Region& region) {
+  region.freed = true;
+  region.shadow.clear();
+  given_back_.push_back(entries_.extract(region.base));
+}
+
 Region* Memory::near(Address address) {
   auto after = entries_.upper_bound(address);
   if (after == entries_.begin()) return nullptr;

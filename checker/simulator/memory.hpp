@@ -24,10 +24,14 @@ inline constexpr Address local_window = Address{1} << 62;  // Wide, for local_ar
 
 // Each shared array sits alone in the middle of a slot, so that an overrun hits no neighbour.
 inline constexpr unsigned shared_slot_bits = 20;
+// Above these bits, the address of another block's shared memory has its rank, plus one.
+inline constexpr unsigned shared_block_bits = 27;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t step) {
   return (size + step - 1) / step * step;
 }
+
+class Block;
 
 struct Region {
   enum Kind : std::uint8_t { device, managed, pinned, variable, constant, shared, local };
@@ -42,6 +46,7 @@ struct Region {
   std::size_t row_bytes = 0;   // and how much of that was asked for.
   bool is_static = false;      // A variable of the program, which nobody frees.
   bool freed = false;
+  const Block* owner = nullptr;  // Of shared memory.
   protocol::Argument argument;
   HostStack allocated_at;
   HostStack freed_at;
@@ -60,6 +65,9 @@ class Memory {
  public:
   Region& allocate(Region::Kind kind, std::size_t size, std::string name = {});
   void free(Region& region);
+  // Memory that stays the host's own, as cudaHostRegister pins it. It has no gaps around it.
+  Region& borrow(std::byte* start, std::size_t size);
+  void give_back(Region& region);
 
   // The region, freed or not, that the address is in or close to.
   Region* near(Address address);
@@ -82,6 +90,7 @@ class Memory {
   };
 
   std::map<Address, Entry> entries_;  // By the start of the gap before the region.
+  std::vector<std::map<Address, Entry>::node_type> given_back_;  // Others may still point at them.
   Address next_ = device_window;
   std::size_t bytes_in_use_ = 0;
 };

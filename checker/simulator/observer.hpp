@@ -4,11 +4,33 @@
 #include <optional>
 #include <span>
 
-#include "simulator/block.hpp"
+#include "simulator/cluster.hpp"
 #include "simulator/launch.hpp"
 #include "simulator/warp.hpp"
 
+namespace lab::protocol {
+enum class Id : std::uint16_t;
+enum class Advice : std::uint16_t;
+}  // namespace lab::protocol
+
 namespace lab::sim {
+
+// What an access by asynchronous work adds. Observers see it when the work starts.
+struct AsyncAccess {
+  SharedWork work;
+  // If one thread started it all. The access's lanes are then only pieces of it.
+  std::optional<unsigned> issuer = {};
+
+  // What a store copies. The rest of each piece is filled.
+  const Region* source = nullptr;
+  Lanes source_offsets = {};
+  std::array<std::uint8_t, warp_size> source_bytes = {};
+
+  // Each piece of a product's operand is in some rows of A, or columns of B.
+  bool is_b = false;
+  unsigned lines = 0;
+  std::array<std::uint16_t, warp_size> first_line = {};
+};
 
 // One warp's load, store or atomic, just before it happens. All its lanes are within one region;
 // an instruction that reaches several gives one event for each.
@@ -20,7 +42,9 @@ struct Access {
   const Lanes& offsets;     // Into the region.
   bool contiguous;          // All lanes take part, each just after the one before.
   const std::byte* stored;  // What a store writes, op.bytes() for each lane.
+  const AsyncAccess* async = nullptr;
 
+  unsigned thread_lane(unsigned lane) const { return async ? async->issuer.value_or(lane) : lane; }
   bool is_skipped() const {
     return warp.launch().schedule.skips_shared && region.kind == Region::shared && !op.is_strong();
   }
@@ -67,6 +91,49 @@ struct Synchronization {
   const Warp& only_warp() const { return block.warps()[first_warp]; }
 };
 
+// Lanes of a warp use an mbarrier, their cluster's barrier, or what orders asynchronous work.
+struct Signal {
+  enum Kind : std::uint8_t {
+    initialization,
+    arrival,     // In `phase`. Work that an mbarrier is to count arrives as it starts.
+    wait,        // That has seen `phase` complete, which is -1 for a new mbarrier.
+    group_wait,  // For copies. Their completions follow.
+    proxy_fence,
+  };
+
+  Kind kind;
+  const Warp& warp;
+  const Op& op;
+  Mask lanes;
+  const Phased* object = nullptr;
+  std::int64_t phase = 0;
+  const Mbarrier* barrier = nullptr;  // If the object is one.
+};
+
+// Asynchronous work has ended. Only those know it who wait for that phase of the object or, if
+// there is none, the lanes themselves.
+struct Completion {
+  const AsyncWork& work;
+  Mask lanes;
+  bool only_reads = false;
+  const Phased* object = nullptr;
+  std::int64_t phase = 0;
+};
+
+// An instruction is used against the manual's rules.
+struct Misuse {
+  const Warp& warp;
+  const Op& op;
+  unsigned lane;
+  protocol::Id id;
+  std::map<std::string, std::int64_t> figures = {};
+  const Region* region = nullptr;  // What {element} names.
+  std::int64_t offset = 0;
+  const Op* other = nullptr;
+  const char* other_label = "";
+  protocol::Advice advice = {};
+};
+
 // A copy or a fill by the runtime. A side with no region is the host's own memory.
 struct Transfer {
   const Region* from;
@@ -95,10 +162,14 @@ class Observer {
   virtual void on_launch(const Launch&) {}
   virtual void on_launch_end(const Launch&) {}
   virtual void on_block_start(const Block&) {}
+  virtual void on_block_end(const Block&) {}  // Before the work that it has left is finished.
   virtual void on_access(const Access&) {}
   virtual void on_bad_access(const BadAccess&) {}
   virtual void on_exchange(const Exchange&) {}
   virtual void on_synchronization(const Synchronization&) {}
+  virtual void on_signal(const Signal&) {}
+  virtual void on_completion(const Completion&) {}
+  virtual void on_misuse(const Misuse&) {}
   virtual void on_divergence(const Warp&, const Op&, Mask /*taken*/) {}  // By only some lanes.
   // Some of an op's results are infinite or NaN. They have not yet replaced its inputs.
   virtual void on_non_finite(const Warp&, const Op&, Mask, const Lanes& /*results*/) {}

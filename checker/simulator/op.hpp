@@ -12,6 +12,7 @@ namespace lab::sim {
 class Warp;
 struct Op;
 struct Collective;
+struct MatrixOp;
 
 using Handler = void (*)(Warp&, const Op&, Mask lanes);
 
@@ -64,9 +65,11 @@ struct Op {
     atomic,
     fence,
     system,      // printf, malloc or free.
+    issue,       // It starts asynchronous work, or signals without waiting.
     collective,  // A shuffle, a vote or the like. The last input is the mask of lanes.
     warp_sync,   // Likewise, but it passes no values and does order memory.
     barrier,     // The inputs are its number, how many threads it is for or 0, and a vote.
+    wait,        // For an mbarrier, a group of such work, a cluster, or registers.
     branch,
     jump_table,
     call,
@@ -75,7 +78,7 @@ struct Op {
     dead_end,  // A trap or a failed assertion.
   };
 
-  enum Trait : std::uint8_t {
+  enum Trait : std::uint16_t {
     helper = 1,         // Made by the decoder; no instruction of the PTX.
     parameter = 2,      // It reads or writes an argument, or a function's result.
     read_only = 4,      // A load through the cache that does not see the kernel's own writes.
@@ -84,20 +87,24 @@ struct Op {
     high_half = 32,     // Of an integer product.
     wide_result = 64,   // A product that is twice as wide as its type.
     has_barrier = 128,  // A block barrier may come between here and the function's return.
+    // An access that stands for those of the asynchronous op after it, and does nothing itself.
+    asynchronous = 256,
+    async_proxy = 512,  // It is by the copy engine or the tensor cores.
+    of_tile = 1024,     // An access that is a lane's share of a whole warp's matrix.
   };
 
   Handler run = nullptr;
   std::span<const Reg> in;
   std::span<const Reg> out;
   Kind kind = compute;
-  std::uint8_t traits = 0;
+  std::uint16_t traits = 0;
   bool guarded = false;
   bool guard_negated = false;
   Reg guard = 0;
   std::uint32_t mode = 0;  // The handler's own.
   ptx::Type type;
   ptx::Type source_type;    // What a cvt converts from.
-  std::string_view opcode;  // "add", without its modifiers. A helper has none.
+  std::string_view opcode;  // "add", without its modifiers. An operand's helper has none.
 
   ptx::Space space = ptx::Space::generic;
   std::uint8_t elements = 1;
@@ -108,8 +115,9 @@ struct Op {
   std::uint32_t alias = nowhere;  // The one of Program::dynamic_shared_names that it mentions.
 
   void (*combine)(Collective&) = nullptr;  // What a collective computes.
-  std::uint32_t target = nowhere;          // An op, a jump table or a routine.
-  std::uint32_t rejoin = nowhere;          // Where lanes that part here meet again.
+  const MatrixOp* matrix = nullptr;
+  std::uint32_t target = nowhere;  // An op, a jump table or a routine.
+  std::uint32_t rejoin = nowhere;  // Where lanes that part here meet again.
 
   float weight = 1;  // About how many machine instructions this becomes.
   std::uint32_t routine = 0;

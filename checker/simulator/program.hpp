@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "ptx/module.hpp"
+#include "simulator/matrix.hpp"
 #include "simulator/memory.hpp"
 #include "simulator/op.hpp"
 
@@ -35,8 +37,8 @@ struct Routine {
 struct SharedArray {
   std::string name;
   Address base = 0;
-  std::size_t size = 0;  // 0 if the launch sets it.
-  std::size_t offset = 0;
+  std::size_t size = 0;    // 0 if the launch sets it.
+  std::size_t offset = 0;  // In a block's shared memory, whose first bytes the card reserves.
 };
 
 struct LocalArray {
@@ -59,6 +61,7 @@ struct Program {
   std::map<Address, std::uint32_t> routine_at;
   std::vector<std::vector<std::uint32_t>> jump_tables;
   std::vector<Lanes> constants;
+  std::deque<MatrixOp> matrices;
   std::vector<Source> sources;
   std::vector<std::string> refusals;  // Why an op cannot run, by its mode.
   std::vector<Parameter> parameters;
@@ -66,8 +69,11 @@ struct Program {
   std::vector<SharedArray> shared;
   std::vector<std::string> dynamic_shared_names;  // All of one array.
   std::size_t shared_bytes = 0;
+  bool maps_blocks = false;      // It can form addresses in its cluster's other blocks.
+  bool has_descriptors = false;  // They hold only 18 bits of an address, so its arrays lie close.
   std::vector<LocalArray> local_arrays;
-  std::size_t stack_bytes = 0;  // Of each thread.
+  std::size_t stack_bytes = 0;           // Of each thread.
+  const ptx::Function* entry = nullptr;  // For its directives.
   std::uint64_t max_threads = 0;
   unsigned registers = 0;  // For each thread on the card; 0 if ptxas has not said.
   std::size_t spill_bytes = 0;

@@ -44,6 +44,9 @@ void Warp::start() {
   paths_.assign(1, {.lanes = alive_, .frame = {}});
   joins_.clear();
   polls_ = {};
+  async = {};
+  stall_ = {};
+  stalls_ = 0;
   last_loop_ = code_;
   steps_ = clock_reads_ = clock_skipped_ = 0;
   traced_ = false;
@@ -78,6 +81,7 @@ Warp::Status Warp::run() {
   } else {
     slice_ = slice_steps;
     polled_global_ = starving_ = false;
+    stall_.lanes = 0;
   }
   while (status_ == blocked && resume_any()) run_path();
   if (status_ == paused) return paused;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "simulator/async.hpp"
 #include "simulator/launch.hpp"
 
 namespace lab::sim {
@@ -27,6 +28,15 @@ struct Collective {
 // as on cards since Volta, lanes that wait never hold up the others for good.
 class Warp {
  public:
+  static constexpr unsigned stalls_before_timeout = 32;
+
+  // What some lanes last waited for in vain.
+  struct Stall {
+    const Op* op = nullptr;
+    Mask lanes = 0;
+    const Mbarrier* barrier = nullptr;
+  };
+
   Warp(Block& block, unsigned index);
 
   // What observers and instructions may ask.
@@ -47,7 +57,9 @@ class Warp {
   void trace() const { traced_ = true; }
   void pause() const { wants_pause_ = true; }  // From on_step: the op waits for a resume().
   Mask running() const { return path_.lanes; }
+  const Stall& stall() const { return stall_; }
   ShadowState shadow;
+  WarpAsync async;
 
   // What instructions do.
   Block& block() { return *block_; }
@@ -66,9 +78,12 @@ class Warp {
   void polled(const Op& op, std::uint64_t fingerprint, bool global);
 
   void yield();  // Lets other blocks run.
+  // Lets the cluster's other threads run. With `repeats`, the op then runs again.
+  void stall(const Stall& stall, bool repeats);
+  bool has_timed_out();  // It has stalled many times, and nothing has happened meanwhile.
 
   // What its block does.
-  enum Status : std::uint8_t { blocked, interrupted, polling, paused };
+  enum Status : std::uint8_t { blocked, interrupted, polling, stalled, paused };
   void start();
   Status run();
   Mask pass_barrier(unsigned id, unsigned arrived, unsigned votes);  // Returns who waited there.
@@ -149,6 +164,9 @@ class Warp {
   std::array<Poll, 4> polls_{};
   bool polled_global_ = false;
   bool starving_ = false;  // It has polled for so long that its own waiting lanes must go on.
+  Stall stall_;
+  unsigned stalls_ = 0;
+  std::uint64_t stalled_since_ = 0;  // The cluster's progress then.
   const Op* last_loop_ = nullptr;
   std::uint64_t steps_ = 0;
   std::uint64_t clock_reads_ = 0;

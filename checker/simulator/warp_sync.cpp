@@ -151,6 +151,22 @@ void Warp::yield() {
   suspend();
 }
 
+bool Warp::has_timed_out() {
+  const std::uint64_t progress = block_->cluster().progress();
+  if (std::exchange(stalled_since_, progress) != progress) stalls_ = 0;
+  return stalls_ >= stalls_before_timeout;
+}
+
+void Warp::stall(const Stall& stall, bool repeats) {
+  starving_ = has_timed_out();
+  ++stalls_;
+  stall_ = stall;
+  status_ = stalled;
+  last_loop_ = stall.op;
+  if (repeats) --launch_->executions[--path_.pc];
+  suspend();
+}
+
 void Warp::polled(const Op& op, std::uint64_t fingerprint, bool global) {
   fingerprint = (fingerprint * 0x9E3779B97F4A7C15 + pc(op)) | 1;
   polled_global_ |= global;

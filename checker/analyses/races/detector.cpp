@@ -54,8 +54,8 @@ void RaceDetector::check(Visit& visit, Cell& cell) {
     return ops[earlier.pc].kind == Op::store && unsynced_lanes(earlier, visit.thread) != 0 &&
            stores_the_same(earlier, visit.record, access, visit.thread.lane);
   };
-  visit.record.same_value =
-      access.op.kind == Op::store && rule_ != model_alone && std::ranges::any_of(records, repeats);
+  visit.record.same_value = access.op.kind == Op::store && !access.async && rule_ != model_alone &&
+                            std::ranges::any_of(records, repeats);
   for (const Record& earlier : records) {
     const Role& role = roles_->by_op[earlier.pc];
     const Op& op = ops[earlier.pc];
@@ -203,7 +203,8 @@ void RaceDetector::note_wait(const Visit& visit, Cell& first, const Offer& offer
 
 bool RaceDetector::list(const Access& access, History& history, const Record& record) const {
   const Op& op = access.op;
-  if (op.is_strong() || !access.contiguous || op.bytes() < 4 || !access.region.is_global())
+  if (op.is_strong() || !access.contiguous || (access.async && access.async->issuer) ||
+      op.bytes() < 4 || !access.region.is_global())
     return false;
   const Page::WarpAccess own{.record = record,
                              .offset = std::uint16_t(access.offsets[0] % Page::bytes),
@@ -241,6 +242,34 @@ void RaceDetector::make_cells(Page& page, const Access& access) const {
   }
 }
 
+Time RaceDetector::settled_for(const Access& access, const Thread& thread) const {
+  if (access.region.is_global()) return 0;
+  const sim::Block& block = access.warp.block();
+  const auto& cluster = block.cluster().blocks();
+  if (access.region.owner == &block && (cluster.size() == 1 || !access.warp.program().maps_blocks))
+    return thread.block.synced;
+  return cluster.front()->shadow.get<BlockOrder>().started;
+}
+
+// Asynchronous work must come after earlier accesses of shared memory. Flights checks later ones.
+void RaceDetector::start_work(Visit& visit, History& history) {
+  const Access& access = visit.access;
+  for (const unsigned lane : sim::each(access.lanes)) {
+    const std::size_t start = access.offsets[lane];
+    Page& page = history.page(start, launch_);
+    if (page.cells.empty()) continue;
+    visit.page = &page;
+    visit.thread.lane = access.thread_lane(lane);
+    for (visit.offset = start; visit.offset < start + access.op.bytes();
+         visit.offset += std::size_t{1} << page.cell_bits) {
+      Cell& cell = page.cells[visit.offset % Page::bytes >> page.cell_bits];
+      if ((cell.classes & visit.role.rivals) && page.records(cell).back().time >= visit.settled)
+        check(visit, cell);
+      if (access.op.kind == Op::store) cell.classes = cell.size = 0;
+    }
+  }
+}
+
 void RaceDetector::on_access(const Access& access) {
   const sim::Region& region = access.region;
   if (region.kind == sim::Region::local || region.kind == sim::Region::constant ||
@@ -250,15 +279,10 @@ void RaceDetector::on_access(const Access& access) {
   if (history.ignored) return;
   const Op& op = access.op;
   const sim::Warp& warp = access.warp;
-  const bool signals = op.is_strong() && roles_->has_signals;
+  const bool signals = op.is_strong() && !access.async && roles_->has_signals;
   if (signals) happens_before_.tick();
   if (op.kind == Op::store && !op.is_strong()) happens_before_.overwrite(access);
-  const Record record{.time = happens_before_.now(),
-                      .block = std::uint32_t(warp.block().index()),
-                      .pc = warp.pc(op),
-                      .warp = warp.index(),
-                      .same_value = false,
-                      .lanes = access.lanes};
+  const Record record = happens_before_.record(warp, op, access.lanes);
   if (list(access, history, record)) return;
 
   const Thread first = Thread::of(warp, 0);
@@ -266,12 +290,13 @@ void RaceDetector::on_access(const Access& access) {
               .role = roles_->by_op[record.pc],
               .thread = first,
               .record = record,
-              .settled = region.is_global() ? 0 : first.block.synced,
+              .settled = settled_for(access, first),
               .overwrites = op.kind == Op::store && !op.is_strong() &&
                             !(roles_->has_read_only && region.is_global()),
               .most_records = region.size > large_bytes && region.is_global()
                                   ? most_records_if_large
                                   : most_records};
+  if (access.async && !region.is_global()) return start_work(visit, history);
   const std::size_t bytes = op.bytes();
   for (const unsigned lane : sim::each(access.lanes)) {
     const std::size_t start = access.offsets[lane];
@@ -283,8 +308,8 @@ void RaceDetector::on_access(const Access& access) {
     const unsigned cell_bits = visit.page->cell_bits;
     Cell* cell = &visit.page->cells[(start % Page::bytes) >> cell_bits];
     Record own = record;
-    own.lanes = sim::bit(lane);
-    visit.thread.lane = lane;
+    visit.thread.lane = access.thread_lane(lane);
+    own.lanes = sim::bit(visit.thread.lane);
     if (signals) own = visit_strongly(visit, own, *cell);
     for (std::size_t at = start; at < start + bytes; at += std::size_t{1} << cell_bits, ++cell) {
       visit.offset = at;

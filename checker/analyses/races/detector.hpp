@@ -14,9 +14,12 @@ class RaceDetector : public sim::Observer {
   // For a buffer that nothing may write, where any write is reported by other means.
   static void ignore(const sim::Region& region);
 
+  const HappensBefore& order() const { return happens_before_; }
+
   void on_launch(const sim::Launch& launch) override;
   void on_block_start(const sim::Block& block) override;
   void on_synchronization(const sim::Synchronization& event) override;
+  void on_signal(const sim::Signal& signal) override { happens_before_.signal(signal); }
   void on_exchange(const sim::Exchange& exchange) override {
     happens_before_.exchange(exchange.warp);
   }
@@ -36,6 +39,8 @@ class RaceDetector : public sim::Observer {
     std::size_t offset = 0;
   };
 
+  Time settled_for(const sim::Access& access, const Thread& thread) const;
+  void start_work(Visit& visit, History& history);
   bool list(const sim::Access& access, History& history, const Record& record) const;
   void make_cells(Page& page, const sim::Access& access) const;
   Record visit_strongly(Visit& visit, Record record, Cell& first);

@@ -4,6 +4,7 @@
 #include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
 #include "analyses/races/conflict.hpp"
+#include "analyses/races/flights.hpp"
 
 namespace lab::analyses {
 namespace {
@@ -93,6 +94,7 @@ std::optional<Advice> advice_on_accesses(const Conflict& c) {
 }
 
 Advice advice_across_blocks(const Conflict& c) {
+  if (c.access.region.owner) return Advice::no_cluster_barrier;
   const auto [weaker, stronger] = std::minmax(c.earlier.op.order, c.later.op.order);
   if (weaker != Order::weak && !c.in_scope()) return Advice::block_scoped_atomic;
   if (c.either(Op::atomic) && c.either(Op::store)) return Advice::starting_value;
@@ -102,6 +104,7 @@ Advice advice_across_blocks(const Conflict& c) {
 }
 
 Advice advice_across_warps(const Conflict& c) {
+  if (!c.access.warp.block().mbarriers().empty()) return Advice::no_mbarrier_between;
   if (c.thread.block.arrived.empty()) return Advice::no_barrier;
   const auto& use = c.access.warp.block().shadow.get<NamedBarrierUse>();
   const unsigned own = c.access.warp.index();
@@ -180,12 +183,11 @@ Diagnostic describe_conflict(Id id, const Conflict& c) {
   if (!c.same_block()) rival += " of " + block_name(warp.launch(), c.record.block);
   return {.id = id,
           .arguments = {{"who", subject(warp, c.thread.lane)},
-                        {"verb", verb(op.kind)},
+                        {"verb", verb(op)},
                         {"rival", rival},
-                        {"rival_verb", verb(c.earlier.op.kind)},
+                        {"rival_verb", verb(c.earlier.op)},
                         {"memory", memory_name(c.access.region)}},
-          .sites = {site_of(warp, op, verb(op.kind)),
-                    site_of(warp, c.earlier.op, verb(c.earlier.op.kind))},
+          .sites = {site_of(warp, op, verb(op)), site_of(warp, c.earlier.op, verb(c.earlier.op))},
           .element = element_of(warp, op, c.access.region,
                                 std::int64_t(c.offset - c.offset % op.type.size))};
 }
@@ -216,6 +218,11 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
     race.sites.insert(race.sites.begin() + 2,
                       {site_of(warp, *wait->read, "waits"),
                        site_of(warp, warp.program().ops[wait->write.pc], "hands over")});
+  if (c.access.async && c.earlier.op.kind == Op::load && c.access.region.owner) {
+    const Op* stale = nullptr;
+    race.advice = refill_advice(*c.access.async->work, c.record, stale);
+    if (stale) race.sites.push_back(site_of(warp, *stale, "waits for the wrong phase"));
+  }
   const RacingPair pair{
       .region = &c.access.region,
       .offset = c.offset,

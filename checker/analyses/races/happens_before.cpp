@@ -24,7 +24,7 @@ Key place_key(const sim::Access& access, unsigned lane) {
   const Key address = access.region.base + access.offsets[lane];
   return Key{1} << 62 |
          (access.region.is_global() ? address
-                                    : Key{1} << 61 | access.warp.block().index() << 28 | address);
+                                    : Key{1} << 61 | access.region.owner->index() << 28 | address);
 }
 
 WarpOrder::Thread& own_clocks(WarpOrder& order, unsigned lane) {
@@ -100,6 +100,13 @@ void scatter(const Clocks& clocks, WarpOrder& order, Mask lanes, Mask alive) {
     for (const unsigned lane : sim::each(lanes)) own_clocks(order, lane).join(clocks);
 }
 
+// What the arrivals at an mbarrier or a cluster's barrier have released, in all phases up to one.
+struct PhaseOrder {
+  std::int64_t phase = 0;
+  Knowledge through_phase;
+  Knowledge before_phase;
+};
+
 bool is_morally_strong_with_last(const Channel& channel, const sim::Access& access) {
   return channel.last_block == access.warp.block().index() ||
          std::min(channel.last_scope, access.op.scope) != Scope::block;
@@ -156,6 +163,46 @@ HappensBefore::Answer HappensBefore::order(const Record& earlier, const Thread& 
   }
 }
 
+Mask HappensBefore::unordered_lanes(const Record& earlier, const Thread& thread) {
+  Mask lanes = unsynced_lanes(earlier, thread);
+  const auto learn = [&](const Clocks& clocks) {
+    if (lanes != 0)
+      lanes = unknown_lanes(earlier, lanes, clocks.known.under(Ordering::fence_across_barrier));
+  };
+  learn(thread.order.common);
+  learn(thread.block.common);
+  if (!thread.order.threads.empty()) learn(thread.order.threads[thread.lane]);
+  return lanes;
+}
+
+Knowledge HappensBefore::past_of(const sim::Warp& warp, Mask lanes) const {
+  return Past(Thread::of(warp, 0)).of(lanes, now_);
+}
+
+// Scopes are not compared: nearly all code arrives at another block's mbarrier with the default.
+void HappensBefore::signal(const sim::Signal& signal) {
+  ++now_;
+  if (signal.kind != sim::Signal::arrival && signal.kind != sim::Signal::wait) return;
+  auto& phases = signal.object->shadow.get<PhaseOrder>();
+  const Thread any = Thread::of(signal.warp, 0);
+  if (signal.kind == sim::Signal::wait) {
+    const Knowledge& released =
+        signal.phase >= phases.phase ? phases.through_phase : phases.before_phase;
+    Clocks learnt;
+    (sim::acquires(signal.op.order) ? learnt.known : learnt.observed.to_block) = released;
+    return scatter(learnt, any.order, signal.lanes, signal.warp.alive());
+  }
+  if (std::exchange(phases.phase, signal.phase) != signal.phase)
+    phases.before_phase = phases.through_phase;
+  if (sim::releases(signal.op.order))
+    return phases.through_phase.join(past_of(signal.warp, signal.lanes));
+  Clocks fenced = any.block.common;
+  fenced.join(any.order.common);
+  for (const unsigned lane : sim::each(any.order.threads.empty() ? 0 : signal.lanes))
+    fenced.released.join(any.order.threads[lane].released);
+  phases.through_phase.join(fenced.released.to_block);
+}
+
 void HappensBefore::start_launch() {
   now_ = 0;
   channels_.clear();
@@ -165,7 +212,7 @@ void HappensBefore::start_launch() {
 void HappensBefore::start_block(const sim::Block& block) {
   auto& order = block.shadow.get<BlockOrder>();
   order = {};
-  order.synced = ++now_;
+  order.started = order.synced = ++now_;
   // Times only grow, so those that an earlier block left here say nothing.
   for (const sim::Warp& warp : block.warps()) {
     auto& own = warp.shadow.get<WarpOrder>();
@@ -269,13 +316,14 @@ void HappensBefore::open(const sim::Synchronization& event) {
   }
 }
 
-Channels& HappensBefore::channels_of(const sim::Access& access, const Thread& thread) {
-  return access.region.is_global() ? channels_ : thread.block.channels;
+Channels& HappensBefore::channels_of(const sim::Access& access) {
+  return access.region.is_global() ? channels_
+                                   : access.region.owner->shadow.get<BlockOrder>().channels;
 }
 
 Offer HappensBefore::read(const sim::Access& access, const Thread& thread, const Role& role) {
   const Key place = place_key(access, thread.lane);
-  const Channels& channels = channels_of(access, thread);
+  const Channels& channels = channels_of(access);
   const auto channel = channels.find(place);
   if (channel != channels.end() && !is_morally_strong_with_last(channel->second, access)) return {};
   if (role.observes) own_clocks(thread.order, thread.lane).known.raise(place, ++now_);
@@ -321,7 +369,7 @@ void HappensBefore::write(const sim::Access& access, const Thread& thread, const
       offer.join(here->second);
   }
 
-  Channels& channels = channels_of(access, thread);
+  Channels& channels = channels_of(access);
   if (offer.empty() && !roles.has_block_scope && !channels.contains(place)) return;
   regions_with_channels_.insert(&access.region);
   Channel& channel = channels[place];
@@ -334,7 +382,7 @@ void HappensBefore::write(const sim::Access& access, const Thread& thread, const
 
 void HappensBefore::overwrite(const sim::Access& access) {
   if (regions_with_channels_.empty() || !regions_with_channels_.contains(&access.region)) return;
-  Channels& channels = channels_of(access, Thread::of(access.warp, 0));
+  Channels& channels = channels_of(access);
   for (const unsigned lane : sim::each(access.lanes)) channels.erase(place_key(access, lane));
 }
 

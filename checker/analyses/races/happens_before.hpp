@@ -67,6 +67,7 @@ struct Channel {
 using Channels = std::unordered_map<VectorClock::Key, Channel>;
 
 struct BlockOrder {
+  Time started = 0;
   Time synced = 0;
   Clocks common;
   std::map<unsigned, Clocks> arrived;  // At each barrier that is for only some threads.
@@ -115,9 +116,23 @@ class HappensBefore {
   // `access` is the thread's, and overlaps the earlier one.
   static Answer order(const Record& earlier, const Thread& thread, const sim::Access& access);
 
+  // Those of an earlier event's lanes that the thread does not come after.
+  static sim::Mask unordered_lanes(const Record& earlier, const Thread& thread);
+
+  Record record(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) const {
+    return {.time = now_,
+            .block = std::uint32_t(warp.block().index()),
+            .pc = warp.pc(op),
+            .warp = warp.index(),
+            .same_value = false,
+            .lanes = lanes};
+  }
+  Knowledge past_of(const sim::Warp& warp, sim::Mask lanes) const;
+
   void start_launch();
   void start_block(const sim::Block& block);
   void synchronize(const sim::Synchronization& event);
+  void signal(const sim::Signal& signal);
   void exchange(const sim::Warp& warp);
   // The two sides of a strong access, before and after it is checked. The first returns what the
   // value carries.
@@ -127,7 +142,7 @@ class HappensBefore {
   void tick() { ++now_; }
 
  private:
-  Channels& channels_of(const sim::Access& access, const Thread& thread);
+  Channels& channels_of(const sim::Access& access);
   void fence(const sim::Warp& warp, sim::Mask lanes, sim::Order order, sim::Scope scope);
   void sync_lanes(const sim::Warp& warp, sim::Mask lanes);
   void arrive(const sim::Warp& warp, sim::Mask lanes, unsigned barrier);

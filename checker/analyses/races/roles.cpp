@@ -72,6 +72,7 @@ bool hands_over(const sim::Program& program, const Op& op) {
 }
 
 bool is_signal(const Op& op, const sim::Program& program) {
+  if (op.kind == Op::wait) return op.is_strong();
   return op.kind == Op::barrier ? has_count(op, program) : op.order > sim::Order::relaxed;
 }
 

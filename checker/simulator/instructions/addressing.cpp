@@ -1,6 +1,7 @@
 #include "simulator/instructions/addressing.hpp"
 
 #include "simulator/instructions/lanewise.hpp"
+#include "simulator/instructions/pieces.hpp"
 #include "simulator/local_arrays.hpp"
 
 namespace lab::sim {
@@ -32,7 +33,13 @@ Found look_up(Warp& warp, Space space, Address address) {
       return {&warp.stack(), start + extent->origin, extent->size, extent->start};
     if (space == Space::local) return {&warp.stack(), 0, 0};
   }
-  Region* region = space == Space::shared ? warp.block().shared_near(address - window)
+  Block* block = &warp.block();
+  if (const Address rank = ((address - window) >> shared_block_bits) - 1;
+      space == Space::shared && rank < block->cluster().blocks().size()) {
+    block = block->cluster().blocks()[rank].get();
+    window += (rank + 1) << shared_block_bits;
+  }
+  Region* region = space == Space::shared ? block->shared_near(address - window)
                                           : warp.machine().memory.near(address);
   if (!region) return {nullptr, window, 0};
   return {region, window + region->base, region->freed ? 0 : region->size};
@@ -51,6 +58,8 @@ bool card_would_fault(const Warp& warp, const Found& found, Address offset) {
 
 void refuse(Warp& warp, const Op& op, unsigned lane, const Found& found, Address offset) {
   const Region* region = found.region;
+  if (!region && (op.space == Space::shared || found.origin == shared_window))
+    check_rank(warp, op, lane, offset);
   BadAccess::Why why = BadAccess::out_of_bounds;
   if (!region)
     why = BadAccess::no_such_memory;
@@ -70,8 +79,7 @@ void refuse(Warp& warp, const Op& op, unsigned lane, const Found& found, Address
 
 }  // namespace
 
-Target find_target(Warp& warp, const Op& op, Mask lanes) {
-  const Lanes& bases = warp.in(op, 0);
+Target find_target(Warp& warp, const Op& op, Mask lanes, const Lanes& bases) {
   const Address keep = op.space == Space::shared ? window_bytes - 1 : ~Address{0};
   const auto shift = Address(op.offset);
   const unsigned first = first_lane(lanes) % warp_size;  // g++ 14 fears an empty mask.
@@ -123,8 +131,21 @@ void note_poll(Warp& warp, const Op& op, const Target& target) {
 }
 
 Scope decode_scope(Decoder& d) {
-  constexpr std::array scopes{Scope::block, Scope::device, Scope::device, Scope::system};
-  return scopes[d.which({"cta", "gpu", "gl", "sys"}).value_or(1)];
+  if (d.has("cta")) return Scope::block;
+  d.which({"cluster", "gpu", "gl"});  // A cluster's scope is taken for the whole card's.
+  return d.has("sys") ? Scope::system : Scope::device;
+}
+
+Order decode_order(Decoder& d, Order otherwise) {
+  return Order(d.which({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"})
+                   .value_or(unsigned(otherwise)));
+}
+
+// They change no result.
+void ignore_cache_hints(Decoder& d) {
+  d.which({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  d.ignore_prefixed("L1::");
+  d.ignore_prefixed("L2::");
 }
 
 void decode_access(Decoder& d, Op::Kind kind, std::size_t address_operand) {
@@ -134,15 +155,13 @@ void decode_access(Decoder& d, Op::Kind kind, std::size_t address_operand) {
   if (op.space == Space::param) op.traits = Op::parameter;
   op.type = d.type();
   op.scope = decode_scope(d);
-  op.order = Order(d.which({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"})
-                       .value_or(unsigned(kind == Op::atomic ? Order::relaxed : Order::weak)));
-  if (const auto vector = d.which({"v2", "v4"})) op.elements = u8(2 << *vector);
+  op.order = decode_order(d, kind == Op::atomic ? Order::relaxed : Order::weak);
+  if (const auto vector = d.which({"v2", "v4", "v8"})) op.elements = u8(2 << *vector);
+  d.require(op.bytes() <= 32);
   if (op.order == Order::volatile_) op.scope = Scope::system;
   if (d.has("nc")) op.traits = Op::read_only;
-  // Hints to the caches change no result.
-  d.which({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  d.ignore_prefixed("L1::");
-  d.ignore_prefixed("L2::");
+  d.has("mmio");
+  ignore_cache_hints(d);
   d.address(d.operand(address_operand));
 }
 

@@ -20,13 +20,18 @@ struct Target {
 
 // Finds the region of the first of these lanes, and the other lanes that share it. A bad address
 // is reported; one that would fault on a card also ends the launch.
-Target find_target(Warp& warp, const Op& op, Mask lanes);
+Target find_target(Warp& warp, const Op& op, Mask lanes, const Lanes& bases);
+inline Target find_target(Warp& warp, const Op& op, Mask lanes) {
+  return find_target(warp, op, lanes, warp.in(op, 0));
+}
 
 // Tells the warp what a volatile or atomic read saw, in case it is waiting for that to change.
 void note_poll(Warp& warp, const Op& op, const Target& target);
 
 // Reads the modifiers and the address that loads, stores and atomics have in common.
 void decode_access(Decoder& decoder, Op::Kind kind, std::size_t address_operand);
+Order decode_order(Decoder& decoder, Order otherwise);
+void ignore_cache_hints(Decoder& decoder);
 Scope decode_scope(Decoder& decoder);
 
 // The memory from one lane's generic address to the end of its region; empty if there is none.

@@ -97,6 +97,38 @@ void decode_redux(Decoder& d) {
   collective(d, reduce, 1);
 }
 
+void decode_elect(Decoder& d) {
+  d.require(d.has("sync"));
+  d.op.kind = Op::collective;
+  d.op.type = b32_type;
+  d.op.run = [](Warp& warp, const Op& op, Mask) { warp.meet(op); };
+  d.op.combine = [](Collective& m) {
+    for (const unsigned lane : each(m.lanes)) {
+      m.out[0][lane] = first_lane(m.group(lane));
+      m.out[1][lane] = m.out[0][lane] == lane;
+    }
+  };
+  for (const ptx::Operand& result : d.items(0)) d.output(result);
+  d.require(d.outputs.size() == 2);
+  d.input(1, b32_type);
+}
+
+void run_whole_warp(Warp& warp, const Op& op, Mask lanes) {
+  if (lanes != all_lanes) {
+    warp.machine().notify(&Observer::on_hazard,
+                          Hazard{Hazard::partial_warp, warp, op, lanes, ~lanes & warp.present()});
+    throw Abort{Outcome::illegal_instruction};
+  }
+  if (op.mode != 0)
+    warp.machine().notify(&Observer::on_synchronization,
+                          Synchronization{.object = Synchronization::warp,
+                                          .order = Order::acquire_release,
+                                          .block = warp.block(),
+                                          .op = op,
+                                          .first_warp = warp.index(),
+                                          .participants = {&lanes, 1}});
+}
+
 void decode_activemask(Decoder& d) {
   d.plain(
       d.type(),
@@ -138,6 +170,7 @@ void decode_syncwarp(Decoder& d) {
 template <bool always_aligned>
 void decode_barrier(Decoder& d) {
   if (d.has("warp")) return decode_syncwarp(d);
+  if (d.has("cluster")) return decode_cluster_barrier(d);
   d.has("cta");
   const unsigned form = d.one_of({"sync", "arrive", "red"});
   const bool votes = form == 2;
@@ -160,14 +193,28 @@ void decode_barrier(Decoder& d) {
 
 }  // namespace
 
+void converge(Decoder& d, bool orders_memory) {
+  d.op.kind = Op::collective;
+  d.op.traits = Op::helper;
+  d.op.weight = 0;
+  d.op.combine = [](Collective&) {};
+  d.op.run = [](Warp& warp, const Op& op, Mask lanes) {
+    if (lanes != warp.alive()) warp.meet(op);
+  };
+  d.input_constant(all_lanes);
+  d.then();
+  d.op.traits = Op::helper;
+  d.op.weight = 0;
+  d.op.mode = orders_memory;
+  d.op.run = run_whole_warp;
+  d.then();
+}
+
 Opcodes collective_opcodes() {
-  return {{"shfl", decode_shfl},
-          {"vote", decode_vote},
-          {"match", decode_match},
-          {"redux", decode_redux},
-          {"activemask", decode_activemask},
-          {"bar", decode_barrier<true>},
-          {"barrier", decode_barrier<false>}};
+  return {{"shfl", decode_shfl},         {"vote", decode_vote},
+          {"match", decode_match},       {"redux", decode_redux},
+          {"elect", decode_elect},       {"activemask", decode_activemask},
+          {"bar", decode_barrier<true>}, {"barrier", decode_barrier<false>}};
 }
 
 }  // namespace lab::sim

@@ -54,7 +54,7 @@ u64 float_to_float(const Op& op, u64 bits, Type from) {
       return bits << 16;
     if (op.mode == 0 && op.type == from) return bits;
   }
-  return result_bits(op, mode.detail ? round_to_integer(value, mode.rounding) : value);
+  return result_bits(op, mode.to_integer ? round_to_integer(value, mode.rounding) : value);
 }
 
 Handler between_integers(Type to, Type from, bool saturate) {
@@ -87,14 +87,35 @@ Handler handler_for(Type to, Type from, FloatMode mode) {
   return between_integers(to, from, mode.clamp == FloatMode::saturate);
 }
 
+// cvt.pack: two saturated integers side by side, below what is left of a third.
+void decode_pack(Decoder& d) {
+  d.require(d.has("sat"));
+  const Type part = d.type();
+  d.type();
+  if (part.size == 1) d.type();
+  d.plain(b32_type, lanewise([](s32 high, s32 low, u64 rest, u64 packed) {
+            const Type type = unpack(packed);
+            for (const s32 value : {high, low})
+              rest =
+                  rest << 8 * type.size | extend(saturated(value, type), {Type::bits, type.size});
+            return rest;
+          }),
+          part.size == 1 ? 3 : 2);
+  if (part.size != 1) d.input_constant(0);
+  d.input_constant(pack(part));
+}
+
 void decode_cvt(Decoder& d) {
+  if (d.has("pack")) return decode_pack(d);
+  if (decode_small_float_conversion(d)) return;
   const Type to = d.type();
   const Type from = d.type();
   FloatMode mode = decode_float_mode(d);
   if (const auto rounding = d.which({"rni", "rzi", "rmi", "rpi"})) {
     mode.rounding = Rounding(*rounding);
-    mode.detail = 1;
+    mode.to_integer = true;
   }
+  mode.finite = d.has("satfinite");
   d.require(!from.pair);
   d.plain(from, handler_for(to, from, mode), to.pair ? 2 : 1);
   d.input_constant(pack(from));

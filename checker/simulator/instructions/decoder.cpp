@@ -15,7 +15,8 @@ const Opcodes& table_for(const Decoder& decoder, std::string_view opcode) {
     Opcodes all;
     for (const auto family :
          {atomic_opcodes, bit_opcodes, collective_opcodes, compare_opcodes, control_opcodes,
-          convert_opcodes, integer_opcodes, memory_opcodes, move_opcodes})
+          convert_opcodes, integer_opcodes, memory_opcodes, move_opcodes, cluster_opcodes,
+          copy_opcodes, matrix_opcodes, mbarrier_opcodes, warpgroup_opcodes})
       all.merge(family());
     return all;
   }();
@@ -37,7 +38,6 @@ Op refusal_op(Program& program, const std::string& why) {
 std::string feature_of(std::string_view opcode) {
   if (opcode == "tex" || opcode == "tld4" || opcode == "txq") return "textures: ";
   if (opcode == "suld" || opcode == "sust" || opcode == "suq") return "surfaces: ";
-  if (opcode.ends_with("mma") || opcode == "ldmatrix") return "tensor cores: ";
   return "";
 }
 
@@ -67,8 +67,33 @@ unsigned Decoder::one_of(std::initializer_list<std::string_view> modifiers) {
   return *index;
 }
 
+unsigned Decoder::first_of(std::initializer_list<std::string_view> modifiers) {
+  const auto found = std::ranges::find_first_of(modifiers_, modifiers);
+  require(found != modifiers_.end());
+  const auto index = unsigned(std::ranges::find(modifiers, *found) - modifiers.begin());
+  modifiers_.erase(found);
+  return index;
+}
+
 void Decoder::ignore_prefixed(std::string_view prefix) {
   std::erase_if(modifiers_, [&](std::string_view name) { return name.starts_with(prefix); });
+}
+
+std::optional<std::string_view> Decoder::take_prefixed(std::string_view prefix) {
+  for (const std::string_view modifier : modifiers_)
+    if (modifier.starts_with(prefix) && has(modifier)) return modifier.substr(prefix.size());
+  return std::nullopt;
+}
+
+void Decoder::then() {
+  steps.push_back({std::exchange(op, {}), std::exchange(inputs, {}), std::exchange(outputs, {})});
+}
+
+Reg Decoder::temporary() { return linker_.temporary(); }
+
+std::uint64_t Decoder::literal(std::size_t i) const {
+  require(operand(i).kind == ptx::Operand::literal);
+  return operand(i).value.bits;
 }
 
 Type Decoder::type() {
@@ -84,7 +109,7 @@ Type Decoder::type() {
 
 ptx::Space Decoder::space() {
   for (const std::string_view modifier : modifiers_) {
-    if (const auto space = ptx::space_named(modifier); space && !modifier.ends_with("cluster")) {
+    if (const auto space = ptx::space_named(modifier); space) {
       has(modifier);
       return *space;
     }
@@ -141,6 +166,8 @@ Reg Decoder::value_of(const ptx::Operand& operand, Type type) {
                            : linker_.constant(address);
   }
   if (operand.name == "WARP_SZ") return linker_.constant(warp_size);
+  if (operand.name == "%reserved_smem_offset_1") return linker_.constant(linker_.reserved_shared());
+  if (const auto special = cluster_register_op(operand.name)) return helper(*special);
   if (const auto special = special_register_op(operand.name)) return helper(*special);
   require(operand.kind == ptx::Operand::symbol);
   throw Unsupported("the PTX name " + operand.name);
@@ -194,27 +221,35 @@ void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t n
     const auto entry = table.find(instruction.opcode);
     decoder.require(entry != table.end());
     entry->second(decoder);
-    decoder.op.opcode = entry->first;
-    decoder.require(decoder.finished() && decoder.op.run);
+    decoder.require(decoder.finished() && (decoder.op.run || !decoder.steps.empty()));
     decoder.require(!instruction.guard || instruction.guard->kind == ptx::Operand::reg);
+    if (decoder.op.run) decoder.then();
+    for (Decoder::Step& step : decoder.steps) step.op.opcode = entry->first;
   } catch (const Unsupported& why) {
-    decoder.op = refusal_op(linker.program(), why.what());
-    decoder.inputs = decoder.outputs = {};
+    decoder.steps = {{refusal_op(linker.program(), why.what()), {}, {}}};
   }
-  Op& op = decoder.op;
+
   if (instruction.guard && instruction.guard->kind == ptx::Operand::reg) {
     // Only a branch can part a warp, so ops that wait or leave get one of their own to skip them.
-    const bool needs_branch = op.kind >= Op::collective && op.kind != Op::branch;
-    Op skip = jump_op(next);
-    Op& guarded = needs_branch ? skip : op;
-    guarded.guarded = true;
-    guarded.guard = instruction.guard->index;
-    guarded.guard_negated = instruction.guard->negated != needs_branch;
-    skip.traits = Op::helper;
-    skip.weight = 0;
-    if (needs_branch) linker.emit(skip, {}, {});
+    const bool needs_branch = std::ranges::any_of(decoder.steps, [](const Decoder::Step& step) {
+      return step.op.kind >= Op::collective && step.op.kind != Op::branch;
+    });
+    const auto guard = [&](Op& op) {
+      op.guarded = true;
+      op.guard = instruction.guard->index;
+      op.guard_negated = instruction.guard->negated != needs_branch;
+    };
+    if (needs_branch) {
+      Op skip = jump_op(next);
+      skip.traits = Op::helper;
+      skip.weight = 0;
+      guard(skip);
+      linker.emit(skip, {}, {});
+    } else {
+      for (Decoder::Step& step : decoder.steps) guard(step.op);
+    }
   }
-  linker.emit(op, decoder.inputs, decoder.outputs);
+  for (const Decoder::Step& step : decoder.steps) linker.emit(step.op, step.inputs, step.outputs);
 }
 
 }  // namespace lab::sim

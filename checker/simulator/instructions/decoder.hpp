@@ -28,6 +28,8 @@ class Decoder {
   bool has(std::string_view modifier);
   std::optional<unsigned> which(std::initializer_list<std::string_view> modifiers);
   unsigned one_of(std::initializer_list<std::string_view> modifiers);
+  unsigned first_of(std::initializer_list<std::string_view> modifiers);  // In the order written.
+  std::string_view last_modifier() const { return modifiers_.empty() ? "" : modifiers_.back(); }
   void ignore_prefixed(std::string_view prefix);
   Type type();  // The next one.
   ptx::Space space();
@@ -45,18 +47,30 @@ class Decoder {
   // The usual shape: one result, and every other operand an input of this type.
   void plain(Type type, Handler handler, std::size_t count);
 
+  // For an instruction that is several ops: keeps the one so far, and begins the next.
+  void then();
+  Reg temporary();
+  Reg value_of(const ptx::Operand& operand, Type type);
+  std::uint64_t literal(std::size_t i) const;
+  std::optional<std::string_view> take_prefixed(std::string_view prefix);  // What follows it.
   Linker& linker() { return linker_; }
   [[noreturn]] void unsupported() const;
   void require(bool condition) const {
     if (!condition) unsupported();
   }
 
+  struct Step {
+    Op op;
+    std::vector<Reg> inputs;
+    std::vector<Reg> outputs;
+  };
+
   Op op;
   std::vector<Reg> inputs;
   std::vector<Reg> outputs;
+  std::vector<Step> steps;
 
  private:
-  Reg value_of(const ptx::Operand& operand, Type type);
   Reg helper(Op op, const std::vector<Reg>& operands = {});
 
   Linker& linker_;
@@ -69,20 +83,38 @@ using Opcodes = std::map<std::string_view, void (*)(Decoder&)>;
 // One for each family's file.
 Opcodes atomic_opcodes();
 Opcodes bit_opcodes();
+Opcodes cluster_opcodes();
 Opcodes collective_opcodes();
 Opcodes compare_opcodes();
 Opcodes control_opcodes();
 Opcodes convert_opcodes();
+Opcodes copy_opcodes();
 Opcodes float_opcodes();
 Opcodes integer_opcodes();
+Opcodes matrix_opcodes();
+Opcodes mbarrier_opcodes();
 Opcodes memory_opcodes();
 Opcodes move_opcodes();
+Opcodes warpgroup_opcodes();
+
+// Forms of an opcode that is in another file's table.
+void decode_cluster_barrier(Decoder& decoder);
+void decode_async_store(Decoder& decoder, bool reduces);
+void decode_bulk_copy(Decoder& decoder, bool reduces);
+void decode_copy_arrival(Decoder& decoder);
+bool decode_small_float_conversion(Decoder& decoder);  // False if it is another.
+
+// Begins an instruction that a whole warp must run together.
+void converge(Decoder& decoder, bool orders_memory);
 
 // Emits the ops of an instruction. `next` is the index of the instruction after it.
 void decode(Linker& linker, const ptx::Instruction& instruction, std::uint32_t next);
 
+Handler load_handler(Type type);
+Handler store_handler(Type type);
 Op frame_pointer_op();
 std::optional<Op> special_register_op(std::string_view name);
+std::optional<Op> cluster_register_op(std::string_view name);
 Op jump_op(std::uint32_t target);
 Handler system_call(std::string_view name);
 

@@ -8,16 +8,13 @@
 namespace lab::sim {
 namespace {
 
-// The card makes one single-precision NaN, whatever went in. In double precision it passes one of
-// its operands on, and prefers the second, then the third.
+// The card makes one single-precision NaN, whatever went in.
 template <class T>
 T canonical(T value, T a, T b, T c) {
-  if constexpr (sizeof(T) == 4) {
+  if constexpr (sizeof(T) == 4)
     return std::isnan(value) ? from_bits<float>(INT32_MAX) : value;
-  } else {
-    const T operand = std::isnan(b) ? b : std::isnan(c) ? c : a;
-    return std::isnan(operand) ? from_bits<double>(to_bits(operand) | u64{1} << 51) : value;
-  }
+  else
+    return with_nan_of(value, a, b, c);
 }
 
 // Division is a routine, not an instruction, and prefers the first.
@@ -96,10 +93,12 @@ void other(Decoder& d, std::size_t inputs, F /*lambda*/) {
 
 template <bool greater, bool keeps_nan>
 void extreme(Decoder& d) {
+  if (!d.has("xorsign") || !d.has("abs"))
+    return other(d, 2,
+                 [](double a, double b, double) { return extreme_of(a, b, greater, keeps_nan); });
   other(d, 2, [](double a, double b, double) {
-    if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == keeps_nan ? a : b;
-    const bool a_less = a == b ? std::signbit(a) : a < b;
-    return a_less == greater ? b : a;
+    const double magnitude = extreme_of(std::abs(a), std::abs(b), greater, keeps_nan);
+    return std::signbit(a) != std::signbit(b) ? -magnitude : magnitude;
   });
 }
 

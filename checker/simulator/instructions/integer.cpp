@@ -57,8 +57,28 @@ void weigh(Decoder& d, float narrow, float wide) {
   d.op.weight = d.op.type.size == 8 ? wide : narrow;
 }
 
+// Two integers of 16 bits in one register. With .relu, a negative result is 0.
+template <class F>
+bool decode_halves(Decoder& d, F /*lambda*/) {
+  const std::optional<unsigned> is_signed = d.which({"u16x2", "s16x2"});
+  if (!is_signed) return false;
+  d.op.mode = d.has("relu");
+  d.plain({*is_signed != 0 ? Type::signed_int : Type::unsigned_int, 4},
+          lanewise([](const Op& op, u32 a, u32 b) {
+            const auto half = [&](unsigned shift) {
+              const Type type{op.type.kind, 2};
+              const s64 value = F{}(s64(extend(a >> shift, type)), s64(extend(b >> shift, type)));
+              return u32(u16(op.mode != 0 && value < 0 ? 0 : value)) << shift;
+            };
+            return half(16) | half(0);
+          }),
+          2);
+  return true;
+}
+
 template <bool subtract>
 void decode_sum(Decoder& d) {
+  if (!subtract && decode_halves(d, std::plus{})) return;
   if (d.has("cc")) return decode_with_carry(d, subtract ? subtracts : 0, true);
   const Handler handler =
       d.has("sat")
@@ -119,6 +139,13 @@ void decode_division(Decoder& d) {
 
 template <bool greater>
 void decode_extreme(Decoder& d) {
+  if (decode_halves(d, [](s64 a, s64 b) { return greater ? std::max(a, b) : std::min(a, b); }))
+    return;
+  if (d.has("relu"))
+    return d.plain(d.type(), lanewise([](s32 a, s32 b) {
+                     return std::max(0, greater ? std::max(a, b) : std::min(a, b));
+                   }),
+                   2);
   const Type type = d.type();
   d.plain(type,
           by_integer(type,

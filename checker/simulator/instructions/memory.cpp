@@ -42,7 +42,7 @@ void run_load(Warp& warp, const Op& op, Mask lanes) {
 
 template <class T>
 void run_store(Warp& warp, const Op& op, Mask lanes) {
-  std::array<T, std::size_t{4} * warp_size> values;
+  std::array<T, 32 / sizeof(T) * warp_size> values;
   if (op.elements == 1) {
     const Lanes& in = warp.in(op, 1);
     for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = T(in[lane]);
@@ -94,26 +94,38 @@ void decode_ld(Decoder& d) {
   decode_access(d, Op::load, 1);
   for (const ptx::Operand& result : d.items(0)) d.output(result);
   d.require(d.outputs.size() == d.op.elements);
-  const bool is_signed = d.op.type.is_signed();
-  switch (d.op.type.size) {
-    case 1: d.op.run = is_signed ? run_load<s8> : run_load<u8>; break;
-    case 2: d.op.run = is_signed ? run_load<s16> : run_load<u16>; break;
-    case 4: d.op.run = is_signed ? run_load<s32> : run_load<u32>; break;
-    default: d.op.run = run_load<u64>;
-  }
+  d.op.run = load_handler(d.op.type);
   shortcut_argument(d);
 }
 
 void decode_st(Decoder& d) {
+  if (d.has("async")) return decode_async_store(d, false);
   decode_access(d, Op::store, 0);
   for (const ptx::Operand& value : d.items(1)) d.input(value, d.op.type);
   d.require(d.inputs.size() == 1U + d.op.elements);
-  constexpr std::array by_size{run_store<u8>, run_store<u16>, run_store<u32>, run_store<u64>};
-  d.op.run = by_size[std::countr_zero(d.op.type.size)];
+  d.op.run = store_handler(d.op.type);
+}
+
+void decode_proxy_fence(Decoder& d) {
+  d.op.run = [](Warp&, const Op&, Mask) {};  // No tensor map or alias is ever cached here.
+  const bool is_async = d.take_prefixed("async").has_value();
+  d.require(is_async || d.has("alias") || d.has("tensormap::generic"));
+  if (is_async && d.space() != ptx::Space::global) {
+    d.op.kind = Op::issue;
+    d.op.run = [](Warp& warp, const Op& op, Mask lanes) {
+      warp.machine().notify(&Observer::on_signal, Signal{Signal::proxy_fence, warp, op, lanes});
+    };
+  }
+  decode_order(d, Order::weak);
+  decode_scope(d);
+  d.ignore_prefixed("sync_restrict");
 }
 
 template <bool is_membar>
 void decode_fence(Decoder& d) {
+  if (d.has("proxy")) return decode_proxy_fence(d);
+  d.has("mbarrier_init");
+  d.ignore_prefixed("sync_restrict");
   // membar names no order, and is a fence.sc.
   constexpr std::array orders{Order::sequential, Order::acquire_release, Order::acquire,
                               Order::release};
@@ -132,12 +144,26 @@ void decode_fence(Decoder& d) {
   };
 }
 
-void decode_prefetch(Decoder& d) {
+void decode_hint(Decoder& d) {
   d.ignore_prefixed("");
   d.op.run = [](Warp&, const Op&, Mask) {};
 }
 
 }  // namespace
+
+Handler load_handler(Type type) {
+  switch (type.size) {
+    case 1: return type.is_signed() ? run_load<s8> : run_load<u8>;
+    case 2: return type.is_signed() ? run_load<s16> : run_load<u16>;
+    case 4: return type.is_signed() ? run_load<s32> : run_load<u32>;
+    default: return run_load<u64>;
+  }
+}
+
+Handler store_handler(Type type) {
+  constexpr std::array by_size{run_store<u8>, run_store<u16>, run_store<u32>, run_store<u64>};
+  return by_size[std::countr_zero(type.size)];
+}
 
 Opcodes memory_opcodes() {
   return {{"ld", decode_ld},
@@ -145,7 +171,13 @@ Opcodes memory_opcodes() {
           {"st", decode_st},
           {"fence", decode_fence<false>},
           {"membar", decode_fence<true>},
-          {"prefetch", decode_prefetch}};
+          {"prefetch", decode_hint},
+          {"prefetchu", decode_hint},
+          {"applypriority", decode_hint},
+          {"createpolicy", decode_hint},
+          {"discard", decode_hint},
+          // A launch starts only when the one before has ended.
+          {"griddepcontrol", decode_hint}};
 }
 
 }  // namespace lab::sim

@@ -69,13 +69,14 @@ void decode_cvta(Decoder& d) {
 }
 
 void decode_isspacep(Decoder& d) {
-  const ptx::Space space = d.space();
+  const bool in_cluster = d.has("shared::cluster");
+  const ptx::Space space = in_cluster ? ptx::Space::shared : d.space();
   d.require(space == ptx::Space::global || window_of(space) != 0);
-  d.plain(b64_type, lanewise([](u64 a, u64 window) {
-            const bool is_shared = a - shared_window < (u64{1} << 32);
+  d.op.mode = in_cluster ? 32 : shared_block_bits;
+  d.plain(b64_type, lanewise([](const Op& op, u64 a, u64 window) {
             const bool is_local = a - local_window < local_window;
-            if (window == 0) return !is_shared && !is_local;
-            return window == shared_window ? is_shared : is_local;
+            if (window == 0) return (a - shared_window) >> 32 != 0 && !is_local;
+            return window == shared_window ? (a - shared_window) >> op.mode == 0 : is_local;
           }),
           1);
   d.input_constant(window_of(space));

@@ -78,7 +78,8 @@ u64 real_bits(long double value, Type type, FloatMode mode) {
     return sign;
   if (mode.rounding == Rounding::nearest && type.size >= 4)
     return type.size == 4 ? to_bits(float(value)) : to_bits(double(value));
-  return round_magnitude(std::abs(value), negative, format, mode.rounding) | sign;
+  const u64 magnitude = round_magnitude(std::abs(value), negative, format, mode.rounding);
+  return (magnitude - (mode.finite && magnitude == format.infinity())) | sign;
 }
 
 u64 converted_nan(u64 bits, Type from, Type to) {

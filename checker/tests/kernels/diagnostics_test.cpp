@@ -78,7 +78,7 @@ TEST_CASE("pausing at every step changes nothing of what runs when") {
       simulation.launch.schedule.order = protocol::Schedule::descending;
       sim::Execution execution(simulation.machine, simulation.launch);
       std::size_t pauses = 0;
-      for (; !execution.resume(); ++pauses) REQUIRE(!execution.resident_blocks().empty());
+      for (; !execution.resume(); ++pauses) REQUIRE(!execution.resident_clusters().empty());
       CHECK(pauses == (log.pauses ? log.steps.size() : 0));
     }
     CHECK(logs[0].steps == logs[1].steps);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "simulator/block.hpp"
+
+namespace lab::sim {
+
+// Blocks that run at the same time, and can reach each other's shared memory. In most launches a
+// cluster is one block.
+class Cluster {
+ public:
+  Cluster(Machine& machine, Launch& launch);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+  const Dim3& coordinates() const { return coordinates_; }
+  const Phased& barrier() const { return barrier_; }
+  ShadowState shadow;
+
+  void open_barrier();  // If every thread has arrived or exited.
+  // Something has happened that a stalled thread may be waiting for.
+  void note_progress() { ++progress_; }
+  std::uint64_t progress() const { return progress_; }
+
+  void start(std::uint64_t index);
+  Block::Status run_round();  // Gives each block one round. It is never `stalled`.
+  [[noreturn]] void abort(Hazard::Kind why, Outcome outcome);
+
+ private:
+  void check_stalls();
+
+  Launch& launch_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  Dim3 coordinates_;
+  Phased barrier_;
+  std::size_t turn_ = 0;
+  std::size_t busiest_ = 0;
+  unsigned statuses_ = 0;  // A bit for each that this round has seen.
+  std::uint64_t progress_ = 0;
+  std::uint64_t idle_since_ = 0;  // The progress then.
+  unsigned idle_rounds_ = 0;
+};
+
+}  // namespace lab::sim
