@@ -67,7 +67,7 @@ subdir('lessons')
 subdir('checker')
 
 # What ./lab builds. Older Mesons put the tests and benchmarks in the default target.
-alias_target('product', lab, runtime, worker, symbols, confiner, wrapper, loader_hook, heap_library)
+alias_target('product', lab, runtime, driver, worker, symbols, confiner, wrapper, loader_hook, heap_library)
 
 foreach lesson : lessons
   test(

@@ -18,6 +18,8 @@ inline constexpr double peak_tflop_per_s =
 inline constexpr unsigned threads_per_multiprocessor = 2048;
 inline constexpr unsigned blocks_per_multiprocessor = 32;
 inline constexpr unsigned threads_per_block = 1024;
+inline constexpr unsigned portable_cluster = 8;  // In blocks.
+inline constexpr unsigned largest_cluster = 16;
 inline constexpr unsigned block_depth = 64;
 inline constexpr unsigned grid_height = 65535;  // And its depth.
 

@@ -1,7 +1,6 @@
 // Asking about kernels, and setting their attributes.
 #include "protocol/card.hpp"
 #include "runtime/kernel.hpp"
-#include "runtime/reporter.hpp"
 
 using namespace lab;
 using namespace lab::runtime;
@@ -16,7 +15,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.maxThreadsPerBlock = int(kernel.max_threads());
     found.numRegs = int(program.registers);
     found.ptxVersion = int(device.image(*kernel.symbol.binary).module().architecture);
-    found.binaryVersion = protocol::card::architecture;
+    found.binaryVersion = int(device.process.request().options.architecture);
+    const std::array cluster = kernel.required_cluster();
+    found.clusterDimMustBeSet = program.entry->explicit_cluster;
+    found.requiredClusterWidth = int(cluster[0]);
+    found.requiredClusterHeight = int(cluster[1]);
+    found.requiredClusterDepth = int(cluster[2]);
+    found.nonPortableClusterSizeAllowed = kernel.allows_large_clusters();
     found.maxDynamicSharedSizeBytes = int(kernel.max_dynamic_shared());
     const auto& carveouts = device.settings.shared_carveout;
     const auto carveout = carveouts.find(&kernel.symbol);
@@ -38,7 +43,9 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
       case cudaFuncAttributeRequiredClusterWidth:
       case cudaFuncAttributeRequiredClusterHeight:
       case cudaFuncAttributeRequiredClusterDepth:
-        if (value > 1) report_unsupported("thread block clusters");
+        return kernel.require_cluster(attribute - cudaFuncAttributeRequiredClusterWidth, value);
+      case cudaFuncAttributeNonPortableClusterSizeAllowed:
+        kernel.allows_large_clusters() = value != 0;
         return;
       default:
         check_enum(attribute, cudaFuncAttributeNonPortableClusterSizeAllowed,
@@ -72,4 +79,29 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int threads, size_t shared) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared,
                                                                 cudaOccupancyDefault);
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* function,
+                                                 const cudaLaunchConfig_t* /*config*/) {
+  return api(__func__, [&](Device& device) {
+    result(blocks) = int(Kernel(device, function).largest_cluster());
+  });
+}
+
+// A card fits somewhat fewer large clusters, since each must lie within one group of
+// multiprocessors.
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
+                                           const cudaLaunchConfig_t* config) {
+  return api(__func__, [&](Device& device) {
+    const Kernel kernel(device, function);
+    sim::Launch launch;
+    kernel.apply({result(config).attrs, config->numAttrs}, launch);
+    launch.grid = {config->gridDim.x, config->gridDim.y, config->gridDim.z};
+    kernel.check_cluster(launch);
+    const dim3 block = config->blockDim;
+    const unsigned each =
+        kernel.blocks_per_multiprocessor(block.x * block.y * block.z, config->dynamicSmemBytes);
+    result(clusters) =
+        int(std::uint64_t{protocol::card::multiprocessors} * each / launch.cluster.volume());
+  });
 }

@@ -13,6 +13,11 @@ namespace card = protocol::card;
 constexpr cudaError_t bad_shape =
     CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
 
+struct ClusterSettings {
+  std::array<unsigned, 3> required{};
+  bool allows_large = false;
+};
+
 std::size_t left_of(std::size_t limit, const sim::Program& program) {
   return limit - std::min(program.shared_bytes, limit);
 }
@@ -22,7 +27,8 @@ std::size_t left_of(std::size_t limit, const sim::Program& program) {
 Kernel::Kernel(Device& device, const void* function)
     : symbol(symbol_of(device, function, cudaErrorInvalidDeviceFunction)),
       program(device.image(*symbol.binary).kernel(symbol.name, device.machine.stack_limit)),
-      settings_(device.settings) {}
+      settings_(device.settings),
+      architecture_(device.process.request().options.architecture) {}
 
 void Kernel::refuse(cudaError_t code, Id why,
                     const std::map<std::string, std::uint64_t>& figures) const {
@@ -62,19 +68,67 @@ unsigned Kernel::blocks_per_multiprocessor(unsigned threads, std::size_t dynamic
 
 // Most attributes only tune a real card.
 std::optional<bool> Kernel::apply(std::span<const cudaLaunchAttribute> attributes,
-                                  sim::Launch& /*launch*/) const {
+                                  sim::Launch& launch) const {
   constexpr int last_attribute = 16;  // Of CUDA 13.0's.
   std::optional<bool> cooperative;
+  const auto [x, y, z] = required_cluster();
+  launch.has_explicit_cluster = x != 0;
+  launch.cluster = x != 0 ? sim::Dim3{x, std::max(y, 1U), std::max(z, 1U)} : sim::Dim3{};
   for (const cudaLaunchAttribute& attribute : attributes) {
     const int id = attribute.id;
     if (id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
-    if (id == cudaLaunchAttributeClusterDimension) report_unsupported("thread block clusters");
+    if (const auto& size = attribute.val.clusterDim;
+        id == cudaLaunchAttributeClusterDimension && (size.x | size.y | size.z) != 0) {
+      if (x != 0 && (size.x != x || size.y != launch.cluster.y || size.z != launch.cluster.z))
+        refuse(cudaErrorInvalidClusterSize, Id::cluster_differs, {});
+      launch.cluster = {size.x, size.y, size.z};
+      launch.has_explicit_cluster = true;
+    }
     if (id > last_attribute && CUDART_VERSION >= 13010) report_unsupported("this launch attribute");
     if (id < 0 || id > last_attribute || id == cudaLaunchAttributeSynchronizationPolicy)
       throw Refusal{
           cudaErrorInvalidValue, Id::unknown_launch_attribute, {{"value", std::to_string(id)}}};
   }
   return cooperative;
+}
+
+std::array<unsigned, 3> Kernel::required_cluster() const {
+  const std::array<unsigned, 3>& fixed = program.entry->required_cluster;
+  return fixed[0] != 0 ? fixed : program.shadow.get<ClusterSettings>().required;
+}
+
+bool& Kernel::allows_large_clusters() const {
+  return program.shadow.get<ClusterSettings>().allows_large;
+}
+
+void Kernel::require_cluster(unsigned axis, int blocks) const {
+  const std::array<unsigned, 3>& fixed = program.entry->required_cluster;
+  if (fixed[0] != 0 && unsigned(blocks) != fixed[axis])
+    refuse(cudaErrorInvalidValue, Id::cluster_is_fixed, {});
+  check_range(blocks, 0, card::largest_cluster, "the number of blocks");
+  if (fixed[0] == 0) program.shadow.get<ClusterSettings>().required[axis] = unsigned(blocks);
+}
+
+unsigned Kernel::largest_cluster() const {
+  const unsigned most = allows_large_clusters() ? card::largest_cluster : card::portable_cluster;
+  const unsigned bound = program.entry->max_cluster_rank;
+  return bound != 0 ? std::min(most, bound) : most;
+}
+
+void Kernel::check_cluster(const sim::Launch& launch) const {
+  const cudaError_t error = cudaErrorInvalidClusterSize;
+  const sim::Dim3& cluster = launch.cluster;
+  if (program.entry->explicit_cluster && !launch.has_explicit_cluster)
+    refuse(error, Id::cluster_not_given, {});
+  if (cluster.volume() > 1 && architecture_ < card::architecture)
+    refuse(error, Id::no_clusters_here, {});
+  for (const auto side : {&sim::Dim3::x, &sim::Dim3::y, &sim::Dim3::z})
+    if (cluster.*side == 0 || launch.grid.*side % cluster.*side != 0)
+      refuse(error, Id::grid_not_in_clusters,
+             {{"blocks", launch.grid.*side}, {"size", cluster.*side}});
+  if (cluster.volume() > largest_cluster())
+    refuse(error, Id::cluster_too_large,
+           {{"blocks", cluster.volume()}, {"most", largest_cluster()}});
 }
 
 void Kernel::check_shape(const sim::Launch& launch) const {
@@ -114,6 +168,7 @@ void Kernel::check_shared(std::size_t dynamic) const {
 
 void Kernel::check(const sim::Launch& launch, bool cooperative) const {
   check_shape(launch);
+  check_cluster(launch);
   check_shared(launch.dynamic_shared);
   if (launch.threads() > max_threads())
     refuse(cooperative ? cudaErrorCooperativeLaunchTooLarge : cudaErrorLaunchOutOfResources,

@@ -18,6 +18,13 @@ class Kernel {
                             sim::Launch& launch) const;
   void check(const sim::Launch& launch, bool cooperative) const;  // Throws a Refusal.
 
+  // From __cluster_dims__, or else as the program has set it. Each side is 0 until then.
+  std::array<unsigned, 3> required_cluster() const;
+  void require_cluster(unsigned axis, int blocks) const;
+  bool& allows_large_clusters() const;
+  unsigned largest_cluster() const;
+  void check_cluster(const sim::Launch& launch) const;
+
   const Symbol& symbol;
   const sim::Program& program;
 
@@ -28,6 +35,7 @@ class Kernel {
                            const std::map<std::string, std::uint64_t>& figures) const;
 
   Settings& settings_;
+  unsigned architecture_;
 };
 
 }  // namespace lab::runtime

@@ -1,6 +1,8 @@
 // The ways in which a warp's lanes wait: for each other, for their block, and for memory to change.
 #include <algorithm>
 
+#include <utility>
+
 #include "simulator/observer.hpp"
 #include "simulator/warp.hpp"
 

@@ -18,19 +18,29 @@ bool recording() { return std::getenv("KERNEL_LAB_RECORD") != nullptr; }
 
 // Returns what the simulator printed, and what the card did.
 std::pair<std::string, std::string> both_outputs(const fs::path& program, Words options,
-                                                 const std::string& name) {
+                                                 const std::string& name, int status = 0) {
   const fs::path recorded = programs() / "recorded" / name;
-  options.insert(options.end(), {"-I", programs()});
+  options.insert(options.begin(), {"-I", programs()});
   if (recording()) {
     Words on_card = options;
-    on_card.emplace_back("--gpu");
+    on_card.insert(on_card.begin(), "--gpu");
     const Result card = run_program(program, on_card);
     REQUIRE_MESSAGE(card.status == 0, card.text);
     support::write_file(recorded, card.output);
   }
   const Result simulated = run_program(program, options);
-  CHECK_MESSAGE(simulated.status == 0, simulated.text);
+  CHECK_MESSAGE(simulated.status == status, simulated.text);
   return {simulated.output, text_of(recorded)};
+}
+
+// Returns how many there are.
+std::size_t check_lines(const std::pair<std::string, std::string>& outputs) {
+  const auto ours = support::split_lines(outputs.first);
+  const auto theirs = support::split_lines(outputs.second);
+  REQUIRE(ours.size() == theirs.size());
+  for (std::size_t i = 0; i < ours.size(); ++i)
+    CHECK(std::string(ours[i]) == std::string(theirs[i]));
+  return ours.size();
 }
 
 // Kept, so that a difference can be looked into.
@@ -134,6 +144,25 @@ TEST_CASE(
     else
       CHECK(std::string(ours[i]) == std::string(theirs[i]));
   }
+}
+
+TEST_CASE("every form of the tensor cores' instructions agrees with the card, bit for bit") {
+  const fs::path program =
+      generated("matrices.cu", matrix_forms_program(text_of(programs() / "matrices.txt")));
+  CHECK(check_lines(both_outputs(program, {}, "matrices.txt")) > 300);
+}
+
+TEST_CASE(
+    "copies, mbarriers, clusters and tensor maps do what the card did, and are refused alike") {
+  for (const std::string name : {"hopper", "tensor_maps"}) {
+    const fs::path program = programs() / (name + ".cu");
+    CHECK(check_lines(both_outputs(program, {}, name + ".txt")) > 10);
+    check_lines(both_outputs(program, {"--", "refusals"}, name + ".refusals.txt", 1));
+  }
+  for (const std::string fault :
+       {"unaligned-tile", "unaligned-corner", "negative-store", "unaligned-store"})
+    check_lines(both_outputs(programs() / "tensor_maps.cu", {"--", fault},
+                             "tensor_maps." + fault + ".txt", 1));
 }
 
 TEST_CASE("generated kernels agree with the card, optimised or not") {

@@ -17,7 +17,7 @@ parts = [
   ['broken answers', '--test-case=code that crashes*'],
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
-sources += ['run_test.cpp', 'forms.cpp', 'pretend_machine.cpp', 'random_kernels.cpp']
+sources += ['run_test.cpp', 'forms.cpp', 'matrix_forms.cpp', 'pretend_machine.cpp', 'random_kernels.cpp']
 foreach name : ['docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'idioms', 'counters', 'numbers', 'authoring', 'toolchain']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
@@ -35,5 +35,5 @@ parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*ea
 
 tests = executable('tests', sources, dependencies: [test_support, classroom, analyses], link_with: [course_numbers, elf_file], override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
-  test(part[0], tests, args: part[1], depends: [lab, runtime, worker, symbols, confiner, wrapper, loader_hook, heap_library], suite: 'project', timeout: 1800)
+  test(part[0], tests, args: part[1], depends: [lab, runtime, driver, worker, symbols, confiner, wrapper, loader_hook, heap_library], suite: 'project', timeout: 1800)
 endforeach

@@ -11,6 +11,7 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "tests/kernels/simulation.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -30,14 +31,19 @@ std::string nvcc_output(Words flags) {
     __device__ __noinline__ int twice(int x) { return 2 * x; }
     __device__ int (*pick[])(int) = {twice, nullptr};
     __device__ const char* text = "a\tb";
-    __global__ void __launch_bounds__(64) k(int4* out, double d) {
+    __global__ void __launch_bounds__(64, 1, 4) k(int4* out, double d) {
       extern __shared__ int tile[];
       int own[4] = {1, 2, 3, out->x};
       for (int i = 0; i < out->y; ++i) tile[i] = pick[i](own[i & 3]) + __shfl_xor_sync(~0u, i, 1);
       asm volatile("{ .reg .pred p; .reg .b32 r<2>; setp.lt.s32 p|_, %0, -0x10; @!p mov.b32 r1, 0f3F800000; }" ::"r"(own[0]));
+      asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0+16], [%1, {%0, -4}], [%0], %1;"
+                   "{ .reg .pred p; .reg .f32 d<4>; elect.sync _|p, -1; cp.async.ca.shared.global [%0], [%1], 4, p;"
+                   "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {d0, d1, d2, d3}, %1, %1, p, 1, -1, 0, 0; }" ::"r"(own[1]), "l"(out));
       printf("%s %f", text, weights[out->z] * d);
-    })");
-  flags.insert(flags.begin(), {config::nvcc, "k.cu", "-arch=compute_75", "-lineinfo", "-o", "out"});
+    }
+    __global__ void __cluster_dims__(2, 1, 1) pair() {})");
+  flags.insert(flags.begin(),
+               {config::nvcc, "k.cu", "-arch=compute_90a", "-lineinfo", "-o", "out"});
   const support::Finished nvcc = support::run({flags, folder.path()});
   REQUIRE_MESSAGE(nvcc.ending.succeeded(), nvcc.output);
   return text_of(folder.path() / "out");
@@ -60,7 +66,10 @@ std::size_t parse_whole(const std::string& text) {
     for (const ptx::Instruction& instruction : body.instructions) {
       bool in_range =
           instruction.location == ptx::no_location || instruction.location < body.locations.size();
+      std::vector<ptx::Operand> operands = instruction.operands;
       for (const ptx::Operand& operand : instruction.operands)
+        operands.insert(operands.end(), operand.items.begin(), operand.items.end());
+      for (const ptx::Operand& operand : operands)
         in_range &=
             (operand.kind != ptx::Operand::reg || operand.index < body.registers) &&
             (operand.kind != ptx::Operand::variable || operand.index < body.variables.size()) &&
@@ -89,6 +98,9 @@ std::string damaged(std::string text, Random& random, std::size_t mostly_before)
                             "-",
                             "|",
                             "@!",
+                            ", {",
+                            "::",
+                            ".reqnctapercluster 1, 2, 3, 4",
                             ".align 0",
                             ".loc 9 9 9, inlined_at 1 1 1",
                             " = {",
@@ -148,6 +160,34 @@ TEST_CASE("damaged PTX is parsed or refused") {
     const std::string text = nvcc_output(flags);
     check_survives(text, std::min(text.find(".section"), text.size()), parse_whole);
   }
+}
+
+TEST_CASE("a damaged instruction for tensor cores, copies or clusters is decoded or refused") {
+  std::vector<Kernel> kernels;
+  for (const char* file : {"copies.ptx", "clusters.ptx", "matrices.ptx"})
+    std::ranges::copy(kernels_in(file), std::back_inserter(kernels));
+  unsigned refusals = 0;
+  for (unsigned seed = 0; seed < rounds() / 4; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Kernel kernel = kernels[seed % kernels.size()];
+    // Most damage ends in the parser. Another digit, or a word fewer, reaches the decoder.
+    for (int edit = 0; edit < 8; ++edit) {
+      const std::size_t at =
+          kernel.body.find_first_of("0123456789.,", random() % kernel.body.size());
+      if (at == std::string::npos) continue;
+      if (std::isdigit(kernel.body[at]))
+        kernel.body[at] = char('0' + random() % 10);
+      else
+        kernel.body.erase(at, kernel.body.find_first_of("., ;}]", at + 2) - at);
+    }
+    try {
+      refusals += !Simulation(kernel).launch.program->refusals.empty();
+    } catch (const ptx::Error&) {
+      continue;
+    }
+  }
+  CHECK(refusals > 0);
 }
 
 TEST_CASE("spacing and comments between statements change nothing") {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <utility>
+
 #include "analyses/describe.hpp"
 
 namespace lab::analyses {

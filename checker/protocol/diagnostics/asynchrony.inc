@@ -260,7 +260,7 @@ LAB_REFUSAL(cluster_is_fixed, "api-error", "{call} failed", "{call}",
   "the cluster size of {kernel} is fixed by __cluster_dims__", "")
 #undef LAB_CLUSTER_ERROR
 #undef LAB_REFUSAL
-LAB_DIAGNOSTIC(tensor_map_refused, finding, "api-error", "cuTensorMapEncodeTiled failed",
-  "cuTensorMapEncodeTiled fails with CUDA_ERROR_INVALID_VALUE: {what} is {value}, and must be {rule}.",
+LAB_DIAGNOSTIC(tensor_map_refused, finding, "api-error", "{call} failed",
+  "{call} fails with CUDA_ERROR_INVALID_VALUE: {what} is {value}, and must be {rule}.",
   "Sizes and boxes are in elements, with the length of a row first. Strides are in bytes, and start "
   "with that from one row to the next.")

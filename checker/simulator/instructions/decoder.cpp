@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "simulator/instructions/decoder.hpp"
 
 #include <algorithm>

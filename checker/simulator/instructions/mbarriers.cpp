@@ -1,6 +1,8 @@
 // mbarrier, in all its forms.
 #include <cstring>
 
+#include <utility>
+
 #include "protocol/diagnostic.hpp"
 #include "simulator/instructions/lanewise.hpp"
 #include "simulator/instructions/pieces.hpp"

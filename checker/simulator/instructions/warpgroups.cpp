@@ -2,6 +2,8 @@
 // starts the instruction. Its result is right at once, and observers say if it is used too soon.
 #include <cstring>
 
+#include <utility>
+
 #include "protocol/diagnostic.hpp"
 #include "simulator/instructions/fragments.hpp"
 #include "simulator/instructions/lanewise.hpp"

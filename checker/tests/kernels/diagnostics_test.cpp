@@ -53,8 +53,8 @@ struct StepLog : sim::Observer {
 }  // namespace
 
 TEST_CASE("each kernel gets the diagnostics that it is marked with, and no others") {
-  for (const char* file :
-       {"litmus.ptx", "exemptions.ptx", "advice.ptx", "lanes.ptx", "values.ptx"}) {
+  for (const char* file : {"litmus.ptx", "exemptions.ptx", "advice.ptx", "lanes.ptx", "values.ptx",
+                           "copies.ptx", "clusters.ptx", "matrices.ptx"}) {
     const std::vector<Kernel> kernels = kernels_in(file);
     REQUIRE(!kernels.empty());
     std::ranges::for_each(kernels, check_marks);

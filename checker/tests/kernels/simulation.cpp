@@ -23,6 +23,8 @@ std::string prologue() {
     mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %v, 0;
     mul.wide.u32 %own, %t, 4; add.s64 %own, %own, data;
     shr.u32 %r0, %t, 5;
+    .reg .b32 %cell; mad.lo.u32 %cell, %t, 4, tile;
+    .reg .b64 %descriptor; shr.u64 %descriptor, tile, 4; or.b64 %descriptor, %descriptor, 0x1000080000;
   )";
   for (const unsigned block : {0, 1, 2}) {
     text += fmt::format(".reg .pred %b{0}; setp.eq.u32 %b{0}, %b, {0};\n", block);
@@ -34,12 +36,29 @@ std::string prologue() {
   return text;
 }
 
+std::string spelt_out(std::string line) {
+  static const std::vector<std::pair<std::regex, std::string>> short_forms{
+      {std::regex(R"(await (\d): ([^;]*);)"),
+       "until ne 0: mbarrier.try_wait.parity.shared.b64 %v, $2, $1;"},
+      {std::regex("bulk.load"),
+       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"},
+      {std::regex("bulk.store"), "cp.async.bulk.global.shared::cta.bulk_group"},
+      {std::regex("product;"),
+       "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, "
+       "{%r4, %r5, %r6, %r7}, %descriptor, 1, 1, 1, 0;"}};
+  if (std::ranges::none_of(std::array{"await", "bulk", "product"},
+                           [&](const char* word) { return line.find(word) != std::string::npos; }))
+    return line;
+  for (const auto& [form, text] : short_forms) line = std::regex_replace(line, form, text);
+  return line;
+}
+
 std::string ptx_of(const Kernel& kernel) {
   static const std::regex loop(R"((?:@(%\w+) +)?until (\w+) (\w+): ([^;]*;))");
   std::string text = prologue();
   unsigned number = kernel.first_line;
   for (const std::string_view whole : support::split_lines(kernel.body)) {
-    std::string line(whole);
+    std::string line = spelt_out(std::string(whole));
     if (std::smatch match;
         line.find("until") != std::string::npos && std::regex_search(line, match, loop))
       line = fmt::format("{{ {} again: {} setp.{}.u32 %q, %v, {}; @!%q bra again; past: }}",
@@ -53,7 +72,7 @@ std::string ptx_of(const Kernel& kernel) {
 }  // namespace
 
 std::vector<Kernel> kernels_in(const std::string& file_name) {
-  static const std::regex heading(R"(// == (.*?)(?: <<<(\d+), (\d+)>>>)?)");
+  static const std::regex heading(R"(// == (.*?)(?: <<<(\d+), (\d+)(?:, (\d+))?>>>)?)");
   const std::string text = text_of(root() / "checker/tests/kernels" / file_name);
   std::vector<Kernel> kernels;
   unsigned number = 0;
@@ -65,6 +84,7 @@ std::vector<Kernel> kernels_in(const std::string& file_name) {
       if (match[2].matched) {
         kernels.back().blocks = std::stoi(match[2]);
         kernels.back().threads = std::stoi(match[3]);
+        if (match[4].matched) kernels.back().cluster = std::stoi(match[4]);
       }
     } else if (!kernels.empty()) {
       kernels.back().body += line + "\n";
@@ -81,6 +101,7 @@ Simulation::Simulation(const Kernel& kernel, const protocol::Resources& resource
   machine.print = [](std::string_view) {};
   launch.program = &image.kernel("kernel", machine.stack_limit);
   launch.grid.x = kernel.blocks;
+  launch.cluster.x = kernel.cluster;
   launch.block.x = kernel.threads;
   launch.dynamic_shared = dynamic_shared_bytes;
   launch.budget.without_progress = 1'000'000;

@@ -16,6 +16,7 @@ struct Kernel {
   unsigned first_line = 1;
   unsigned blocks = 1;
   unsigned threads = 96;
+  unsigned cluster = 1;
 };
 
 std::vector<Kernel> kernels_in(const std::string& file_name);

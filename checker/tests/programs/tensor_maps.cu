@@ -24,14 +24,21 @@ struct Copy {
 };
 
 #define AT "r"(c.at[0]), "r"(c.at[1]), "r"(c.at[2]), "r"(c.at[3]), "r"(c.at[4])
-#define COPY(RANK, TEXT) \
-  if (c.rank == (RANK)) asm volatile(TEXT ::AT, "l"(&map), "r"(shared(tile) + c.start), "r"(shared(&barrier)) : "memory")
-#define LOAD(RANK, WHERE) \
-  COPY(RANK, "cp.async.bulk.tensor." #RANK "d.shared::cluster.global.mbarrier::complete_tx::bytes [%6], [%5, {" WHERE "}], [%7];")
-#define STORE(RANK, WHERE) \
-  COPY(RANK, "cp.async.bulk.tensor." #RANK "d.global.shared::cta.tile.bulk_group [%5, {" WHERE "}], [%6];")
+#define COPY(RANK, TEXT)                                                                \
+  if (c.rank == (RANK))                                                                 \
+  asm volatile(TEXT ::AT, "l"(&map), "r"(shared(tile) + c.start), "r"(shared(&barrier)) \
+               : "memor"                                                                \
+                 "y")
+#define LOAD(RANK, WHERE)            \
+  COPY(RANK,                         \
+       "cp.async.bulk.tensor." #RANK \
+       "d.shared::cluster.global.mbarrier::complete_tx::bytes [%6], [%5, {" WHERE "}], [%7];")
+#define STORE(RANK, WHERE)                                                                     \
+  COPY(RANK, "cp.async.bulk.tensor." #RANK "d.global.shared::cta.tile.bulk_group [%5, {" WHERE \
+             "}], [%6];")
 
-__global__ void copy(const __grid_constant__ CUtensorMap map, Copy c, unsigned bytes, unsigned* kept) {
+__global__ void copy(const __grid_constant__ CUtensorMap map, Copy c, unsigned bytes,
+                     unsigned* kept) {
   __shared__ alignas(1024) unsigned tile[tile_words];
   __shared__ std::uint64_t barrier;
   for (unsigned i = threadIdx.x; i < tile_words; i += blockDim.x) tile[i] = kept[i];
@@ -54,9 +61,13 @@ __global__ void copy(const __grid_constant__ CUtensorMap map, Copy c, unsigned b
       STORE(4, "%0, %1, %2, %3");
       STORE(5, "%0, %1, %2, %3, %4");
     } else if (c.way == Copy::add) {
-      COPY(2, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%5, {%0, %1}], [%6];");
+      COPY(
+          2,
+          "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%5, {%0, %1}], [%6];");
     } else {
-      COPY(2, "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.bulk_group [%5, {%0, %1}], [%6];");
+      COPY(
+          2,
+          "cp.reduce.async.bulk.tensor.2d.global.shared::cta.max.bulk_group [%5, {%0, %1}], [%6];");
     }
     asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::: "memory");
   }
@@ -79,7 +90,8 @@ void run(const std::string& name, const std::function<void(Copy&)>& change) {
   const CUresult error = reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(encode)(
       &map, c.type, c.rank, tensor.as<char>() + c.shift, c.sizes, c.strides, c.box, c.steps,
       CU_TENSOR_MAP_INTERLEAVE_NONE, c.swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE, c.fill);
-  if (error != CUDA_SUCCESS || name.starts_with("encode")) return void(std::printf("%s: %d\n", name.c_str(), error));
+  if (error != CUDA_SUCCESS || name.starts_with("encode"))
+    return void(std::printf("%s: %d\n", name.c_str(), error));
   unsigned bytes = c.bytes_each * c.box[0];
   for (unsigned i = 1; i < c.rank; ++i) bytes *= (c.box[i] + c.steps[i] - 1) / c.steps[i];
   copy<<<1, 128>>>(map, c, bytes, tile.as<unsigned>());
@@ -124,18 +136,23 @@ int main(int argc, char** argv) {
   if (argc > 1) return argv[1] == std::string("refusals") ? refusals() : fault(argv[1]), 0;
   const unsigned sizes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};  // Of each type.
   for (const Copy::Way way : {Copy::load, Copy::store}) {
-    const auto each = [&](const std::string& name, unsigned number, const std::function<void(Copy&)>& change) {
-      run((way == Copy::load ? "load " : "store ") + name + " " + std::to_string(number), [&](Copy& c) {
-        c.way = way;
-        change(c);
-      });
+    const auto each = [&](const std::string& name, unsigned number,
+                          const std::function<void(Copy&)>& change) {
+      run((way == Copy::load ? "load " : "store ") + name + " " + std::to_string(number),
+          [&](Copy& c) {
+            c.way = way;
+            change(c);
+          });
     };
     for (unsigned rank = 1; rank <= 5; ++rank) {
       each("rank", rank, [&](Copy& c) { c.rank = rank; });
-      each("edge", rank, [&](Copy& c) { c.rank = rank, c.at[0] = 40, c.at[1] = 15, c.at[2] = 2, c.at[4] = 1; });
+      each("edge", rank,
+           [&](Copy& c) { c.rank = rank, c.at[0] = 40, c.at[1] = 15, c.at[2] = 2, c.at[4] = 1; });
     }
     for (unsigned swizzle = 1; swizzle <= 3; ++swizzle) {
-      const auto swizzled = [&](Copy& c) { c.swizzle = CUtensorMapSwizzle(swizzle), c.box[0] = 4 << swizzle, c.box[1] = 17; };
+      const auto swizzled = [&](Copy& c) {
+        c.swizzle = CUtensorMapSwizzle(swizzle), c.box[0] = 4 << swizzle, c.box[1] = 17;
+      };
       each("swizzle", swizzle, swizzled);
       each("swizzle at 384", swizzle, [&](Copy& c) { swizzled(c), c.start = 384; });
       each("swizzle of half rows", swizzle, [&](Copy& c) { swizzled(c), c.box[0] /= 2; });
@@ -156,5 +173,5 @@ int main(int argc, char** argv) {
         run("reduce " + std::to_string(type) + " " + std::to_string(way), [&](Copy& c) {
           c.way = way, c.type = CUtensorMapDataType(type), c.sizes[0] = 19, c.at[0] = 8;
         });
-  run("first step", [](Copy& c) { c.steps[0] = 2, c.bytes_each = 2; });
+  run("first step", [](Copy& c) { c.steps[0] = 2; });
 }
