@@ -9,6 +9,7 @@
 
 #include "analyses/describe.hpp"
 #include "ptx/error.hpp"
+#include "runtime/graphs/capture.hpp"
 #include "runtime/reporter.hpp"
 #include "timing/estimate.hpp"
 
@@ -38,6 +39,7 @@ Id for_a_launch(Id why) {
     case Id::call_in_host_function: return Id::launch_in_host_function;
     case Id::no_such_stream: return Id::launch_in_no_stream;
     case Id::no_such_symbol: return Id::launch_of_no_kernel;
+    case Id::default_stream_in_capture: return Id::launch_outside_capture;
     default: return why;
   }
 }
@@ -45,8 +47,10 @@ Id for_a_launch(Id why) {
 void report_refusal(Process& process, const char* name, const Refusal& refusal, CallKind kind) {
   protocol::Diagnostic diagnostic{
       .id = kind == CallKind::launch ? for_a_launch(refusal.why) : refusal.why,
+      .advice = refusal.advice,
       .arguments = refusal.arguments,
       .sites = {calling_site()}};
+  diagnostic.sites.insert(diagnostic.sites.end(), refusal.sites.begin(), refusal.sites.end());
   diagnostic.arguments.insert({{"call", name}, {"error", text_of(refusal.code).name}});
   if (refusal.about) {
     diagnostic.element = {refusal.about->name};
@@ -91,8 +95,8 @@ cudaError_t api(const char* name, const std::function<void(Device&)>& body, Call
     if (error == cudaSuccess && (injected == cudaSuccess || kind == CallKind::release))
       body(device);
     error = injected != cudaSuccess ? injected : failed();
-  } catch (const NotReady&) {
-    error = cudaErrorNotReady;
+  } catch (const ErrorCode& thrown) {
+    error = thrown.code;
   } catch (const Refusal& refusal) {
     report_refusal(process, name, refusal, kind);
     error = refusal.code;
@@ -148,22 +152,49 @@ void check_range(long long value, long long least, long long most, const char* w
 }
 
 void check_device(int ordinal, cudaError_t otherwise) {
-  if (ordinal < 0 || ordinal >= Process::get().device_count())
-    throw Refusal{otherwise, Id::no_such_device, {{"device", std::to_string(ordinal)}}};
+  Process& process = Process::get();
+  if (ordinal >= 0 && ordinal < process.device_count()) return;
+  Refusal refusal{otherwise, Id::no_such_device, {{"device", std::to_string(ordinal)}}};
+  if (process.request().subject == Request::program && process.device_count() == 1 && ordinal > 0 &&
+      ordinal < most_cards)
+    refusal.advice = protocol::Advice::more_devices;
+  throw refusal;
 }
 
-void refuse_if_registered(const Device& device, const void* pointer) {
-  if (device.process.is_registered(pointer)) report_unsupported("mapping registered host memory");
+void refuse_if_registered(Device& device, const void* pointer) {
+  if (device.process.is_registered(pointer) && !device.region_near(pointer))
+    report_unsupported("mapping registered host memory in a lesson");
 }
 
-Stream& stream_of(Device& device, cudaStream_t handle) {
-  if (!handle || handle == cudaStreamLegacy) return device.queue.default_stream();
+bool& per_thread_default() {
+  thread_local bool is_set = false;
+  return is_set;
+}
+
+Stream& find_stream(Device& device, cudaStream_t handle) {
+  if (!handle) handle = per_thread_default() ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy) return device.default_stream();
   if (handle == cudaStreamPerThread) {
-    thread_local Stream& own = device.queue.create_stream(true);
-    return own;
+    thread_local std::array<Stream*, most_cards> streams{};
+    Stream*& own = streams[device.ordinal];
+    if (!own) own = &device.queue.create_stream(device.ordinal, true);
+    return *own;
   }
   if (Stream* stream = device.queue.find(handle)) return *stream;
   throw Refusal{cudaErrorInvalidResourceHandle, Id::no_such_stream};
+}
+
+Stream& stream_of(Device& device, cudaStream_t handle) {
+  Stream& stream = find_stream(device, handle);
+  check_apart_from_captures(stream);
+  if (stream.capture && stream.capture->invalidated)
+    throw ErrorCode{cudaErrorStreamCaptureInvalidated};
+  return stream;
+}
+
+Event& event_of(cudaEvent_t handle) {
+  if (Event* event = Event::find(handle)) return *event;
+  throw Refusal{cudaErrorInvalidResourceHandle, Id::no_such_event};
 }
 
 const Symbol& symbol_of(const Device& device, const void* host_address, cudaError_t otherwise) {

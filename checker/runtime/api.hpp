@@ -9,21 +9,9 @@
 #include "runtime/host_heap.hpp"
 #include "runtime/host_stack.hpp"
 #include "runtime/process.hpp"
+#include "runtime/refusal.hpp"
 
 namespace lab::runtime {
-
-using protocol::Id;
-
-// Thrown by a call that the real runtime would refuse. protocol/diagnostics/refusals.inc has the
-// words.
-struct Refusal {
-  cudaError_t code;
-  Id why;
-  std::map<std::string, std::string> arguments = {};
-  const sim::Region* about = nullptr;
-};
-
-struct NotReady {};  // Thrown for cudaErrorNotReady, which is no failure.
 
 enum class CallKind : std::uint8_t {
   ordinary,
@@ -68,9 +56,15 @@ void check_enum(int value, int first, int last, const char* type);
 void check_range(long long value, long long least, long long most, const char* what);
 void check_device(int ordinal, cudaError_t otherwise = cudaErrorInvalidDevice);
 
-// Only copies can reach memory from cudaHostRegister here, though a card's kernels can too.
-void refuse_if_registered(const Device& device, const void* pointer);
+// In a lesson, only copies can reach memory from cudaHostRegister, though a card's kernels can too.
+void refuse_if_registered(Device& device, const void* pointer);
+
+// Whether the call in progress takes a null stream for the thread's own: see per_thread.cpp.
+bool& per_thread_default();
+Stream& find_stream(Device& device, cudaStream_t handle);
+// For work. It also refuses a stream that a capture has made unusable.
 Stream& stream_of(Device& device, cudaStream_t handle);
+Event& event_of(cudaEvent_t handle);
 const Symbol& symbol_of(const Device& device, const void* host_address, cudaError_t otherwise);
 
 }  // namespace lab::runtime

@@ -1,6 +1,7 @@
 // Copying and filling.
-#include "runtime/api.hpp"
-#include "runtime/host_bounds.hpp"
+#include "runtime/allocation.hpp"
+#include "runtime/copies.hpp"
+#include "runtime/graphs/capture.hpp"
 #include "runtime/memsets.hpp"
 #include "timing/estimate.hpp"
 
@@ -8,110 +9,66 @@ namespace lab::runtime {
 namespace {
 
 using sim::Region;
+using Async = std::optional<cudaStream_t>;  // Nothing for a call without "Async".
 
-End locate(Device& device, const void* pointer, std::size_t pitch, Shape shape, const char* role) {
-  if (!pointer) throw Refusal{cudaErrorInvalidValue, Id::null_end, {{"end", role}}};
-  if (pitch < shape.width)
-    throw Refusal{cudaErrorInvalidPitchValue, Id::pitch_below_width, {{"end", role}}};
-  const auto address = reinterpret_cast<sim::Address>(pointer);
-  Region* region = device.machine.memory.near(address);
-  if (!region)
-    return {nullptr, 0, static_cast<std::byte*>(const_cast<void*>(pointer)), pitch,
-            device.process.is_registered(pointer)};
-  if (region->freed) throw Refusal{cudaErrorInvalidValue, Id::freed_end, {{"end", role}}, region};
-  const std::size_t bytes = shape.extent(pitch);
-  if (!region->holds(address, bytes))
-    throw Refusal{cudaErrorInvalidValue,
-                  Id::copy_does_not_fit,
-                  {{"end", role},
-                   {"bytes", std::to_string(bytes)},
-                   {"offset", std::to_string(std::int64_t(address - region->base))},
-                   {"size", std::to_string(region->size)}},
-                  region};
-  return {region, address - region->base, region->data + (address - region->base), pitch};
-}
-
-// The runtime trusts its own records over the direction that it is given, and objects only when
-// told that ordinary host memory is on the device.
-void check_direction(const End& to, const End& from, cudaMemcpyKind kind) {
-  if (unsigned(kind) > cudaMemcpyDefault)
-    throw Refusal{cudaErrorInvalidMemcpyDirection, Id::unknown_direction};
-  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  const bool bad_destination = to_device && !to.region;
-  if (bad_destination || (from_device && !from.region))
-    throw Refusal{cudaErrorInvalidValue,
-                  Id::wrong_direction,
-                  {{"end", bad_destination ? "destination" : "source"}}};
-}
-
-// A card would go on past the end. Here the copy is cut short, so that one mistake is one finding.
-void check_host_end(Device& device, End& end, Shape shape, const char* verb) {
-  if (end.region) return;
-  std::optional<HostOverrun> overrun = host_overrun(end.data, shape.extent(end.pitch));
-  if (!overrun) return;
-  end.safe_bytes = overrun->safe_bytes;
-  protocol::Diagnostic& diagnostic = overrun->diagnostic;
-  diagnostic.sites.insert(diagnostic.sites.begin(), calling_site());
-  diagnostic.arguments.insert({{"verb", verb},
-                               {"rows", std::to_string(shape.height)},
-                               {"width", std::to_string(shape.width)},
-                               {"pitch", std::to_string(end.pitch)}});
-  if (shape.height > 1 && end.pitch > shape.width) diagnostic.advice = protocol::Advice::host_pitch;
-  device.process.diagnose(diagnostic);
-}
-
-std::vector<Span> host_memory(std::initializer_list<End> ends, Shape shape) {
-  std::vector<Span> spans;
+// A call without "Async" that reaches another card from a card takes turns with all work of both.
+Cards cards_between(const Stream& stream, std::initializer_list<End> ends) {
+  Cards cards = Cards{}.set(stream.device);
   for (const End& end : ends)
-    if (end.region && end.region->host_can_read())
-      spans.push_back({end.region, end.offset, shape.extent(end.pitch)});
-  return spans;
+    if (const int card = card_of(end.region); card != Placement::anywhere) cards.set(card);
+  return cards.count() > 1 ? cards : Cards{};
 }
 
-struct CopyCall {
-  void* to;
-  std::size_t to_pitch;
-  const void* from;
-  std::size_t from_pitch;
-  Shape shape;
-  cudaMemcpyKind kind;
-  std::optional<cudaStream_t> stream;  // None for a call without "Async".
-};
-
-void copy(Device& device, const CopyCall& request) {
-  Stream& stream = stream_of(device, request.stream.value_or(nullptr));
-  const Shape shape = request.shape;
-  if (shape.width == 0 || shape.height == 0) return;
-  End to = locate(device, request.to, request.to_pitch, shape, "destination");
-  End from = locate(device, request.from, request.from_pitch, shape, "source");
-  check_direction(to, from, request.kind);
-  check_host_end(device, to, shape, "writes");
-  check_host_end(device, from, shape, "reads");
-
+void queue_copy(Device& device, Stream& stream, Copy work, bool is_async) {
+  const auto [to, from, shape, unstaged] = work;
   // Ordinary host memory is read before the call returns, and written before it returns too.
   const bool within_device = to.hidden_from_host() && from.hidden_from_host();
   const bool within_host = !to.on_device() && !from.on_device();
-  const bool waits = to.pageable() || within_host || (!request.stream && !within_device);
-  Copy work{to, from, shape};
-  if (from.pageable() && !waits) {
-    work.staged = std::make_shared<std::vector<std::byte>>(
-        from.data, from.data + std::min(shape.extent(from.pitch), from.safe_bytes));
-    work.from.data = work.staged->data();
-  }
+  const bool waits = to.pageable() || within_host || (!is_async && !within_device);
+  if (from.pageable() && !waits) work.stage();
   const Ticket ticket =
-      device.submit(stream, work, waits ? std::vector<Span>{} : host_memory({to, from}, shape));
+      device.submit(stream, work, waits ? std::vector<Span>{} : host_memory_of({to, from}, shape),
+                    within_device && !is_async ? cards_between(stream, {to, from}) : Cards{});
   if (!waits) return;
   device.process.take_turn(HostThreads::wait);
-  if (from.pageable() && to.hidden_from_host())
+  if (from.pageable() && to.hidden_from_host() && stream.is_default)
     device.queue.wait_until_staged(ticket);
   else
     device.queue.wait(ticket);
   device.spend(timing::host_wait_us);
 }
 
-cudaError_t copying(const char* name, const CopyCall& request) {
-  return api(name, [&](Device& device) { copy(device, request); });
+void copy(Device& device, const cudaMemcpy3DParms& request, Async async) {
+  Stream& stream = stream_of(device, async.value_or(nullptr));
+  if (!async) check_not_captured(stream, "Use the Async call, which a graph can record.");
+  const std::vector<Copy> slices = slices_of(device, request, stream.capture != nullptr);
+  if (stream.capture && !slices.empty()) return capture_node(stream, CopyNode{request, slices});
+  for (const Copy& slice : slices) queue_copy(device, stream, slice, async.has_value());
+}
+
+cudaError_t copying(const char* name, const cudaMemcpy3DParms& request, Async async = {}) {
+  return api(name, [&](Device& device) { copy(device, request, async); });
+}
+
+// With one address space, the pointers themselves say which cards they are on.
+void copy_between(Device& device, const cudaMemcpy3DParms& request, int to, int from, Async async) {
+  check_device(to);
+  check_device(from);
+  check_not_captured(stream_of(device, async.value_or(nullptr)),
+                     "Use cudaMemcpyAsync, which also copies between devices.");
+  for (const void* end : {request.dstPtr.ptr, request.srcPtr.ptr})
+    require(!end || device.region_near(end), "it copies between devices, and is given host memory");
+  copy(device, request, async);
+}
+
+cudaError_t copying_between(const char* name, const cudaMemcpy3DPeerParms* given, Async async) {
+  return api(name, [&](Device& device) {
+    const cudaMemcpy3DPeerParms& p = result(given);
+    copy_between(device,
+                 {p.srcArray, p.srcPos, p.srcPtr, p.dstArray, p.dstPos, p.dstPtr, p.extent,
+                  cudaMemcpyDefault},
+                 p.dstDevice, p.srcDevice, async);
+  });
 }
 
 // Filling no bytes is legal, so the value must look like a size: the buffer's own, or no byte.
@@ -122,52 +79,26 @@ bool is_size(Device& device, const void* pointer, int value) {
          (value > UINT8_MAX || !region->holds(address, std::size_t(value) + 1));
 }
 
-cudaError_t filling(const char* name, void* pointer, std::size_t pitch, int value, Shape shape,
-                    cudaStream_t stream) {
+void fill(Device& device, void* pointer, std::size_t pitch, int value, Shape shape, Async async) {
+  Stream& stream = stream_of(device, async.value_or(nullptr));
+  if (pitch == 0 && shape.width == 0 && is_size(device, pointer, value))
+    device.process.diagnose(swapped_memset(value, shape.width, host_stack()));
+  if (shape.width == 0 || shape.height == 0) return;
+  cudaMemsetParams request{pointer, pitch, unsigned(value), 1, shape.width, shape.height};
+  const Fill work = fill_of(device, request, stream.capture != nullptr);
+  request.value = std::uint8_t(value);
+  if (stream.capture) return capture_node(stream, FillNode{request, work});
+  const Ticket ticket = device.submit(stream, work, host_memory_of({work.to}, shape),
+                                      async ? Cards{} : cards_between(stream, {work.to}));
+  if (work.to.region->host_can_read() && !async) device.wait({ticket});
+}
+
+cudaError_t filling(const char* name, const cudaPitchedPtr& to, int value, cudaExtent extent,
+                    Async async = {}) {
   return api(name, [&](Device& device) {
-    Stream& queue = stream_of(device, stream);
-    if (pitch == 0 && shape.width == 0 && is_size(device, pointer, value))
-      device.process.diagnose(swapped_memset(value, shape.width, host_stack()));
-    if (shape.width == 0 || shape.height == 0) return;
-    const End to = locate(device, pointer, pitch, shape, "destination");
-    refuse_if_registered(device, pointer);
-    if (!to.region) throw Refusal{cudaErrorInvalidValue, Id::memset_of_host_memory};
-    const Ticket ticket = device.submit(queue, Fill{to, shape, value}, host_memory({to}, shape));
-    if (to.region->host_can_read() && !std::string_view(name).ends_with("Async"))
-      device.wait({ticket});
+    for (std::size_t z = 0; z < extent.depth; ++z)
+      fill(device, slice_at(to, {}, z), to.pitch, value, {extent.width, extent.height}, async);
   });
-}
-
-Region& variable_of(Device& device, const void* host_address) {
-  const Symbol& symbol = symbol_of(device, host_address, cudaErrorInvalidSymbol);
-  Region* region = device.image(*symbol.binary).variable(symbol.name);
-  if (!region) throw Refusal{cudaErrorInvalidSymbol, Id::not_a_variable};
-  return *region;
-}
-
-void* address_in(Device& device, const void* symbol, std::size_t offset) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<void*>(variable_of(device, symbol).base + offset);
-}
-
-// The symbol takes the place of whichever end is null.
-cudaError_t copying_symbol(const char* name, const void* symbol, std::size_t offset, bool to_symbol,
-                           CopyCall request) {
-  return api(name, [&](Device& device) {
-    if (request.kind == cudaMemcpyHostToHost ||
-        request.kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
-      throw Refusal{cudaErrorInvalidMemcpyDirection, Id::wrong_symbol_direction};
-    if (to_symbol)
-      request.to = address_in(device, symbol, offset);
-    else
-      request.from = address_in(device, symbol, offset);
-    copy(device, request);
-  });
-}
-
-CopyCall flat(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-              std::optional<cudaStream_t> stream = std::nullopt) {
-  return {to, bytes, from, bytes, {bytes}, kind, stream};
 }
 
 }  // namespace
@@ -176,47 +107,88 @@ CopyCall flat(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind
 using namespace lab::runtime;
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return copying(__func__, flat(to, from, bytes, kind));
+  return copying(__func__, flat_copy(to, from, bytes, kind));
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return copying(__func__, flat(to, from, bytes, kind, stream));
+  return copying(__func__, flat_copy(to, from, bytes, kind), stream);
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
-  return copying(__func__, {to, to_pitch, from, from_pitch, {width, height}, kind, std::nullopt});
+  return copying(__func__, rows_copy(to, to_pitch, from, from_pitch, {width, height}, kind));
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
-  return copying(__func__, {to, to_pitch, from, from_pitch, {width, height}, kind, stream});
+  return copying(__func__, rows_copy(to, to_pitch, from, from_pitch, {width, height}, kind),
+                 stream);
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* request) {
+  return api(__func__, [&](Device& device) { copy(device, result(request), {}); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* request, cudaStream_t stream) {
+  return api(__func__, [&](Device& device) { copy(device, result(request), stream); });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
+  return api(__func__, [&](Device& device) {
+    copy_between(device, flat_copy(to, from, bytes, cudaMemcpyDefault), to_device, from_device, {});
+  });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t bytes, cudaStream_t stream) {
+  return api(__func__, [&](Device& device) {
+    copy_between(device, flat_copy(to, from, bytes, cudaMemcpyDefault), to_device, from_device,
+                 stream);
+  });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* request) {
+  return copying_between(__func__, request, {});
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* request, cudaStream_t stream) {
+  return copying_between(__func__, request, stream);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                                cudaMemcpyKind kind) {
-  return copying_symbol(__func__, symbol, offset, true, flat(nullptr, from, bytes, kind));
+  return api(__func__, [&](Device& device) {
+    copy(device, copy_to_symbol(device, symbol, from, bytes, offset, kind), {});
+  });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
                                     size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copying_symbol(__func__, symbol, offset, true, flat(nullptr, from, bytes, kind, stream));
+  return api(__func__, [&](Device& device) {
+    copy(device, copy_to_symbol(device, symbol, from, bytes, offset, kind), stream);
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                                  cudaMemcpyKind kind) {
-  return copying_symbol(__func__, symbol, offset, false, flat(to, nullptr, bytes, kind));
+  return api(__func__, [&](Device& device) {
+    copy(device, copy_from_symbol(device, to, symbol, bytes, offset, kind), {});
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return copying_symbol(__func__, symbol, offset, false, flat(to, nullptr, bytes, kind, stream));
+  return api(__func__, [&](Device& device) {
+    copy(device, copy_from_symbol(device, to, symbol, bytes, offset, kind), stream);
+  });
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  return api(__func__, [&](Device& device) { result(pointer) = address_in(device, symbol, 0); });
+  return api(__func__,
+             [&](Device& device) { result(pointer) = pointer_to(variable_of(device, symbol)); });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
@@ -224,18 +196,27 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-  return filling(__func__, to, bytes, value, {bytes}, nullptr);
+  return filling(__func__, {to, bytes, bytes, 1}, value, {bytes, 1, 1});
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-  return filling(__func__, to, bytes, value, {bytes}, stream);
+  return filling(__func__, {to, bytes, bytes, 1}, value, {bytes, 1, 1}, stream);
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-  return filling(__func__, to, pitch, value, {width, height}, nullptr);
+  return filling(__func__, {to, pitch, width, height}, value, {width, height, 1});
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
                               cudaStream_t stream) {
-  return filling(__func__, to, pitch, value, {width, height}, stream);
+  return filling(__func__, {to, pitch, width, height}, value, {width, height, 1}, stream);
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+  return filling(__func__, to, value, extent);
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
+                              cudaStream_t stream) {
+  return filling(__func__, to, value, extent, stream);
 }

@@ -3,20 +3,25 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstdio>
 
 #include "protocol/card.hpp"
 #include "runtime/api.hpp"
+#include "runtime/capability.hpp"
 
 namespace lab::runtime {
 namespace {
 
 namespace card = protocol::card;
 
-cudaDeviceProp properties() {
+cudaDeviceProp properties(int ordinal) {
+  const Capability features = capability();
   cudaDeviceProp p{};
   fmt::format_to(p.name, "Kernel Lab simulator");
-  p.major = card::architecture / 10;
-  p.minor = card::architecture % 10;
+  p.major = int(features.architecture / 10);
+  p.minor = int(features.architecture % 10);
+  p.pciBusID = ordinal + 1;
+  p.uuid.bytes[0] = char(ordinal + 1);
   p.totalGlobalMem = card::memory_bytes;
   p.totalConstMem = card::constant_bytes;
   p.multiProcessorCount = card::multiprocessors;
@@ -29,7 +34,7 @@ cudaDeviceProp properties() {
   p.maxGridSize[0] = INT32_MAX;
   p.maxGridSize[1] = p.maxGridSize[2] = card::grid_height;
   p.sharedMemPerBlock = card::shared_per_block;
-  p.sharedMemPerBlockOptin = card::shared_per_block_opt_in;
+  p.sharedMemPerBlockOptin = features.shared_per_block_opt_in;
   p.sharedMemPerMultiprocessor = card::shared_per_multiprocessor;
   p.reservedSharedMemPerBlock = card::shared_reserved_per_block;
   p.regsPerBlock = p.regsPerMultiprocessor = card::registers_per_multiprocessor;
@@ -37,6 +42,11 @@ cudaDeviceProp properties() {
   p.memPitch = INT32_MAX;
   p.memoryBusWidth = card::memory_bus_bits;
   p.l2CacheSize = card::l2_bytes;
+  p.persistingL2CacheMaxSize = int(features.persisting_l2_bytes);
+  p.accessPolicyMaxWindowSize = int(features.window_bytes);
+  p.clusterLaunch = features.has_clusters;
+  p.computePreemptionSupported = p.canUseHostPointerForRegisteredMem =
+      p.hostRegisterReadOnlySupported = 1;
   p.asyncEngineCount = card::copy_engines;
   p.canMapHostMemory = p.concurrentKernels = p.unifiedAddressing = p.managedMemory = 1;
   p.hostRegisterSupported = p.concurrentManagedAccess = p.cooperativeLaunch =
@@ -50,8 +60,8 @@ cudaDeviceProp properties() {
   return p;
 }
 
-std::size_t attribute_value(cudaDeviceAttr attribute) {
-  const cudaDeviceProp p = properties();
+std::size_t attribute_value(cudaDeviceAttr attribute, int ordinal) {
+  const cudaDeviceProp p = properties(ordinal);
   switch (attribute) {
     case cudaDevAttrMaxThreadsPerBlock: return p.maxThreadsPerBlock;
     case cudaDevAttrMaxBlockDimX:
@@ -80,6 +90,14 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMinor: return p.minor;
     case cudaDevAttrTextureAlignment: return p.textureAlignment;
     case cudaDevAttrAsyncEngineCount: return p.asyncEngineCount;
+    case cudaDevAttrPciBusId: return p.pciBusID;
+    case cudaDevAttrMaxPersistingL2CacheSize: return p.persistingL2CacheMaxSize;
+    case cudaDevAttrMaxAccessPolicyWindowSize: return p.accessPolicyMaxWindowSize;
+    case cudaDevAttrClusterLaunch: return p.clusterLaunch;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return capability().single_to_double;
+    case cudaDevAttrComputePreemptionSupported:
+    case cudaDevAttrCanUseHostPointerForRegisteredMem:
+    case cudaDevAttrHostRegisterReadOnlySupported:
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrHostRegisterSupported:
@@ -96,12 +114,12 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
   }
 }
 
-void set_device_flags(unsigned flags) {
+void set_device_flags(Device& device, unsigned flags) {
   check_flags(flags, cudaDeviceMask,
               "one cudaDeviceSchedule flag, cudaDeviceMapHost and cudaDeviceLmemResizeToMax");
   check_combination(std::popcount(flags & cudaDeviceScheduleMask) <= 1, flags,
                     "at most one cudaDeviceSchedule flag");
-  Process::get().device().settings.flags = flags;
+  device.settings.flags = flags;
 }
 
 template <class Body>
@@ -123,13 +141,13 @@ cudaError_t cudaGetDeviceCount(int* count) {
   return asking(__func__, 0, [&] { result(count) = Process::get().device_count(); });
 }
 cudaError_t cudaGetDevice(int* device) {
-  return asking(__func__, 0, [&] { result(device) = 0; });
+  return asking(__func__, 0, [&] { result(device) = Process::current_device(); });
 }
 cudaError_t cudaSetDevice(int device) {
-  return asking(__func__, device, [] {});
+  return asking(__func__, device, [&] { Process::current_device() = device; });
 }
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return asking(__func__, 0, [&] { set_device_flags(flags); });
+  return asking(__func__, 0, [&] { set_device_flags(Process::get().device(), flags); });
 }
 cudaError_t cudaProfilerStart() { return noted(__func__, cudaSuccess); }
 cudaError_t cudaProfilerStop() { return noted(__func__, cudaSuccess); }
@@ -140,13 +158,13 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* found, int device) {
-  return asking("cudaGetDeviceProperties", device, [&] { result(found) = properties(); });
+  return asking("cudaGetDeviceProperties", device, [&] { result(found) = properties(device); });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   return asking(__func__, device, [&] {
     check_enum(attribute, cudaDevAttrMaxThreadsPerBlock, cudaDevAttrMax - 1, "cudaDeviceAttr");
-    result(value) = int(attribute_value(attribute));
+    result(value) = int(attribute_value(attribute, device));
   });
 }
 
@@ -160,7 +178,8 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 }
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
   return asking(__func__, device, [&] {
-    if (flags & cudaInitDeviceFlagsAreValid) set_device_flags(device_flags);
+    if (flags & cudaInitDeviceFlagsAreValid)
+      set_device_flags(Process::get().device(device), device_flags);
   });
 }
 
@@ -170,9 +189,9 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   });
 }
 
-cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+cudaError_t cudaDeviceGetPCIBusId(char* text, int room, int device) {
   return asking(__func__, device, [&] {
-    check_device(peer);
-    result(can) = 0;
+    check_range(room, 1, INT32_MAX, "the length");
+    std::snprintf(&result(text), room, "0000:%02X:00.0", properties(device).pciBusID);
   });
 }

@@ -1,8 +1,8 @@
 // Calls that tune a real card and change no result. They check their arguments, and little else.
 #include <bit>
 
-#include "runtime/api.hpp"
-#include "runtime/reporter.hpp"
+#include "runtime/capability.hpp"
+#include "runtime/graphs/capture.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -16,14 +16,14 @@ void check_managed(Device& device, const void* pointer, std::size_t bytes) {
 
 #if CUDART_VERSION >= 13000
 using MemoryPlace = cudaMemLocation;
-std::optional<int> device_at(MemoryPlace place) {
+std::optional<int> card_named_by(MemoryPlace place) {
   check_enum(place.type, cudaMemLocationTypeDevice, cudaMemLocationTypeHostNumaCurrent,
              "cudaMemLocationType");
   return place.type == cudaMemLocationTypeDevice ? std::optional(place.id) : std::nullopt;
 }
 #else
 using MemoryPlace = int;
-std::optional<int> device_at(MemoryPlace place) {
+std::optional<int> card_named_by(MemoryPlace place) {
   return place != cudaCpuDeviceId ? std::optional(place) : std::nullopt;
 }
 #endif
@@ -31,31 +31,27 @@ std::optional<int> device_at(MemoryPlace place) {
 cudaError_t prefetching(const void* pointer, std::size_t bytes, MemoryPlace to, unsigned flags,
                         cudaStream_t stream) {
   return api("cudaMemPrefetchAsync", [&](Device& device) {
-    stream_of(device, stream);
+    check_not_captured(stream_of(device, stream), "Prefetch before cudaGraphLaunch instead.");
     check_flags(flags);
     check_managed(device, pointer, bytes);
-    check_device(device_at(to).value_or(0));
+    check_device(card_named_by(to).value_or(0));
   });
 }
 
-cudaMemPool_t default_pool() {
-  static int pool = 0;
-  return reinterpret_cast<cudaMemPool_t>(&pool);
+void check_stream_attribute(cudaStreamAttrID id) {
+  require(id == cudaLaunchAttributeAccessPolicyWindow || id == cudaLaunchAttributePriority ||
+              id == cudaLaunchAttributeSynchronizationPolicy ||
+              id == cudaLaunchAttributeMemSyncDomainMap || id == cudaLaunchAttributeMemSyncDomain,
+          "a stream has no such attribute");
 }
 
-void check_pool(cudaMemPool_t pool) {
-  if (pool != default_pool()) throw Refusal{cudaErrorInvalidValue, Id::no_such_pool};
+void check_window(const cudaAccessPolicyWindow& window) {
+  check_range(std::int64_t(window.num_bytes), 0, std::int64_t(capability().window_bytes),
+              "the window's size in bytes");
+  require(window.hitRatio >= 0 && window.hitRatio <= 1, "hitRatio must be from 0 to 1");
+  require(window.missProp != cudaAccessPropertyPersisting,
+          "missProp cannot be cudaAccessPropertyPersisting");
 }
-
-void check_pool_attribute(cudaMemPoolAttr attribute) {
-  // Toolkits after 13.0 know more of them.
-  if (attribute > cudaMemPoolAttrUsedMemHigh && CUDART_VERSION >= 13010)
-    report_unsupported("this attribute of memory pools");
-  check_enum(attribute, cudaMemPoolReuseFollowEventDependencies, cudaMemPoolAttrUsedMemHigh,
-             "cudaMemPoolAttr");
-}
-
-std::uint64_t release_threshold = 0;
 
 }  // namespace
 }  // namespace lab::runtime
@@ -81,7 +77,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
     check_managed(device, pointer, bytes);
     check_enum(advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy,
                "cudaMemoryAdvise");
-    const int ordinal = device_at(where).value_or(0);
+    const int ordinal = card_named_by(where).value_or(0);
     if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy)
       check_device(ordinal, cudaErrorInvalidValue);
   });
@@ -90,7 +86,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
                                      unsigned flags) {
   return api(__func__, [&](Device& device) {
-    stream_of(device, stream);
+    check_not_captured(stream_of(device, stream), "Attach the memory before the capture.");
     check_managed(device, pointer, bytes);
     check_flags(flags, cudaMemAttachGlobal | cudaMemAttachHost | cudaMemAttachSingle,
                 "cudaMemAttachGlobal, cudaMemAttachHost or cudaMemAttachSingle");
@@ -116,48 +112,42 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
   return api(__func__, [&](Device& device) { result(preference) = device.settings.cache; });
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  return api(__func__, [&](Device&) {
-    check_device(device);
-    result(pool) = default_pool();
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig config) {
+  return api(__func__, [&](Device& device) {
+    symbol_of(device, function, cudaErrorInvalidDeviceFunction);
+    check_enum(config, cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeEightByte,
+               "cudaSharedMemConfig");
   });
 }
 
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  return api(__func__, [&](Device&) {
-    check_device(device, cudaErrorInvalidValue);
-    result(pool) = default_pool();
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+  return api(__func__, [&](Device&) { result(config) = cudaSharedMemBankSizeFourByte; });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue* value) {
+  return api(__func__, [&](Device& device) {
+    Stream& stream = find_stream(device, handle);
+    check_stream_attribute(id);
+    if (id == cudaLaunchAttributeAccessPolicyWindow) check_window(result(value).accessPolicyWindow);
+    stream.attributes[id] = result(value);
   });
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes*/) {
-  return api(__func__, [&](Device&) { check_pool(pool); });
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  return api(__func__, [&](Device&) {
-    check_pool(pool);
-    check_pool_attribute(attribute);
-    if (attribute == cudaMemPoolAttrReservedMemCurrent ||
-        attribute == cudaMemPoolAttrUsedMemCurrent)
-      throw Refusal{cudaErrorInvalidValue, Id::read_only_attribute};
-    if (attribute == cudaMemPoolAttrReleaseThreshold)
-      release_threshold = result(static_cast<std::uint64_t*>(value));
+cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID id,
+                                   cudaStreamAttrValue* value) {
+  return api(__func__, [&](Device& device) {
+    check_stream_attribute(id);
+    result(value) = find_stream(device, handle).attributes[id];
   });
 }
 
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-  return api(__func__, [&](Device&) {
-    check_pool(pool);
-    check_pool_attribute(attribute);
-    if (attribute != cudaMemPoolAttrReleaseThreshold)
-      report_unsupported("statistics of memory pools");
-    result(static_cast<std::uint64_t*>(value)) = release_threshold;
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return api(__func__, [&](Device& device) {
+    find_stream(device, to).attributes = find_stream(device, from).attributes;
   });
 }
 
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
-  if (pool != default_pool()) return api(__func__, [&](Device&) { check_pool(pool); });
-  return cudaMallocAsync(pointer, bytes, stream);
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return api(__func__, [](Device&) {});
 }

@@ -1,72 +1,38 @@
 // Launching kernels.
-#include <cstring>
-#include <span>
-
-#include "runtime/kernel.hpp"
-#include "runtime/reporter.hpp"
+#include "runtime/graphs/capture.hpp"
+#include "runtime/launches.hpp"
 
 namespace lab::runtime {
 namespace {
-
-constexpr std::size_t grid_barrier_bytes = 8;
-
-struct Configuration {
-  dim3 grid;
-  dim3 block;
-  std::size_t shared = 0;
-  cudaStream_t stream = nullptr;
-  bool cooperative = false;
-  std::span<const cudaLaunchAttribute> attributes = {};
-};
 
 std::vector<Configuration>& pushed_configurations() {
   thread_local std::vector<Configuration> stack;
   return stack;
 }
 
-std::vector<std::byte> pack_arguments(const Device& device, const sim::Program& program,
-                                      void** arguments) {
-  if (!arguments && !program.parameters.empty())
-    throw Refusal{cudaErrorInvalidValue, Id::launch_without_arguments, {{"kernel", program.name}}};
-  std::vector<std::byte> bytes(program.parameter_space->size);
-  for (std::size_t i = 0; arguments && i < program.parameters.size(); ++i)
-    std::memcpy(&bytes[program.parameters[i].offset], arguments[i], program.parameters[i].size);
-  for (std::size_t at = 0; at + sizeof(void*) <= bytes.size(); at += sizeof(void*)) {
-    const void* pointer = nullptr;
-    std::memcpy(static_cast<void*>(&pointer), &bytes[at], sizeof pointer);
-    refuse_if_registered(device, pointer);
+void launch_kernel(Device& device, const void* function, const Configuration& configuration,
+                   void** arguments) {
+  Stream& stream = stream_of(device, configuration.stream);
+  if (stream.device != device.ordinal)
+    throw Refusal{
+        cudaErrorInvalidResourceHandle,
+        Id::launch_on_another_device,
+        {{"owner", std::to_string(stream.device)}, {"device", std::to_string(device.ordinal)}}};
+  try {
+    KernelCall call = check_launch(device, function, configuration, arguments);
+    if (stream.capture) return capture_node(stream, std::move(call));
+    const Ticket ticket = device.simulation.submit(stream, work_of(device, call));
+    if (device.process.blocks_at_launches()) device.wait({ticket});
+  } catch (const Refusal&) {
+    if (stream.capture) stream.capture->invalidated = true;
+    throw;
   }
-  return bytes;
 }
 
 cudaError_t launching(const void* function, const Configuration& configuration, void** arguments) {
-  const auto body = [&](Device& device) {
-    const Kernel kernel(device, function);
-    Stream& stream = stream_of(device, configuration.stream);
-    sim::Launch launch;
-    launch.program = &kernel.program;
-    launch.grid = {configuration.grid.x, configuration.grid.y, configuration.grid.z};
-    launch.block = {configuration.block.x, configuration.block.y, configuration.block.z};
-    launch.dynamic_shared = configuration.shared;
-    launch.launched_at = host_stack();
-    const bool cooperative =
-        kernel.apply(configuration.attributes, launch).value_or(configuration.cooperative);
-    kernel.check(launch, cooperative);
-    launch.stack_limit = device.machine.stack_limit;
-    launch.blocks_per_multiprocessor =
-        kernel.blocks_per_multiprocessor(launch.threads(), launch.dynamic_shared);
-    launch.arguments = pack_arguments(device, kernel.program, arguments);
-    if (cooperative)
-      launch.grid_barrier =
-          device.machine.memory
-              .allocate(sim::Region::variable, grid_barrier_bytes, "the grid's barrier")
-              .base;
-    device.settings.launched.insert(&kernel.program);
-    std::vector<Span> host_memory = device.host_races.reachable_from(launch.arguments);
-    const Ticket ticket = device.submit(stream, std::move(launch), std::move(host_memory));
-    if (device.process.blocks_at_launches()) device.wait({ticket});
-  };
-  return api("launch", body, CallKind::launch);
+  return api(
+      "launch", [&](Device& device) { launch_kernel(device, function, configuration, arguments); },
+      CallKind::launch);
 }
 
 }  // namespace
@@ -126,6 +92,6 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
                     .block = config->blockDim,
                     .shared = config->dynamicSmemBytes,
                     .stream = config->stream,
-                    .attributes = {config->attrs, config->numAttrs}},
+                    .attributes = {config->attrs, config->attrs + config->numAttrs}},
                    arguments);
 }

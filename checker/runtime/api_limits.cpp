@@ -1,6 +1,7 @@
 // The limits that a program may set on its device.
 #include "protocol/card.hpp"
-#include "runtime/api.hpp"
+#include "runtime/capability.hpp"
+#include "runtime/graphs/capture.hpp"
 #include "simulator/instructions/decoder.hpp"
 
 namespace lab::runtime {
@@ -12,12 +13,13 @@ std::size_t& limit_of(Device& device, cudaLimit limit) {
     return device.settings.limits.try_emplace(limit, usual).first->second;
   };
   switch (limit) {
-    case cudaLimitStackSize: return device.machine.stack_limit;
-    case cudaLimitMallocHeapSize: return device.machine.heap_limit;
+    case cudaLimitStackSize: return device.settings.stack_limit;
+    case cudaLimitMallocHeapSize: return device.settings.heap_limit;
     case cudaLimitPrintfFifoSize: return kept(card::usual_printf_bytes);
     case cudaLimitDevRuntimePendingLaunchCount: return kept(card::usual_pending_launches);
     case cudaLimitMaxL2FetchGranularity: return kept(card::usual_l2_fetch_bytes);
-    case cudaLimitPersistingL2CacheSize: return kept(card::usual_persisting_l2_bytes);
+    case cudaLimitPersistingL2CacheSize:
+      return kept(std::min(card::usual_persisting_l2_bytes, capability().persisting_l2_bytes));
     case cudaLimitDevRuntimeSyncDepth: throw Refusal{cudaErrorUnsupportedLimit, Id::obsolete_limit};
     default:
       throw Refusal{cudaErrorInvalidValue,
@@ -48,7 +50,7 @@ void check_limit(const Device& device, cudaLimit limit, std::size_t value) {
   if (limit == cudaLimitMaxL2FetchGranularity)
     check_range(bytes, 0, card::line_bytes, "the number of bytes");
   if (limit == cudaLimitPersistingL2CacheSize)
-    check_range(bytes, 0, card::l2_bytes, "the number of bytes");
+    check_range(bytes, 0, std::int64_t(capability().persisting_l2_bytes), "the number of bytes");
 }
 
 }  // namespace
@@ -58,6 +60,7 @@ using namespace lab::runtime;
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api(__func__, [&](Device& device) {
+    check_safe_in_captures();
     check_limit(device, limit, value);
     limit_of(device, limit) = value;
   });

@@ -29,7 +29,9 @@ void obey(Device& device, const protocol::ForgetBuffer& order) {
   analyses::Initialisation::forget(region_at(device, order.address));
 }
 
-void obey(Device& device, protocol::PrepareSampling /*unused*/) { device.prepare_sampling(); }
+void obey(Device& device, protocol::PrepareSampling /*unused*/) {
+  device.simulation.prepare_sampling();
+}
 
 void obey(Device& device, const protocol::FillBuffer& order) {
   const sim::Region& region = region_at(device, order.address);
@@ -66,8 +68,8 @@ std::vector<protocol::Allocation> kept_by(const Request& request, sim::Memory& m
   std::ptrdiff_t growth = -std::ssize(request.allocated_before);
   memory.for_each_live([&](const sim::Region& region) {
     const bool is_new = !request.allocated_before.contains(&region);
-    growth += !is_new || region.is_allocation();
-    if (is_new && region.is_allocation())
+    growth += !is_new || is_held(region);
+    if (is_new && is_held(region))
       kept.push_back({region.size, {.addresses = region.allocated_at}});
   });
   if (growth <= 0) kept.clear();

@@ -2,25 +2,16 @@
 
 #include <driver_types.h>
 
-#include <deque>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 
-#include "analyses/counters.hpp"
-#include "runtime/host_races.hpp"
 #include "runtime/loading/modules.hpp"
-#include "runtime/memsets.hpp"
-#include "runtime/patterns.hpp"
-#include "runtime/pitches.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/stream_races.hpp"
+#include "runtime/simulation.hpp"
 #include "simulator/image.hpp"
 
 namespace lab::runtime {
-
-class Process;
 
 // A kernel or a variable, known to the host by the address of its stand-in there.
 struct Symbol {
@@ -28,75 +19,67 @@ struct Symbol {
   std::string name;
 };
 
-struct Event {
+struct Event : Object<Event, cudaEvent_t> {
+  Event() : Object() {}
+
+  int device = 0;
   bool timed = true;
-  bool destroyed = false;
   Ticket recorded;
+  // If it was last recorded in a capture, the nodes that it stands for.
+  std::shared_ptr<Capture> capture;
+  std::vector<cudaGraphNode_t> nodes;
 };
 
-// What the program has set, until a reset. The stack's and the heap's limits are the machine's.
+// What the program has set, until a reset.
 struct Settings {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  std::map<cudaLimit, std::size_t> limits;
+  std::size_t stack_limit = protocol::card::usual_stack_bytes;
+  std::size_t heap_limit = protocol::card::usual_heap_bytes;
+  std::map<cudaLimit, std::size_t> limits;  // The others.
+  Cards peers;                              // Whose memory its kernels may use.
   std::map<const Symbol*, std::size_t> max_dynamic_shared;
   std::map<const Symbol*, int> shared_carveout;
   std::set<const sim::Program*> launched;  // Some limits are fixed once a kernel relies on them.
 };
 
 // One simulated card.
-class Device : private Executor {
+class Device {
  public:
-  explicit Device(Process& owner);
+  Device(Simulation& shared, int number);
 
   sim::Image& image(const Binary& binary);  // It is read when something in it is first needed.
-  void prepare_sampling();
-  void follow_request();
-  void watch_pitches();  // Only a program that has such buffers pays for that.
+  Stream& default_stream() { return queue.default_stream(ordinal); }
+  sim::Region* region_near(const void* pointer) {
+    return machine.memory.near(reinterpret_cast<sim::Address>(pointer));
+  }
 
-  // Queues work, which is skipped if the card has failed by then.
-  Ticket submit(Stream& stream, Operation operation, std::vector<Span> host_memory = {});
+  // To a stream of any card.
+  Ticket submit(Stream& stream, Operation operation, std::vector<Span> host_memory = {},
+                Cards excludes = {});
   // For a call of the program's. Its other threads first queue what they can.
   void wait(const std::vector<Ticket>& ends);
   void spend(double microseconds);  // On the host, while the card stands idle.
   void reset();
 
-  Process& process;
-  sim::Machine machine;
-  Queue queue{*this};
+  const int ordinal;
+  Simulation& simulation;
+  Process& process = simulation.process;
+  sim::Machine& machine = simulation.machine;
+  Queue& queue = simulation.queue;
+
   cudaError_t sticky_error = cudaSuccess;
-  std::deque<Event> events;
   Settings settings;
-  HostRaces host_races;
+  std::size_t bytes_in_use = 0;
+  std::size_t heap_bytes = 0;  // That its kernels have from malloc.
+  Pool& default_pool = Pool::hold(std::make_shared<Pool>(ordinal));
+  Pool* pool = &default_pool;
+  Usage graph_memory;
 
  private:
-  struct Cost {
-    double microseconds = 0;
-    double bytes = 0;  // Of device memory that it moved.
-  };
+  void place_variables(const Binary& binary, const sim::Image& loaded);
 
-  void resume() override;
-  void pause() override;
-  double execute(const Ticket& work) override;
-
-  // One for each Operation, in operations.cpp.
-  Cost perform(sim::Launch launch);
-  Cost perform(Copy& copy);
-  Cost perform(const Fill& fill);
-  Cost perform(const Free& free);
-  Cost perform(const StreamCallback& callback) const;
-  static Cost perform(const HostFunction& function);
-  static Cost perform(Allocate /*unused*/) { return {}; }
-  static Cost perform(Marker /*unused*/) { return {}; }
-
-  bool sampling_ = false;
   std::map<const Binary*, sim::Image> images_;
-  Patterns patterns_;
-  analyses::Counters counters_;
-  std::vector<std::unique_ptr<sim::Observer>> checks_;
-  StreamRaces stream_races_;
-  Memsets memsets_;
-  std::optional<Pitches> pitches_;
 };
 
 }  // namespace lab::runtime

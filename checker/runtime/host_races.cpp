@@ -9,6 +9,7 @@
 
 #include "analyses/describe.hpp"
 #include "runtime/host_stack.hpp"
+#include "runtime/placement.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -19,11 +20,20 @@ using sim::Region;
 constexpr std::size_t largest_struct = 4096;  // A larger buffer is taken to hold no pointers.
 constexpr int readable_and_writable = PROT_READ | PROT_WRITE;
 
+// Registered memory may share its first and last pages with anything, so those stay open.
 bool protect(const Span& span, int access) {
+  const Region& region = *span.region;
+  if (region.freed) return false;
   const auto page = std::size_t(getpagesize());
-  const std::size_t first = span.offset / page * page;
-  return !span.region->freed &&
-         mprotect(span.region->data + first, span.offset + span.bytes - first, access) == 0;
+  const auto start = reinterpret_cast<std::uintptr_t>(region.data);
+  std::uintptr_t first = (start + span.offset) / page * page;
+  std::uintptr_t end = start + span.offset + span.bytes;
+  if (is_borrowed(region)) {
+    first = std::max(first, sim::round_up(start, page));
+    end = std::min(end, (start + region.size) / page * page);
+    if (first >= end || placement_of(region).read_only) return true;
+  }
+  return mprotect(region.data + (first - start), end - first, access) == 0;
 }
 
 Span whole(const Region& region) { return {&region, 0, region.size}; }
@@ -89,6 +99,21 @@ bool HostRaces::on_fault(sim::Address address, const sim::HostStack& where) {
   return protect(whole(*region), readable_and_writable);
 }
 
+HostRaces::Touches HostRaces::watch(const HostFunction& function, const std::vector<Span>& spans) {
+  Touches earlier = std::exchange(touches_, {});
+  close(spans);
+  function.function(function.data);
+  device_starts();
+  return std::exchange(touches_, std::move(earlier));
+}
+
+protocol::Advice HostRaces::advice_for(const Touch& touch) const {
+  using protocol::Advice;
+  if (touch.thread != work_->thread) return Advice::another_threads_work;
+  if (work_->graph) return Advice::graph_not_waited_for;
+  return queue_.spans_cards() ? Advice::another_devices_work : Advice::usual;
+}
+
 void HostRaces::check(const Region& region, std::size_t offset, std::size_t bytes, Op::Kind kind) {
   const auto end = touches_.lower_bound(region.base + offset + bytes);
   // Backwards, since a write is first noted as a read.
@@ -100,15 +125,17 @@ void HostRaces::check(const Region& region, std::size_t offset, std::size_t byte
     const std::string verb = touch.writes ? "writes" : "reads";
     protocol::Diagnostic diagnostic{
         .id = protocol::Id::host_does_not_wait,
-        .advice = touch.thread == work_->thread ? protocol::Advice::usual
-                                                : protocol::Advice::another_threads_work,
+        .advice = advice_for(touch),
         .arguments = {{"verb", verb},
                       {"other", work_->name()},
-                      {"other_verb", analyses::verb(kind)}},
+                      {"other_verb", analyses::verb(kind)},
+                      {"device", std::to_string(work_->device)}},
         .sites = {{"the host " + verb, {}, touch.where},
                   {"not waited for", {}, work_->queued_from}},
         .element = protocol::Element{region.name, std::int64_t(at->first - region.base),
                                      protocol::Element::bytes}};
+    if (work_->graph)
+      diagnostic.sites.push_back({graph_launch_label, {}, work_->graph->launched_at});
     analyses::add_origin(diagnostic, region);
     diagnostics_.add(diagnostic);
   }

@@ -17,23 +17,28 @@ host_heap = static_library('host_heap', 'host_heap.cpp', cpp_args: '-fno-builtin
 
 runtime_sources = []
 subdir('driver')
+subdir('graphs')
 subdir('loading')
 
 # The name, the soname and the symbol version are those of the real runtime, whose place it takes.
 runtime = shared_library(
   'cudart',
+  'allocation.cpp',
   'api.cpp',
   'api_callbacks.cpp',
   'api_copy.cpp',
   'api_device.cpp',
+  'api_events.cpp',
   'api_hints.cpp',
   'api_kernels.cpp',
   'api_launch.cpp',
   'api_limits.cpp',
   'api_memory.cpp',
+  'api_peers.cpp',
+  'api_pools.cpp',
   'api_streams.cpp',
-  'api_volumes.cpp',
   'control.cpp',
+  'copies.cpp',
   'device.cpp',
   'guard.cpp',
   'host_bounds.cpp',
@@ -42,10 +47,12 @@ runtime = shared_library(
   'host_stack.cpp',
   'host_threads.cpp',
   'kernel.cpp',
+  'launches.cpp',
   'memsets.cpp',
   'nvtx.cpp',
   'operations.cpp',
   'patterns.cpp',
+  'per_thread.cpp',
   'pitches.cpp',
   'process.cpp',
   'program_end.cpp',
@@ -54,6 +61,8 @@ runtime = shared_library(
   'recorder.cpp',
   'reporter.cpp',
   'request.cpp',
+  'residency.cpp',
+  'simulation.cpp',
   'stream_races.cpp',
   'unready_timings.cpp',
   'whole_program.cpp',

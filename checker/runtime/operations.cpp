@@ -1,11 +1,12 @@
-// How a device carries out each kind of queued work.
+// How each kind of queued work is carried out.
 #include <fmt/format.h>
 
 #include <chrono>
 #include <cstring>
 
+#include "analyses/initialisation.hpp"
 #include "protocol/card.hpp"
-#include "runtime/process.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/reporter.hpp"
 #include "timing/estimate.hpp"
 #include "timing/occupancy.hpp"
@@ -78,18 +79,20 @@ std::size_t safe_width(const End& end, std::size_t row, std::size_t width) {
 
 }  // namespace
 
-double Device::execute(const Ticket& work) {
+double Simulation::execute(const Ticket& work) {
   const auto carry_out = [&] {
     return std::visit([&](auto& operation) { return perform(operation); }, work->operation);
   };
-  if (std::holds_alternative<Marker>(work->operation) ||
-      std::holds_alternative<StreamCallback>(work->operation))
-    return carry_out().microseconds;
+  if (work->is<Marker>() || work->is<StreamCallback>()) return carry_out().microseconds;
 
   Request& request = process.request();
   stream_races_.start(work);
   host_races.start(work);
-  const Cost cost = sticky_error == cudaSuccess && !request.abandoned ? carry_out() : Cost{};
+  if (residency_) residency_->start(work);
+  const bool has_failed = process.device(work->device).sticky_error != cudaSuccess;
+  Cost cost = has_failed || request.abandoned ? Cost{} : carry_out();
+  if (work->graph)
+    cost.microseconds = std::max(0.0, cost.microseconds - timing::graph_node_saving_us);
   request.busy_us += cost.microseconds;
   if (request.takes_event()) {
     const auto* launch = std::get_if<sim::Launch>(&work->operation);
@@ -108,13 +111,17 @@ double Device::execute(const Ticket& work) {
   return cost.microseconds;
 }
 
-Device::Cost Device::perform(sim::Launch launch) {
+Simulation::Cost Simulation::perform(sim::Launch launch) {
   Request& request = process.request();
   request.schedule(launch);
+  Device& device = process.device(queue.running()->device);
+  machine.heap_limit = device.settings.heap_limit;
+  machine.heap_bytes = device.heap_bytes;
   const auto start = std::chrono::steady_clock::now();
   const sim::Outcome outcome = run_or_stop(machine, launch);
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  sticky_error = error_of(outcome);
+  device.heap_bytes = machine.heap_bytes;
+  device.sticky_error = error_of(outcome);
   request.abandoned = outcome == sim::Outcome::abandoned;
   request.steps += launch.steps;
 
@@ -127,7 +134,7 @@ Device::Cost Device::perform(sim::Launch launch) {
   return {microseconds, protocol::card::sector_bytes * counters_.total().distinct_sectors};
 }
 
-Device::Cost Device::perform(Copy& copy) {
+Simulation::Cost Simulation::perform(Copy& copy) {
   const auto staged = std::move(copy.staged);  // The work itself may be remembered for long.
   const End& to = copy.to;
   const End& from = copy.from;
@@ -148,43 +155,83 @@ Device::Cost Device::perform(Copy& copy) {
       request.host_reads->copied({to.data + row * to.pitch, width}, where);
   }
   const auto magnified = std::size_t(request.options.magnify * double(shape.bytes()));
+  if (const int source = card_of(from.region), target = card_of(to.region);
+      source != target && std::min(source, target) != Placement::anywhere) {
+    const bool direct = process.device(source).settings.peers[target] ||
+                        process.device(target).settings.peers[source];
+    return {timing::estimate_peer_copy(magnified, direct), 2 * double(shape.bytes())};
+  }
   return {to.on_device() && from.on_device()
               ? timing::estimate_device_copy(2 * magnified)
               : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable()),
           double(shape.bytes()) * (int{to.on_device()} + int{from.on_device()})};
 }
 
-Device::Cost Device::perform(const Fill& fill) {
-  const auto& [to, shape, value] = fill;
+Simulation::Cost Simulation::perform(const Fill& fill) {
+  const auto& [to, shape, value, element_bytes] = fill;
   Request& request = process.request();
   // Zeros cost the host nothing.
   request.abandoned |= value != 0 && shape.bytes() > request.options.largest_transfer;
   for (std::size_t row = 0; row < shape.height && !to.gone() && !request.abandoned; ++row) {
     machine.notify(&sim::Observer::on_transfer,
                    sim::Transfer{nullptr, 0, to.region, to.offset + row * to.pitch, shape.width,
-                                 queue.running()->queued_from, value});
-    sim::fill_pages(to.data + row * to.pitch, shape.width, value);
+                                 queue.running()->queued_from, element_bytes == 1 ? value : 0});
+    std::byte* start = to.data + row * to.pitch;
+    if (element_bytes == 1 && !is_borrowed(*to.region)) {
+      sim::fill_pages(start, shape.width, value);
+      continue;
+    }
+    for (std::size_t at = 0; at < shape.width; at += element_bytes)
+      std::memcpy(start + at, &value, element_bytes);
   }
   const auto bytes = double(shape.bytes());
   return {timing::estimate_device_copy(std::size_t(request.options.magnify * bytes)), bytes};
 }
 
-Device::Cost Device::perform(const Free& free) {
+Simulation::Cost Simulation::perform(const Allocate& allocate) const {
+  if (auto& memory = placement_of(*allocate.region).graph) {
+    memory->exists = true;
+    allocation_of(*allocate.region) = queue.running();
+    analyses::Initialisation::forget(*allocate.region);
+  }
+  return {};
+}
+
+Simulation::Cost Simulation::perform(const Free& free) {
+  const sim::HostStack& where = queue.running()->queued_from;
   sim::Region& region = *free.region;
   // To another stream, freeing is as good as overwriting.
   machine.notify(&sim::Observer::on_transfer,
-                 sim::Transfer{nullptr, 0, &region, 0, region.size, region.freed_at});
-  machine.memory.free(region);
+                 sim::Transfer{nullptr, 0, &region, 0, region.size, where});
+  release(region, where);
   return {};
 }
 
-Device::Cost Device::perform(const StreamCallback& callback) const {
-  callback.function(callback.stream, sticky_error, callback.data);
+Simulation::Cost Simulation::perform(const StreamCallback& callback) const {
+  callback.function(callback.stream, process.device(queue.running()->device).sticky_error,
+                    callback.data);
   return {};
 }
 
-Device::Cost Device::perform(const HostFunction& function) {
-  function.function(function.data);
+// In a graph, it is watched for the memory of the nodes that it is in no order with.
+Simulation::Cost Simulation::perform(const HostFunction& function) {
+  const Work& work = *queue.running();
+  std::vector<Span> spans;
+  if (work.graph && process.request().subject == Request::program)
+    for (const std::weak_ptr<Work>& each : work.graph->with_host_memory)
+      if (const Ticket other = each.lock(); other && !other->follows(work) && !work.follows(*other))
+        spans.insert(spans.end(), other->host_memory.begin(), other->host_memory.end());
+  // Backwards, since a write is first noted as a read.
+  const HostRaces::Touches touches = host_races.watch(function, spans);
+  for (auto at = touches.rbegin(); at != touches.rend(); ++at)
+    if (const sim::Region* region = machine.memory.near(at->first))
+      stream_races_.on_host_function({region, at->first - region->base, 1}, at->second.writes,
+                                     at->second.where);
+  return {};
+}
+
+Simulation::Cost Simulation::perform(Marker& marker) {
+  marker.keeps.reset();
   return {};
 }
 

@@ -22,17 +22,23 @@ Process& Process::get() {
   return process;
 }
 
+int& Process::current_device() {
+  thread_local int ordinal = 0;
+  return ordinal;
+}
+
 Process::Process()
     : diagnostics([this](const protocol::Diagnostic& diagnostic, const analyses::RacingPair* race) {
         report(diagnostic);
         if (request_->recorder && severity_of(diagnostic.id) == protocol::Severity::finding)
           request_->recorder->on_finding(diagnostic, race);
       }) {
-  devices_.push_back(std::make_unique<Device>(*this));
-  guard::catch_crashes(device().machine.memory,
+  for (int ordinal = 0; ordinal < most_cards; ++ordinal)
+    devices_.emplace_back(simulation_, ordinal);
+  guard::catch_crashes(simulation_.machine.memory,
                        [](sim::Address address, const sim::HostStack& where) {
                          const std::lock_guard lock(get().mutex);
-                         return get().device().host_races.on_fault(address, where);
+                         return get().simulation_.host_races.on_fault(address, where);
                        });
   pthread_key_create(&thread_end_, [](void* /*unused*/) {
     const std::lock_guard lock(get().mutex);
@@ -43,7 +49,7 @@ Process::Process()
 
 void Process::begin(Request::Subject subject, protocol::Options options) {
   request_ = std::make_unique<Request>(subject, std::move(options));
-  for (const auto& each : devices_) each->follow_request();
+  simulation_.follow_request();
   diagnostics.forget();
   guard::set_last_words({});
   labWatchHeap(subject == Request::nothing ? 0 : allocations_with_frames);
@@ -81,13 +87,12 @@ void Process::take_turn(HostThreads::Step step) {
   if (step != HostThreads::exit) pthread_setspecific(thread_end_, this);
   if (step != HostThreads::exit || !threads_may_signal()) threads_.take_turn(step);
   const std::vector<std::thread::id> in_line = threads_.in_line();
-  for (const auto& each : devices_) {
-    if (in_line.empty() && !each->queue.has_isolated_threads()) continue;
-    if (step == HostThreads::exit || threads_may_signal())
-      each->queue.end_isolation();
-    else
-      each->queue.isolate(in_line);
-  }
+  Queue& queue = simulation_.queue;
+  if (in_line.empty() && !queue.has_isolated_threads()) return;
+  if (step == HostThreads::exit || threads_may_signal())
+    queue.end_isolation();
+  else
+    queue.isolate(in_line);
 }
 
 // A lesson's verdict must not depend on the learner's environment.
@@ -102,8 +107,14 @@ bool Process::blocks_at_launches() const {
 bool Process::is_registered(const void* start, std::size_t bytes) const {
   const auto after = registered.upper_bound(static_cast<const std::byte*>(start) + (bytes - 1));
   if (after == registered.begin()) return false;
-  const auto& [first, length] = *std::prev(after);
-  return start < static_cast<const std::byte*>(first) + length;
+  const auto& [first, registration] = *std::prev(after);
+  return start < static_cast<const std::byte*>(first) + registration.bytes;
+}
+
+void Process::unregister(const void* start) {
+  registered.erase(start);
+  if (sim::Region* region = device().region_near(start))
+    simulation_.machine.memory.give_back(*region);
 }
 
 }  // namespace lab::runtime

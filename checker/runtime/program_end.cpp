@@ -1,6 +1,6 @@
 #include "runtime/program_end.hpp"
 
-#include "runtime/api.hpp"
+#include "runtime/graphs/capture.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -17,7 +17,7 @@ void finish_work(Device& device) {
 void report_leaks(Device& device) {
   std::map<sim::HostStack, std::vector<const sim::Region*>> by_place;
   device.machine.memory.for_each_live([&](const sim::Region& region) {
-    if (region.is_allocation()) by_place[region.allocated_at].push_back(&region);
+    if (is_held(region)) by_place[region.allocated_at].push_back(&region);
   });
   for (const auto& [place, regions] : by_place) {
     std::size_t bytes = 0;
@@ -43,7 +43,11 @@ void end_program(int status) {
   finish_work(device);
   process.finish_request();
   // A program that gives up is not expected to tidy.
-  if (status == 0 && device.sticky_error == cudaSuccess) report_leaks(device);
+  bool gave_up = status != 0;
+  for (int ordinal = 0; ordinal < process.device_count(); ++ordinal)
+    gave_up |= process.device(ordinal).sticky_error != cudaSuccess;
+  if (!gave_up) report_leaks(device);
+  report_unused_captures(gave_up);
 }
 
 }  // namespace lab::runtime

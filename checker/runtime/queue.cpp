@@ -11,10 +11,21 @@ constexpr unsigned polls_per_step = 4;
 
 }  // namespace
 
-Stream& Queue::create_stream(bool blocking) {
-  streams_.emplace_back().blocking = blocking;
-  streams_.back().index = streams_.size();
-  return streams_.back();
+Stream& Queue::default_stream(int device) {
+  Stream*& stream = cards_[device].default_stream;
+  if (!stream) {
+    stream = &create_stream(device, true);
+    stream->is_default = true;
+  }
+  return *stream;
+}
+
+Stream& Queue::create_stream(int device, bool blocking) {
+  Stream& stream = streams_.emplace_back();
+  stream.device = device;
+  stream.blocking = blocking;
+  stream.index = streams_.size() - 1;
+  return stream;
 }
 
 Stream* Queue::find(const void* handle) {
@@ -23,34 +34,38 @@ Stream* Queue::find(const void* handle) {
   return nullptr;
 }
 
-void Queue::destroy_streams() {
-  for (Stream& stream : streams_) stream.destroyed = true;
+void Queue::destroy_streams(int device) {
+  for (Stream& stream : streams_) stream.destroyed |= stream.device == device;
 }
 
 std::vector<Ticket> Queue::ahead_of(const Stream& stream) const {
-  std::vector<Ticket> ahead{stream.last};
-  if (&stream == &default_) {
+  const Card& card = cards_[stream.device];
+  std::vector<Ticket> ahead{card.last_exclusive, stream.last};
+  if (stream.is_default) {
     for (const Stream& other : streams_)
-      if (other.blocking) ahead.push_back(other.last);
-  } else if (stream.blocking) {
-    ahead.push_back(default_.last);
+      if (other.blocking && other.device == stream.device && !other.is_default)
+        ahead.push_back(other.last);
+  } else if (stream.blocking && card.default_stream) {
+    ahead.push_back(card.default_stream->last);
   }
   std::erase(ahead, nullptr);
   return ahead;
 }
 
 std::vector<Ticket> Queue::ends_of(const Stream& stream) const {
-  std::vector<Ticket> ends = ahead_of(stream);
-  if (&stream == &default_) return ends;
-  ends = {stream.last};
-  if (stream.blocking) ends.push_back(last_upload_);
+  if (stream.is_default) return ahead_of(stream);
+  const Card& card = cards_[stream.device];
+  std::vector<Ticket> ends{stream.last, card.last_exclusive};
+  if (stream.blocking) ends.push_back(card.last_upload);
   std::erase(ends, nullptr);
   return ends;
 }
 
-std::vector<Ticket> Queue::ends() const {
-  std::vector<Ticket> ends{default_.last};
-  for (const Stream& stream : streams_) ends.push_back(stream.last);
+std::vector<Ticket> Queue::ends(std::optional<int> device) const {
+  std::vector<Ticket> ends;
+  if (device) ends.push_back(cards_[*device].last_exclusive);
+  for (const Stream& stream : streams_)
+    if (!device || stream.device == *device) ends.push_back(stream.last);
   std::erase(ends, nullptr);
   std::ranges::sort(ends, std::greater{}, &Work::serial);
   return ends;
@@ -58,30 +73,45 @@ std::vector<Ticket> Queue::ends() const {
 
 std::vector<Ticket> Queue::heads() const {
   std::vector<Ticket> heads;
-  std::vector<bool> seen(streams_.size() + 1);
+  std::vector<bool> seen(streams_.size());
   for (const Ticket& work : pending_) {
     if ((work->started && work != running_) || seen[work->stream]) continue;
     seen[work->stream] = true;
     heads.push_back(work);
-    if (streams_.empty()) break;
+    if (streams_.size() == 1) break;
   }
   return heads;
 }
 
-Ticket Queue::push(Stream& stream, Work work, Ticket also_after) {
+Ticket Queue::push(Stream& stream, Work work) {
   auto ticket = std::make_shared<Work>(std::move(work));
-  ticket->after = ahead_of(stream);
-  if (also_after) ticket->after.push_back(std::move(also_after));
+  std::vector<Ticket>& after = ticket->after;
+  std::erase(after, nullptr);
+  const auto follow = [&](const std::vector<Ticket>& earlier) {
+    after.insert(after.begin(), earlier.begin(), earlier.end());
+  };
+  follow(ahead_of(stream));
+  spans_cards_ |= stream.device != 0;
+  for (int device = 0; device < most_cards; ++device) {
+    Card& card = cards_[device];
+    // Only an upload's own card is held to waiting for it.
+    if (card.last_upload && device != stream.device)
+      merge(ticket->progress, card.last_upload->progress);
+    if (!ticket->excludes[device]) continue;
+    follow(ends(device));
+    card.last_exclusive = ticket;
+  }
   ticket->thread = std::this_thread::get_id();
   ticket->serial = pushed_++;
   ticket->stream = stream.index;
   ticket->queued_at = host_clock_;
-  ticket->progress.resize(stream.index + 1);
-  ticket->progress.back() = pushed_;
+  ticket->progress.resize(std::max(ticket->progress.size(), stream.index + 1));
+  ticket->progress[stream.index] = pushed_;
   const auto view = views_.find(ticket->thread);
   merge(ticket->progress, view == views_.end() ? waited_for_ : view->second);
   for (const Ticket& earlier : ticket->after) merge(ticket->progress, earlier->progress);
-  if (last_upload_ && !ticket->follows(*last_upload_)) ticket->upload_in_flight = last_upload_;
+  if (const Ticket& upload = cards_[stream.device].last_upload; upload && !ticket->follows(*upload))
+    ticket->upload_in_flight = upload;
   stream.last = ticket;
   pending_.push_back(ticket);
   if (pending_.size() > longest_queue) wait(Ticket(pending_.front()));
@@ -92,7 +122,8 @@ double Queue::earliest_start(const Work& work) const {
   double start = work.queued_at;
   for (const Ticket& other : work.after) start = std::max(start, other->finished_at);
   if (!in_time_order || work.engine() == protocol::Event::none) return start;
-  return std::max({start, engines_free_at_[work.engine()], work.pageable() ? staging_free_at_ : 0});
+  return std::max({start, cards_[work.device].engines_free_at[work.engine()],
+                   work.pageable() ? staging_free_at_ : 0});
 }
 
 void Queue::run(const Ticket& work) {
@@ -101,7 +132,7 @@ void Queue::run(const Ticket& work) {
   running_ = work;
   work->started = true;
   work->finished_at = work->started_at + executor_.execute(work);
-  engines_free_at_[work->engine()] = work->finished_at;
+  cards_[work->device].engines_free_at[work->engine()] = work->finished_at;
   if (work->pageable()) staging_free_at_ = work->finished_at;
   running_ = nullptr;
 }
@@ -162,7 +193,8 @@ void Queue::wait_until_staged(const Ticket& upload) {
   Progress before = upload->progress;
   before[upload->stream] = upload->serial;
   learn(before);
-  if (!last_upload_ || last_upload_->serial < upload->serial) last_upload_ = upload;
+  Ticket& last = cards_[upload->device].last_upload;
+  if (!last || last->serial < upload->serial) last = upload;
 }
 
 bool Queue::poll(const Ticket& ticket) {

@@ -3,18 +3,27 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <optional>
 #include <span>
 
 #include "runtime/work.hpp"
 
 namespace lab::runtime {
 
+struct Capture;
+
 struct Stream {
-  bool blocking = true;  // It takes turns with the default stream.
+  int device = 0;
+  bool blocking = true;  // It takes turns with its card's default stream.
+  bool is_default = false;
   bool destroyed = false;
-  int priority = 0;
+  std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;
   std::size_t index = 0;
   Ticket last;
+  std::vector<Stream*> branches;  // For the nodes of its graphs that may run side by side.
+  // While it is being captured, and the nodes that its next one will depend on.
+  std::shared_ptr<Capture> capture;
+  std::vector<cudaGraphNode_t> frontier;
 };
 
 class Executor {
@@ -30,17 +39,19 @@ class Executor {
 // first. A program that forgets to wait therefore goes wrong every time, not once in a while.
 class Queue {
  public:
-  explicit Queue(Executor& executor) : executor_(executor) {}
+  explicit Queue(Executor& executor) : executor_(executor) { default_stream(0); }
 
-  Stream& default_stream() { return default_; }
-  Stream& create_stream(bool blocking);
+  Stream& default_stream(int device);
+  Stream& create_stream(int device, bool blocking);
   Stream* find(const void* handle);
-  void destroy_streams();
+  void destroy_streams(int device);
+  bool is_in_default_stream(const Work& work) const { return streams_[work.stream].is_default; }
+  bool spans_cards() const { return spans_cards_; }  // Any but the first has had work.
 
-  Ticket push(Stream& stream, Work work, Ticket also_after = nullptr);
-  // What a wait for a stream is a wait for, and one for the whole device.
+  Ticket push(Stream& stream, Work work);
+  // What a wait for a stream is a wait for, and one for a device or for all.
   std::vector<Ticket> ends_of(const Stream& stream) const;
-  std::vector<Ticket> ends() const;
+  std::vector<Ticket> ends(std::optional<int> device = {}) const;
 
   void wait(const Ticket& ticket);
   void wait(std::span<const Ticket> ends);
@@ -66,6 +77,13 @@ class Queue {
   bool in_time_order = false;
 
  private:
+  struct Card {
+    Stream* default_stream = nullptr;
+    Ticket last_upload;     // Each waits for the one before, so no other can be in flight.
+    Ticket last_exclusive;  // Of the work that excludes this card.
+    std::array<double, protocol::Event::download + 1> engines_free_at{};
+  };
+
   std::vector<Ticket> ahead_of(const Stream& stream) const;
   double earliest_start(const Work& work) const;
   void finish(const Ticket& ticket);
@@ -75,16 +93,15 @@ class Queue {
   void learn(const Progress& progress);
 
   Executor& executor_;
-  Stream default_;
+  std::array<Card, most_cards> cards_;
+  bool spans_cards_ = false;
   std::deque<Stream> streams_;
   std::deque<Ticket> pending_;
   Ticket running_;
-  Ticket last_upload_;  // Each waits for the one before, so no other can be in flight.
   std::uint64_t pushed_ = 0;
   Progress waited_for_;
   std::map<std::thread::id, Progress> views_;  // In place of that, for isolated threads.
   double host_clock_ = 0;
-  std::array<double, protocol::Event::download + 1> engines_free_at_{};
   double staging_free_at_ = 0;  // The host passes on pageable memory itself, one way at a time.
   unsigned polls_ = 0;
 };

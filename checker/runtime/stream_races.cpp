@@ -34,6 +34,12 @@ bool writes_to(const Copy& copy, const Span& span) {
   return span.offset < to.offset + row * to.pitch + copy.shape.width;
 }
 
+Id race_between(const Work& one, const Work& other) {
+  if (one.graph && one.graph == other.graph) return Id::graph_race;
+  if (one.thread != other.thread) return Id::host_thread_race;
+  return one.device == other.device ? Id::stream_race : Id::device_race;
+}
+
 }  // namespace
 
 Ticket& allocation_of(const sim::Region& region) {
@@ -53,21 +59,34 @@ void StreamRaces::start(const Ticket& work) {
 void StreamRaces::report(Id id, const Touch& touch, const Work& other, Op::Kind other_kind) {
   using analyses::verb;
   if (!diagnostics_.first(work_->place(), other.place())) return;
+  const bool is_allocation = id == Id::use_before_allocation;
+  if (is_allocation && other.graph) id = Id::graph_memory_too_early;
   const sim::Region& region = *touch.span.region;
   protocol::Diagnostic diagnostic{.id = id,
                                   .arguments = {{"work", analyses::capitalised(work_->name())},
                                                 {"verb", verb(touch.kind)},
                                                 {"other", other.name()},
-                                                {"other_verb", verb(other_kind)}},
+                                                {"other_verb", verb(other_kind)},
+                                                {"device", std::to_string(work_->device)},
+                                                {"other_device", std::to_string(other.device)}},
                                   .sites = {{verb(touch.kind), {}, work_->queued_from}},
                                   .element = protocol::Element{region.name}};
-  if (id == Id::stream_race && (work_->stream == 0 || other.stream == 0))
+  if (id == Id::graph_race && work_->captured && other.captured)
+    diagnostic.advice = protocol::Advice::captured_race;
+  else if (id == Id::stream_race && (work_->graph || other.graph))
+    diagnostic.advice = protocol::Advice::graph_in_another_stream;
+  else if (id == Id::stream_race &&
+           (queue_.is_in_default_stream(*work_) || queue_.is_in_default_stream(other)))
     diagnostic.advice = protocol::Advice::non_blocking_stream;
-  if (id != Id::use_before_allocation) {
+  if (!is_allocation) {
     diagnostic.sites.push_back({verb(other_kind), {}, other.queued_from});
     if (const sim::Access* access = touch.access)
       diagnostic.sites.push_back(analyses::site_of(access->warp, access->op, "in the kernel"));
+    if (touch.in_function) diagnostic.sites.push_back({"in the function", {}, *touch.in_function});
   }
+  for (const Work* work : {static_cast<const Work*>(work_.get()), &other})
+    if (work->graph && work_->graph != other.graph)
+      diagnostic.sites.push_back({graph_launch_label, {}, work->graph->launched_at});
   analyses::add_origin(diagnostic, region);
   diagnostics_.add(diagnostic);
 }
@@ -93,8 +112,7 @@ void StreamRaces::touch(const Touch& touch) {
       if ((other.kind == touch.kind && touch.kind != Op::store) || work_->follows(*other.work) ||
           !other.bytes.intersects(first, last))
         continue;
-      report(other.work->thread == work_->thread ? Id::stream_race : Id::host_thread_race, touch,
-             *other.work, other.kind);
+      report(race_between(*work_, *other.work), touch, *other.work, other.kind);
     }
     if (!recording_) continue;
     if (!own) {
@@ -121,6 +139,10 @@ void StreamRaces::on_access(const sim::Access& access) {
   const std::size_t bytes = access.op.bytes() * (access.contiguous ? sim::warp_size : 1);
   for (const unsigned lane : sim::each(access.contiguous ? 1 : access.lanes))
     touch({{&access.region, access.offsets[lane], bytes}, kind, &access});
+}
+
+void StreamRaces::on_host_function(const Span& span, bool writes, const sim::HostStack& where) {
+  if (checking_) touch({span, writes ? Op::store : Op::load, nullptr, &where});
 }
 
 void StreamRaces::on_transfer(const sim::Transfer& transfer) {

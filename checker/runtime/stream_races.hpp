@@ -5,7 +5,7 @@
 
 namespace lab::runtime {
 
-// The cudaMallocAsync that made the buffer, if one did.
+// The cudaMallocAsync that made the buffer, or the graph's node that last did.
 Ticket& allocation_of(const sim::Region& region);
 
 // Finds work in two streams that reaches the same bytes, one to change them, in no fixed order;
@@ -18,12 +18,14 @@ class StreamRaces : public sim::Observer {
   void start(const Ticket& work);
   void on_access(const sim::Access& access) override;
   void on_transfer(const sim::Transfer& transfer) override;
+  void on_host_function(const Span& span, bool writes, const sim::HostStack& where);
 
  private:
   struct Touch {
     Span span;
     sim::Op::Kind kind;
     const sim::Access* access = nullptr;
+    const sim::HostStack* in_function = nullptr;
   };
 
   void touch(const Touch& touch);

@@ -33,7 +33,17 @@ bool covers(const Progress& progress, const Progress& other) {
   return true;
 }
 
-std::string Work::name() const { return std::visit(OperationName{}, operation); }
+void Copy::stage() {
+  staged = std::make_shared<std::vector<std::byte>>(
+      from.data, from.data + std::min(shape.extent(from.pitch), from.safe_bytes));
+  from.data = staged->data();
+}
+
+std::string Work::name() const {
+  if (graph && !captured && is<Allocate>()) return "an allocation node";
+  if (graph && !captured && is<Free>()) return "a free node";
+  return std::visit(OperationName{}, operation);
+}
 
 protocol::Event::Engine Work::engine() const {
   using protocol::Event;
@@ -41,9 +51,7 @@ protocol::Event::Engine Work::engine() const {
     if (copy->to.on_device()) return copy->from.on_device() ? Event::compute : Event::upload;
     return copy->from.on_device() ? Event::download : Event::none;
   }
-  const bool computes =
-      std::holds_alternative<sim::Launch>(operation) || std::holds_alternative<Fill>(operation);
-  return computes ? Event::compute : Event::none;
+  return is<sim::Launch>() || is<Fill>() ? Event::compute : Event::none;
 }
 
 bool Work::pageable() const {

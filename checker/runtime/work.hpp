@@ -3,7 +3,9 @@
 
 #include <driver_types.h>
 
+#include <bitset>
 #include <memory>
+#include <set>
 #include <string>
 #include <thread>
 #include <variant>
@@ -13,6 +15,9 @@
 #include "simulator/launch.hpp"
 
 namespace lab::runtime {
+
+inline constexpr int most_cards = 8;
+using Cards = std::bitset<most_cards>;
 
 struct Span {
   const sim::Region* region;
@@ -49,12 +54,15 @@ struct Copy {
   End from;
   Shape shape;
   std::shared_ptr<std::vector<std::byte>> staged = {};  // The source, if it was read in the call.
+
+  void stage();
 };
 
 struct Fill {
   End to;
   Shape shape;
   int value;
+  unsigned element_bytes = 1;  // A graph's memset may have wider ones.
 };
 
 struct HostFunction {
@@ -69,11 +77,16 @@ struct StreamCallback {
   void* data;
 };
 
-struct Allocate {};
+struct Allocate {
+  const sim::Region* region;
+};
 struct Free {
   sim::Region* region;
 };
-struct Marker {};  // The record of an event, or the wait for one.
+// The record of an event, the wait for one, or where a graph's work parts or meets.
+struct Marker {
+  std::shared_ptr<void> keeps = {};  // Alive until then.
+};
 
 using Operation =
     std::variant<Marker, sim::Launch, Copy, Fill, HostFunction, StreamCallback, Allocate, Free>;
@@ -86,14 +99,28 @@ bool covers(const Progress& progress, const Progress& other);
 struct Work;
 using Ticket = std::shared_ptr<Work>;
 
+// What the work of one launch of a graph shares.
+struct GraphLaunch {
+  sim::HostStack launched_at;
+  std::set<const sim::Region*> allocates = {};
+  std::vector<std::weak_ptr<Work>> with_host_memory = {};
+};
+
+inline constexpr const char* graph_launch_label = "its graph is launched here";
+
 // An operation, and its place in the queue.
 struct Work {
   Operation operation;
   std::vector<Span> host_memory = {};  // The pinned and managed memory that it may use.
-  sim::HostStack queued_from = {};
-
-  std::thread::id thread = {};  // That queued it.
+  sim::HostStack queued_from = {};     // For a graph's node, where it was added or captured.
+  int device = 0;
+  Cards excludes = {};  // All work of these cards comes before it or after it.
   std::vector<Ticket> after = {};
+  std::shared_ptr<const GraphLaunch> graph = {};
+  bool captured = false;
+
+  Cards peers = {};              // Its device's, when it was queued.
+  std::thread::id thread = {};   // That queued it.
   Ticket upload_in_flight = {};  // One that had returned when this was queued, but not arrived.
   std::uint64_t serial = 0;
   std::size_t stream = 0;
@@ -103,6 +130,10 @@ struct Work {
   double started_at = 0;
   double finished_at = 0;
 
+  template <class Kind>
+  bool is() const {
+    return std::holds_alternative<Kind>(operation);
+  }
   bool is_within(const Progress& known) const {
     return stream < known.size() && known[stream] > serial;
   }

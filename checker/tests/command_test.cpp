@@ -69,14 +69,14 @@ TEST_CASE("the JSON has the rows, the seed, the environment and the findings") {
 
 TEST_CASE("what the simulator lacks is status 3, and a skip under Meson") {
   const TemporaryFolder folder;
-  const fs::path file = folder.path() / "graph.cu";
+  const fs::path file = folder.path() / "texture.cu";
   support::write_file(file,
-                      "void reduce(const int*, size_t, int*, int*) {\n  cudaGraph_t graph;\n  "
-                      "cudaGraphCreate(&graph, 0);\n}\n");
+                      "void reduce(const int*, size_t, int*, int*) {\n  cudaArray_t array{};\n  "
+                      "cudaFreeArray(array);\n}\n");
   const Result result = check("04", file);
   CHECK(result.status == 3);
-  CHECK_SAYS(result.text, "graph.cu:3");
-  CHECK_SAYS(result.text, "cudaGraphCreate");
+  CHECK_SAYS(result.text, "texture.cu:3");
+  CHECK_SAYS(result.text, "cudaFreeArray");
   for (const std::string_view row : judge::Row::names) CHECK(result.row(row) == "unchecked");
   CHECK(run_lab({"check", "04", "--file", file, "--no-gpu", "--meson"}).status == 77);
 }

@@ -262,18 +262,12 @@ TEST_CASE("launches and NVTX ranges are in the JSON") {
 TEST_CASE("what the simulator lacks stops the run with its name, and is no finding") {
   check_refused("int main() { cudaTextureObject_t t; cudaCreateTextureObject(&t, 0, 0, 0); }",
                 "textures");
-  check_refused("int main() { cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal); }", "graphs");
+  check_refused("int main() { cudaGraphExec_t e; cudaGraphInstantiateWithFlags(&e, 0, 4); }",
+                "graphs that a kernel launches");
   check_refused(
       "__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }\nint main() { b<<<1, 1>>>(); "
       "}",
       "dynamic parallelism");
-  check_refused(R"(__global__ void k(int* p) { *p = 1; }
-    int main() {
-      static int cell;
-      cudaHostRegister(&cell, sizeof cell, cudaHostRegisterDefault);
-      k<<<1, 1>>>(&cell);
-    })",
-                "registered host memory");
   check_refused("#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }",
                 "cuBLAS");
   check_refused(R"(#include <mma.h>

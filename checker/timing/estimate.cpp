@@ -32,6 +32,8 @@ constexpr double atomic_line_us = 0.0009;
 constexpr double pinned_bytes_per_us = 50e3;
 constexpr double pageable_bytes_per_us = 10e3;
 
+constexpr double peer_bytes_per_us = 450e3;  // NVLink's published rate, one way. Not measured.
+
 }  // namespace
 
 double estimate_launch(const sim::Launch& launch, protocol::Counts counts, double magnify) {
@@ -78,6 +80,11 @@ double estimate_device_copy(std::size_t bytes_moved) {
 
 double estimate_host_copy(std::size_t bytes, bool pinned) {
   return start_us + double(bytes) / (pinned ? pinned_bytes_per_us : pageable_bytes_per_us);
+}
+
+double estimate_peer_copy(std::size_t bytes, bool direct) {
+  return direct ? start_us + double(bytes) / peer_bytes_per_us
+                : 2 * start_us + double(bytes) / pinned_bytes_per_us;
 }
 
 }  // namespace lab::timing

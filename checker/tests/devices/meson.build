@@ -1,0 +1,2 @@
+sources += files('devices_test.cpp')
+parts += [['devices', '--source-file=*/devices/*']]
