@@ -7,7 +7,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
   return api(__func__, [&](Device& device) {
     Stream& found = stream_of(device, stream);
     if (!function) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
-    if (found.capture) return capture_node(found, HostFunction{function, data});
+    if (found.capture) return capture_node(found, HostNode{{function, data}});
     device.submit(found, HostFunction{function, data});
   });
 }

@@ -50,14 +50,25 @@ cudaError_t copying(const char* name, const cudaMemcpy3DParms& request, Async as
   return api(name, [&](Device& device) { copy(device, request, async); });
 }
 
-// With one address space, the pointers themselves say which cards they are on.
+// With one address space, the pointer itself says which card it is on.
+void check_peer_end(Device& device, const void* pointer, int named, const char* end) {
+  const Region* region = device.region_near(pointer);
+  require(!pointer || region, "it copies between devices, and is given host memory");
+  if (const int owner = card_of(region); owner != Placement::anywhere && owner != named)
+    device.process.diagnose({.id = Id::peer_copy_names_wrong_device,
+                             .arguments = {{"end", end},
+                                           {"named", std::to_string(named)},
+                                           {"owner", std::to_string(owner)}},
+                             .sites = {calling_site()}});
+}
+
 void copy_between(Device& device, const cudaMemcpy3DParms& request, int to, int from, Async async) {
   check_device(to);
   check_device(from);
   check_not_captured(stream_of(device, async.value_or(nullptr)),
                      "Use cudaMemcpyAsync, which also copies between devices.");
-  for (const void* end : {request.dstPtr.ptr, request.srcPtr.ptr})
-    require(!end || device.region_near(end), "it copies between devices, and is given host memory");
+  check_peer_end(device, request.dstPtr.ptr, to, "destination");
+  check_peer_end(device, request.srcPtr.ptr, from, "source");
   copy(device, request, async);
 }
 

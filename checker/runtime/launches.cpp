@@ -24,6 +24,17 @@ std::vector<std::byte> pack_arguments(Device& device, const sim::Program& progra
   return bytes;
 }
 
+void check_limits(Process& process, const Kernel& kernel, const sim::Launch& launch,
+                  bool cooperative) try {
+  kernel.check(launch, cooperative);
+} catch (Refusal& refusal) {
+  if (refusal.why == Id::shared_needs_opt_in || refusal.why == Id::shared_sum_needs_opt_in)
+    for (int other = 0; other < process.device_count(); ++other)
+      if (process.device(other).settings.max_dynamic_shared.contains(&kernel.symbol))
+        refusal.advice = protocol::Advice::opt_in_on_another_device;
+  throw;
+}
+
 }  // namespace
 
 KernelCall check_launch(Device& device, const void* function, const Configuration& configuration,
@@ -39,7 +50,7 @@ KernelCall check_launch(Device& device, const void* function, const Configuratio
   launch.launched_at = host_stack();
   call.configuration.cooperative =
       kernel.apply(configuration.attributes, launch).value_or(configuration.cooperative);
-  kernel.check(launch, call.configuration.cooperative);
+  check_limits(device.process, kernel, launch, call.configuration.cooperative);
   launch.stack_limit = device.settings.stack_limit;
   launch.blocks_per_multiprocessor =
       kernel.blocks_per_multiprocessor(launch.threads(), launch.dynamic_shared);

@@ -85,6 +85,15 @@ void Residency::on_access(const sim::Access& access) {
   check_exists(region, access.op.kind, &access);
 }
 
+// Real cards run side by side, so the kernel may be right.
+void Residency::on_hazard(const sim::Hazard& hazard) {
+  const auto could_answer = [&](const Ticket& other) {
+    return !other->started && other->device != work_->device && !other->follows(*work_);
+  };
+  if (hazard.kind == sim::Hazard::starved && std::ranges::any_of(queue_.pending(), could_answer))
+    throw sim::Unsupported("a kernel that waits while another card works");
+}
+
 void Residency::on_transfer(const sim::Transfer& transfer) {
   if (transfer.from) check_exists(*transfer.from, sim::Op::load, nullptr);
   if (!transfer.to) return;

@@ -2,6 +2,7 @@
 
 #include "analyses/diagnostics.hpp"
 #include "runtime/placement.hpp"
+#include "runtime/queue.hpp"
 
 namespace lab::runtime {
 
@@ -10,11 +11,12 @@ class Residency : public sim::Observer {
  public:
   using PeersOf = std::function<Cards(int device)>;
 
-  Residency(analyses::Diagnostics& diagnostics, PeersOf peers_of)
-      : diagnostics_(diagnostics), peers_of_(std::move(peers_of)) {}
+  Residency(const Queue& queue, analyses::Diagnostics& diagnostics, PeersOf peers_of)
+      : queue_(queue), diagnostics_(diagnostics), peers_of_(std::move(peers_of)) {}
 
   void start(const Ticket& work) { work_ = work; }
   void on_access(const sim::Access& access) override;
+  void on_hazard(const sim::Hazard& hazard) override;
   void on_transfer(const sim::Transfer& transfer) override;
 
  private:
@@ -22,6 +24,7 @@ class Residency : public sim::Observer {
   void check_reach(const sim::Access& access, const Placement& placement);
   void check_set(const sim::Access& access, Placement& placement);
 
+  const Queue& queue_;
   analyses::Diagnostics& diagnostics_;
   PeersOf peers_of_;
   Ticket work_;

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "analyses/checks.hpp"
-#include "runtime/api.hpp"
+#include "runtime/graphs/capture.hpp"
 #include "runtime/guard.hpp"
 
 namespace lab::runtime {
@@ -78,7 +78,7 @@ void Simulation::watch_pitches() {
 
 void Simulation::watch_residency() {
   if (residency_) return;
-  residency_.emplace(process.diagnostics,
+  residency_.emplace(queue, process.diagnostics,
                      [this](int device) { return process.device(device).settings.peers; });
   follow_request();
 }
@@ -92,6 +92,7 @@ Ticket Simulation::submit(Stream& stream, Work work) {
   if (request.subject == Request::program) host_races.close(work.host_memory);
   work.peers = process.device(work.device).settings.peers;
   Ticket ticket = queue.push(stream, std::move(work));
+  note_uncaptured(*ticket);
   if (ticket->is<HostFunction>() || ticket->is<StreamCallback>()) watch_over(queue, ticket);
   return ticket;
 }

@@ -7,6 +7,14 @@
 #include "analyses/describe.hpp"
 
 namespace lab::runtime {
+
+struct Footprint {
+  Ticket work;
+  sim::Op::Kind kind;
+  bool is_narrow;  // Atomic only among the threads of one card.
+  analyses::Bitmap bytes;
+};
+
 namespace {
 
 using protocol::Id;
@@ -14,12 +22,6 @@ using sim::Op;
 
 constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t most_footprints = 32;  // Of a page, beyond those that queued work may meet.
-
-struct Footprint {
-  Ticket work;
-  Op::Kind kind;
-  analyses::Bitmap bytes;
-};
 
 struct Footprints {
   std::unordered_map<std::size_t, std::vector<Footprint>> by_page;
@@ -32,6 +34,10 @@ bool writes_to(const Copy& copy, const Span& span) {
   if (span.region != to.region || end <= to.offset) return false;
   const std::size_t row = std::min((end - 1 - to.offset) / to.pitch, copy.shape.height - 1);
   return span.offset < to.offset + row * to.pitch + copy.shape.width;
+}
+
+bool is_narrow(const sim::Access* access) {
+  return access && access->op.order != sim::Order::weak && access->op.scope != sim::Scope::system;
 }
 
 Id race_between(const Work& one, const Work& other) {
@@ -48,6 +54,7 @@ Ticket& allocation_of(const sim::Region& region) {
 
 void StreamRaces::start(const Ticket& work) {
   work_ = work;
+  signalled_.clear();
   heads_ = queue_.heads();
   recording_ =
       queue_.has_isolated_threads() ||
@@ -71,7 +78,9 @@ void StreamRaces::report(Id id, const Touch& touch, const Work& other, Op::Kind 
                                                 {"other_device", std::to_string(other.device)}},
                                   .sites = {{verb(touch.kind), {}, work_->queued_from}},
                                   .element = protocol::Element{region.name}};
-  if (id == Id::graph_race && work_->captured && other.captured)
+  if (touch.kind == Op::atomic && other_kind == Op::atomic)
+    diagnostic.advice = protocol::Advice::device_scope_atomics;
+  else if (id == Id::graph_race && work_->captured && other.captured)
     diagnostic.advice = protocol::Advice::captured_race;
   else if (id == Id::stream_race && (work_->graph || other.graph))
     diagnostic.advice = protocol::Advice::graph_in_another_stream;
@@ -91,6 +100,16 @@ void StreamRaces::report(Id id, const Touch& touch, const Work& other, Op::Kind 
   diagnostics_.add(diagnostic);
 }
 
+// Kernels of two cards do run side by side, so one may hand data to the other through a flag.
+void StreamRaces::compare(const Touch& touch, const Footprint& other) {
+  if (touch.kind == Op::atomic && other.kind == Op::atomic && !other.is_narrow &&
+      !is_narrow(touch.access)) {
+    if (touch.access->op.kind != Op::store) merge(signalled_, other.work->progress);
+  } else if (!other.work->is_within(signalled_)) {
+    report(race_between(*work_, *other.work), touch, *other.work, other.kind);
+  }
+}
+
 void StreamRaces::touch(const Touch& touch) {
   auto& [pages, allocation] = touch.span.region->shadow.get<Footprints>();
   if (allocation && !work_->follows(*allocation))
@@ -99,6 +118,7 @@ void StreamRaces::touch(const Touch& touch) {
       upload && writes_to(std::get<Copy>(upload->operation), touch.span))
     report(Id::upload_in_flight, touch, *upload, Op::store);
 
+  const bool narrow = is_narrow(touch.access);
   const std::size_t end = touch.span.offset + touch.span.bytes;
   for (std::size_t offset = touch.span.offset; offset < end;
        offset += page_bytes - offset % page_bytes) {
@@ -108,11 +128,13 @@ void StreamRaces::touch(const Touch& touch) {
     std::vector<Footprint>& page = pages[offset / page_bytes];
     Footprint* own = nullptr;
     for (Footprint& other : page) {
-      if (other.work == work_ && other.kind == touch.kind) own = &other;
-      if ((other.kind == touch.kind && touch.kind != Op::store) || work_->follows(*other.work) ||
-          !other.bytes.intersects(first, last))
-        continue;
-      report(race_between(*work_, *other.work), touch, *other.work, other.kind);
+      if (other.work == work_ && other.kind == touch.kind && other.is_narrow == narrow)
+        own = &other;
+      const bool commutes = other.kind == touch.kind &&
+                            (touch.kind == Op::load ||
+                             (touch.kind == Op::atomic && other.work->device == work_->device));
+      if (!commutes && !work_->follows(*other.work) && other.bytes.intersects(first, last))
+        compare(touch, other);
     }
     if (!recording_) continue;
     if (!own) {
@@ -124,7 +146,7 @@ void StreamRaces::touch(const Touch& touch) {
         --excess;
         return true;
       });
-      own = &page.emplace_back(Footprint{work_, touch.kind, {}});
+      own = &page.emplace_back(Footprint{work_, touch.kind, narrow, {}});
     }
     own->bytes.insert(first, last);
   }

@@ -8,6 +8,8 @@ namespace lab::runtime {
 // The cudaMallocAsync that made the buffer, or the graph's node that last did.
 Ticket& allocation_of(const sim::Region& region);
 
+struct Footprint;
+
 // Finds work in two streams that reaches the same bytes, one to change them, in no fixed order;
 // and work that may come before its buffer's allocation, or before an upload has arrived.
 class StreamRaces : public sim::Observer {
@@ -28,6 +30,7 @@ class StreamRaces : public sim::Observer {
     const sim::HostStack* in_function = nullptr;
   };
 
+  void compare(const Touch& touch, const Footprint& other);
   void touch(const Touch& touch);
   void report(protocol::Id id, const Touch& touch, const Work& other, sim::Op::Kind other_kind);
 
@@ -38,6 +41,7 @@ class StreamRaces : public sim::Observer {
   bool recording_ = false;     // Other work, queued or still to come, might have run first.
   bool checking_ = false;
   Progress recorded_;
+  Progress signalled_;  // The work of other cards whose flags this has read.
 };
 
 }  // namespace lab::runtime

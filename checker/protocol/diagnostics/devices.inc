@@ -3,8 +3,9 @@ LAB_DIAGNOSTIC(no_peer_access, finding, "invalid-pointer", "memory of another de
   "{who} {verb} {element}. The kernel runs on device {device}, and that memory is on device "
   "{owner}, to which it has no access.",
   "A kernel runs on the device that is current at its launch, and cudaMalloc takes memory from the "
-  "one that is current then. Check the cudaSetDevice before each. If the kernel is meant to reach "
-  "across, call cudaDeviceEnablePeerAccess({owner}, 0) first, while device {device} is current.")
+  "one that is current then. Check the cudaSetDevice before each: every host thread starts with "
+  "device 0. If the kernel is meant to reach across, call "
+  "cudaDeviceEnablePeerAccess({owner}, 0) first, while device {device} is current.")
 LAB_ADVICE(peer_access_one_way,
   "Peer access goes one way: device {owner} may reach device {device}, but not the reverse. If the "
   "kernel is meant to run on device {device}, call cudaDeviceEnablePeerAccess({owner}, 0) before "
@@ -31,6 +32,15 @@ LAB_DIAGNOSTIC(device_race, finding, "stream-order", "two devices in no fixed or
   "Devices do not wait for each other, not even in their default streams, and "
   "cudaDeviceSynchronize() waits only for the current one. Record an event after the first and "
   "cudaStreamWaitEvent before the second, or let the host wait for the first.")
+LAB_ADVICE(device_scope_atomics,
+  "Plain atomics are atomic only among the threads of one device. Between devices, use the system's "
+  "scope on both sides, as in atomicAdd_system or cuda::thread_scope_system.")
+LAB_ADVICE(opt_in_on_another_device,
+  "cudaFuncSetAttribute holds only for the device that is current when it is called, and was called "
+  "for another. Call it once for each device, after cudaSetDevice.")
+LAB_DIAGNOSTIC(peer_copy_names_wrong_device, note, "api-error", "a peer copy that names the wrong device",
+  "This says that the {end} is on device {named}, but it is on device {owner}.",
+  "Each pointer is followed by its own device: the destination first, then the source.")
 LAB_ADVICE(another_devices_work,
   "That work is in a stream of device {device}, and the host goes on at once. Wait for that stream, "
   "or call cudaSetDevice({device}) and then cudaDeviceSynchronize(), which waits only for the "

@@ -32,8 +32,8 @@ LAB_DIAGNOSTIC(graph_uses_freed_memory, finding, "invalid-pointer", "a graph use
   "the executable graph the new address with cudaGraphExecUpdate.")
 LAB_DIAGNOSTIC(graph_uses_dead_host_memory, finding, "invalid-pointer",
   "a graph uses memory that is gone",
-  "This launches a graph in which a copy's {end} is {memory}.",
-  "A graph keeps the address, not the bytes, and copies anew at each launch. Use host memory that "
+  "This launches a graph in which {what} is {memory}.",
+  "A graph keeps the address, not the bytes, and uses it anew at each launch. Use host memory that "
   "lives until the last launch has finished, such as a buffer from cudaMallocHost.")
 LAB_DIAGNOSTIC(graph_update_ignored, finding, "api-error", "a graph's update failed",
   "cudaGraphExecUpdate fails with cudaErrorGraphExecUpdateFailure: {why}. The executable graph is "
@@ -48,6 +48,10 @@ LAB_DIAGNOSTIC(capture_never_ends, finding, "api-error", "a capture that never e
   "The program ends while this capture is still going on, so none of the captured work has run.",
   "A capturing stream only records its work. Call cudaStreamEndCapture, then cudaGraphInstantiate "
   "and cudaGraphLaunch.")
+LAB_DIAGNOSTIC(work_outside_capture, clue, "wrong-result", "work that the capture leaves out",
+  "{work} goes to a stream that is not being captured, so it runs just once, and is not in the graph.",
+  "If it belongs in the graph, give it the captured stream, or one that has waited for an event "
+  "recorded there.")
 LAB_DIAGNOSTIC(capture_never_launched, clue, "wrong-result", "captured work that never runs",
   "This captures work into a graph, but the program launches no graph.",
   "A capturing stream only records its work. To run it, call cudaGraphInstantiate and "

@@ -67,7 +67,7 @@ cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void* found) {
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, cudaHostNodeParams* found) {
   return api(__func__, [&](Device&) {
-    const auto [function, data] = node_of(node).as<HostFunction>();
+    const auto [function, data] = node_of(node).as<HostNode>().call;
     result(found) = {function, data};
   });
 }

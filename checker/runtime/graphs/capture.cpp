@@ -1,7 +1,11 @@
 #include "runtime/graphs/capture.hpp"
 
+#include "analyses/describe.hpp"
+
 namespace lab::runtime {
 namespace {
+
+constexpr const char* began_label = "the capture begins here";
 
 struct Captures {
   std::vector<std::shared_ptr<Capture>> open;
@@ -30,8 +34,7 @@ const Node* unjoined_node(const Capture& capture) {
 
 void Capture::invalidate(cudaError_t code, Id why, std::map<std::string, std::string> arguments) {
   invalidated = true;
-  throw Refusal{
-      code, why, std::move(arguments), nullptr, {{"the capture begins here", {}, began_at}}};
+  throw Refusal{code, why, std::move(arguments), nullptr, {{began_label, {}, began_at}}};
 }
 
 void Capture::join(Stream& stream) {
@@ -172,6 +175,15 @@ void check_safe_in_captures(Id why) {
     if (mode == cudaStreamCaptureModeGlobal && capture->mode == cudaStreamCaptureModeGlobal)
       capture->invalidate(cudaErrorStreamCaptureUnsupported, Id::unsafe_in_others_capture);
   }
+}
+
+void note_uncaptured(const Work& work) {
+  for (const auto& capture : captures().open)
+    if (capture->thread == work.thread && !work.graph && !capture->invalidated)
+      Process::get().diagnose(
+          {.id = Id::work_outside_capture,
+           .arguments = {{"work", analyses::capitalised(work.name())}},
+           .sites = {{.addresses = work.queued_from}, {began_label, {}, capture->began_at}}});
 }
 
 void note_graph_launch() { captures().any_launched = true; }

@@ -40,6 +40,7 @@ void check_none_captured(int device);
 // For a call that may wait, unless the modes of the captures and of the thread allow it.
 void check_safe_in_captures(Id why = Id::unsafe_in_capture);
 
+void note_uncaptured(const Work& work);
 void note_graph_launch();
 void report_unused_captures(bool gave_up);  // At the program's end.
 

@@ -92,14 +92,14 @@ class Unrolling {
     return end.gone();
   }
 
-  bool is_gone(const Step& step, const HostLifetime& memory, const char* end) {
-    const char* what = memory.what_ended();
-    if (what)
+  bool is_gone(const Step& step, const HostLifetime& memory, const char* what) {
+    const char* ended = memory.what_ended();
+    if (ended)
       report_gone(
           step,
-          {.id = Id::graph_uses_dead_host_memory, .arguments = {{"end", end}, {"memory", what}}},
+          {.id = Id::graph_uses_dead_host_memory, .arguments = {{"what", what}, {"memory", ended}}},
           nullptr);
-    return what != nullptr;
+    return ended != nullptr;
   }
 
   Ticket queue(const Step& step, const KernelCall& call) {
@@ -108,7 +108,8 @@ class Unrolling {
   Ticket queue(Step step, const CopyNode& copy) {
     const Copy& first = copy.slices.front();
     if (is_gone(step, first.to, "a copy") || is_gone(step, first.from, "a copy") ||
-        is_gone(step, copy.source, "source") || is_gone(step, copy.destination, "destination"))
+        is_gone(step, copy.source, "a copy's source") ||
+        is_gone(step, copy.destination, "a copy's destination"))
       return mark(step.after);
     for (Copy slice : copy.slices) {
       const bool waits = slice.to.pageable() || (slice.from.pageable() && host_may_change_);
@@ -123,9 +124,10 @@ class Unrolling {
     if (is_gone(step, node.fill.to, "a memset")) return mark(step.after);
     return submit(step, {node.fill, host_memory_of({node.fill.to}, node.fill.shape)});
   }
-  Ticket queue(const Step& step, const HostFunction& function) {
+  Ticket queue(const Step& step, const HostNode& node) {
+    if (is_gone(step, node.data, "a host function's data")) return mark(step.after);
     host_may_change_ = true;
-    return submit(step, {function});
+    return submit(step, {node.call});
   }
   Ticket queue(const Step& step, const ChildNode& child) {
     return mark(queue_graph(*child.graph, mark(step.after)));

@@ -27,8 +27,8 @@ bool forgives_missing_graphs = false;
 CopyNode::CopyNode(const cudaMemcpy3DParms& request, std::vector<Copy> located)
     : parameters(request),
       slices(std::move(located)),
-      source(slices.at(0).from),
-      destination(slices.at(0).to) {}
+      source(slices.at(0).from.data),
+      destination(slices.at(0).to.data) {}
 
 cudaGraphNodeType Node::type() const { return node_types[task.index()].first; }
 const char* Node::type_name() const { return node_types[task.index()].second; }

@@ -20,6 +20,10 @@ struct FillNode {
   cudaMemsetParams parameters;
   Fill fill;
 };
+struct HostNode {
+  HostFunction call;
+  HostLifetime data{call.data};
+};
 struct ChildNode {
   std::shared_ptr<Graph> graph;
 };
@@ -38,8 +42,8 @@ struct FreeNode {
   sim::Region* region;
 };
 
-using Task = std::variant<KernelCall, CopyNode, FillNode, HostFunction, ChildNode, EmptyNode,
-                          WaitNode, RecordNode, AllocationNode, FreeNode>;
+using Task = std::variant<KernelCall, CopyNode, FillNode, HostNode, ChildNode, EmptyNode, WaitNode,
+                          RecordNode, AllocationNode, FreeNode>;
 
 struct Node : Object<Node, cudaGraphNode_t> {
   Node(Graph& owner, Task what, int ordinal)

@@ -15,9 +15,8 @@ std::optional<std::uintptr_t> heap_block_holding(const void* address) {
 
 }  // namespace
 
-HostLifetime::HostLifetime(const End& end) : address_(end.data) {
-  if (end.region) return;
-  heap_block_ = heap_block_holding(address_);
+HostLifetime::HostLifetime(const void* address)
+    : address_(address), heap_block_(heap_block_holding(address)) {
   if (!heap_block_) activation_ = activation_holding(address_);
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
-
-#include "runtime/work.hpp"
+#include <thread>
 
 namespace lab::runtime {
 
-// Remembers whose ordinary host memory a graph's copy names, since the graph may outlive it.
+// Remembers whose ordinary host memory a node names, since the graph may outlive it.
 class HostLifetime {
  public:
-  explicit HostLifetime(const End& end);
+  explicit HostLifetime(const void* address);
 
   const char* what_ended() const;  // Null, unless it is certain to be gone.
 

@@ -48,9 +48,9 @@ FillNode fill_node(Device& device, const cudaMemsetParams& parameters) {
   return {parameters, fill_of(device, parameters, true)};
 }
 
-HostFunction host_node(const cudaHostNodeParams& parameters) {
+HostNode host_node(const cudaHostNodeParams& parameters) {
   if (!parameters.fn) throw Refusal{cudaErrorInvalidValue, Id::null_argument};
-  return {parameters.fn, parameters.userData};
+  return {{parameters.fn, parameters.userData}};
 }
 
 ChildNode child_node(cudaGraph_t graph) {

@@ -11,7 +11,7 @@ KernelCall kernel_node(Device& device, const cudaKernelNodeParams& parameters,
 cudaKernelNodeParams parameters_of(KernelCall& call);
 CopyNode copy_node(Device& device, const cudaMemcpy3DParms& parameters);
 FillNode fill_node(Device& device, const cudaMemsetParams& parameters);
-HostFunction host_node(const cudaHostNodeParams& parameters);
+HostNode host_node(const cudaHostNodeParams& parameters);
 ChildNode child_node(cudaGraph_t graph);
 AllocationNode allocation_node(Device& owner, std::size_t bytes, Cards access);
 AllocationNode allocation_node(const cudaMemAllocNodeParams& parameters);

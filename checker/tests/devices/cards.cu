@@ -135,6 +135,48 @@ CASE(one_graph_on_two_cards) {  // right
   EXPECT(first_of(c) == 4);
 }
 
+__global__ void send(int* cells) {
+  cells[1] = 7;
+  __threadfence_system();
+  atomicExch_system(cells, 1);
+}
+__global__ void receive(int* cells) {
+  while (*static_cast<volatile int*>(cells) == 0) continue;
+  __threadfence_system();
+  cells[2] = cells[1];
+}
+__global__ void count_in(int* cell) { atomicAdd(cell, 1); }
+__global__ void roomy() {}
+
+CASE(flag_between_cards) {  // right
+  const Buffer cells(pinned);
+  receive<<<1, 1>>>(cells);
+  cudaSetDevice(1);
+  send<<<1, 1>>>(cells);
+  cudaDeviceSynchronize();
+  cudaSetDevice(0);
+  cudaDeviceSynchronize();
+  EXPECT(cells[2] == 7);
+}
+
+CASE(atomics_of_one_card) {  // device-race: atomicAdd_system
+  const Buffer cell(managed);
+  count_in<<<1, 1>>>(cell);  // here
+  cudaSetDevice(1);
+  count_in<<<1, 1>>>(cell);  // here
+}
+
+CASE(opted_in_on_one_card) {  // shared-needs-opt-in: once for each device
+  cudaFuncSetAttribute(roomy, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 16);
+  cudaSetDevice(1);
+  roomy<<<1, 1, 1 << 16>>>();  // here
+}
+
+CASE(devices_swapped) {  // peer-copy-names-wrong-device: destination is on device 0
+  const Buffer b = buffer_on(1), a = buffer_on(0);
+  cudaMemcpyPeer(b, 0, a, 1, bytes);  // here
+}
+
 CASE(wrong_current_device) {  // no-peer-access: runs on device 1, and that memory is on device 0
   const Buffer a = buffer_on(0);
   cudaSetDevice(1);

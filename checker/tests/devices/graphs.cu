@@ -273,6 +273,14 @@ CASE(forgets_the_stream) {  // launch-outside-capture: name the captured stream
   run(end(s));
 }
 
+CASE(never_forks) {  // work-outside-capture: runs just once
+  const Buffer a;
+  cudaStream_t s = new_stream(), side = new_stream();
+  begin(s);
+  set<<<1, n, 0, side>>>(a, 1);  // here
+  run(end(s));
+}
+
 CASE(never_joins) {  // capture-unjoined: Join each stream back
   const Buffer a;
   cudaStream_t s = new_stream(), side = new_stream();
@@ -369,6 +377,17 @@ CASE(use_after_the_graph_frees) {  // graph-memory-too-late: leave the free out 
   cudaFreeAsync(p, s);  // here
   run(end(s));
   set<<<1, n>>>(p, 1);  // here
+}
+
+CASE(graph_memory_starts_unset) {  // uninitialized-read: `p`
+  const Buffer a;
+  cudaStream_t s = new_stream();
+  int* p = nullptr;
+  begin(s);
+  cudaMallocAsync(&p, bytes, s);
+  add<<<1, n, 0, s>>>(a, p);
+  cudaFreeAsync(p, s);
+  run(end(s));
 }
 
 CASE(graph_leaks) {  // leak: without freeing `p`
