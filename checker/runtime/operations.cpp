@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <ranges>
 
 #include "analyses/initialisation.hpp"
 #include "protocol/card.hpp"
@@ -223,10 +224,10 @@ Simulation::Cost Simulation::perform(const HostFunction& function) {
         spans.insert(spans.end(), other->host_memory.begin(), other->host_memory.end());
   // Backwards, since a write is first noted as a read.
   const HostRaces::Touches touches = host_races.watch(function, spans);
-  for (auto at = touches.rbegin(); at != touches.rend(); ++at)
-    if (const sim::Region* region = machine.memory.near(at->first))
-      stream_races_.on_host_function({region, at->first - region->base, 1}, at->second.writes,
-                                     at->second.where);
+  for (const auto& [address, touch] : std::views::reverse(touches))
+    if (const sim::Region* region = machine.memory.near(address))
+      stream_races_.on_host_function({region, address - region->base, 1}, touch.writes,
+                                     touch.where);
   return {};
 }
 

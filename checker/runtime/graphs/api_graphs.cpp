@@ -85,7 +85,8 @@ UserObject& user_object_of(cudaUserObject_t handle, unsigned count) {
 
 void release_references(UserObject& object, unsigned count) {
   check_range(count, 1, object.references, "the count");
-  if ((object.references -= count) == 0) UserObject::held().extract(object.handle);
+  object.references -= count;
+  if (object.references == 0) UserObject::held().extract(object.handle);
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ struct Things {
   }
 
   int amount = 1;
-  void* arguments[2] = {&d, &amount};
+  void* arguments[2] = {static_cast<void*>(&d), &amount};
   cudaKernelNodeParams adding() {
     return {reinterpret_cast<void*>(add), dim3(1), dim3(1), 0, arguments, nullptr};
   }

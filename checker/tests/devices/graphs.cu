@@ -38,7 +38,7 @@ struct Setting {
 
   int* out;
   int value;
-  void* arguments[2] = {&out, &value};
+  void* arguments[2] = {static_cast<void*>(&out), &value};
   cudaKernelNodeParams params{
       reinterpret_cast<void*>(set), dim3(1), dim3(n), 0, arguments, nullptr};
 };
@@ -101,7 +101,7 @@ __global__ void pass_on(int* cells) {
 CASE(cooperative_node) {  // right
   const Buffer a;
   int* cells = a;
-  void* arguments[] = {&cells};
+  void* arguments[] = {static_cast<void*>(&cells)};
   cudaStream_t s = new_stream();
   begin(s);
   cudaLaunchCooperativeKernel(pass_on, 2, 1, arguments, 0, s);
@@ -379,7 +379,7 @@ CASE(use_after_the_graph_frees) {  // graph-memory-too-late: leave the free out 
   set<<<1, n>>>(p, 1);  // here
 }
 
-CASE(graph_memory_starts_unset) {  // uninitialized-read: `p`
+CASE(graph_memory_starts_unset) {  // uninitialized: p[0]
   const Buffer a;
   cudaStream_t s = new_stream();
   int* p = nullptr;
