@@ -19,6 +19,7 @@ cudaError_t error_of(sim::Outcome outcome) {
   switch (outcome) {
     case sim::Outcome::illegal_address: return cudaErrorIllegalAddress;
     case sim::Outcome::misaligned_address: return cudaErrorMisalignedAddress;
+    case sim::Outcome::illegal_instruction: return cudaErrorIllegalInstruction;
     case sim::Outcome::trapped: return cudaErrorLaunchFailure;
     case sim::Outcome::assertion_failed: return cudaErrorAssert;
     case sim::Outcome::stuck: return cudaErrorLaunchTimeout;
