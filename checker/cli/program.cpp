@@ -73,7 +73,7 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, ProgramRequest& r
 std::vector<CLI::Option*> add_card_options(CLI::App& command, judge::RunOptions& options) {
   const auto set_architecture = [&](const std::string& text) {
     options.compile.architecture = toolchain::architecture_named(text);
-    options.specific = text.ends_with('a');
+    options.compile.specific = text.ends_with('a');
     if (!options.compile.architecture)
       throw support::UsageError(
           fmt::format("--arch takes 75, 80, 86, 89, 90 or 90a, not \"{}\".", text));

@@ -111,7 +111,7 @@ std::map<std::string, std::string> project_environment(const RunOptions& options
   std::string why_no_card;
   const protocol::Target target{
       .architecture = options.compile.architecture.value_or(protocol::card::architecture),
-      .specific = options.specific,
+      .specific = options.compile.specific,
       .chosen = options.compile.architecture.has_value(),
       .card = find_card(why_no_card).value_or(Card{}).architecture};
   const auto name_of = [](const char* file) { return std::filesystem::path(file).filename(); };

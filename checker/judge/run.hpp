@@ -13,7 +13,6 @@ struct RunOptions {
   toolchain::CompileOptions compile;
   std::vector<std::string> arguments;
   bool on_card = false;
-  bool specific = false;  // A project is compiled for 90a.
   unsigned devices = 1;
   bool fast = false;
   unsigned patience = 1;  // Multiplies the limits on simulated work.

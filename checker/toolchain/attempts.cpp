@@ -16,13 +16,33 @@ bool hit_a_limit(const support::Finished& result) {
          result.ending.why == support::Ending::memory || ran_out_of_memory(result.output);
 }
 
-bool Attempts::works(const Program::Target& target, const Dialect& dialect) {
-  if (gave_up_) return false;
+support::Finished Attempts::run_nvcc(const Program::Target& target, const Dialect& dialect) const {
   std::vector<std::string> flags = target_flags(options_, target);
   flags.insert(flags.begin(), {staging_.name(), fmt::format("-std=c++{}", dialect.standard)});
   flags.insert(flags.end(), flags_.begin(), flags_.end());
   if (dialect.extended_lambda) flags.emplace_back("--extended-lambda");
-  support::Finished result = support::run(nvcc(flags, staging_.folder), compile_limits);
+  return support::run(nvcc(flags, staging_.folder), compile_limits);
+}
+
+// 90a alone lets a kernel declare more than 48 KB of shared memory. That stays a mistake in a file
+// that has no other need of 90a.
+support::Finished Attempts::run_portably(const Program::Target& target,
+                                         const Dialect& dialect) const {
+  support::Finished result = run_nvcc(target, dialect);
+  if (options_.specific || !result.ending.succeeded() ||
+      most_static_shared_bytes(result.output) <= protocol::card::shared_per_block)
+    return result;
+  Program::Target plain = target;
+  plain.specific = false;
+  result = run_nvcc(plain, dialect);
+  return result.output.find("too much shared data") != std::string::npos
+             ? result
+             : run_nvcc(target, dialect);
+}
+
+bool Attempts::works(const Program::Target& target, const Dialect& dialect) {
+  if (gave_up_) return false;
+  support::Finished result = run_portably(target, dialect);
   const bool succeeded = result.ending.succeeded();
   gave_up_ = hit_a_limit(result);
   const auto distance = [&](const support::Finished& failure) {

@@ -21,6 +21,8 @@ class Attempts {
     bool extended_lambda;
   };
 
+  support::Finished run_nvcc(const Program::Target& target, const Dialect& dialect) const;
+  support::Finished run_portably(const Program::Target& target, const Dialect& dialect) const;
   bool works(const Program::Target& target, const Dialect& dialect);
   std::optional<Program::Target> in_any_dialect(unsigned architecture);
   bool said(std::string_view words) const { return said_.find(words) != std::string::npos; }

@@ -30,8 +30,9 @@ std::string cache_key(const Staging& staging, const CompileOptions& options,
   std::string key = fmt::format("{} {} {}\n{}\n{}", config::nvcc,
                                 fs::last_write_time(config::nvcc).time_since_epoch().count(),
                                 __VERSION__, fmt::join(flags, " "), defines);
-  key += fmt::format("{} {} {} {} {}\n", options.card, options.least_architecture, options.native,
-                     options.architecture.value_or(0), options.standard.value_or(0));
+  key +=
+      fmt::format("{} {} {} {} {} {}\n", options.specific, options.card, options.least_architecture,
+                  options.native, options.architecture.value_or(0), options.standard.value_or(0));
   for (const char* name : nvcc_variables) key += support::variable(name) + "\n";
   for (const fs::path& folder : staging.user_folders) key += folder.string() + "\n";
   return key + staging.source.string() + "\n" + staging.text;

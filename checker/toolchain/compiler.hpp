@@ -31,6 +31,7 @@ struct CompileOptions {
       {};  // The lab's own code, compiled after the file. No finding names its lines.
   // If none is given: the simulated card's, or the oldest for a file that compiles only so.
   std::optional<unsigned> architecture = {};
+  bool specific = false;                  // 90a was asked for by name.
   std::optional<unsigned> standard = {};  // Of C++. If none is given: 20, or else 17.
   bool object = false;                    // One of several files, to be linked later.
   bool relocatable = false;               // -rdc

@@ -22,7 +22,7 @@ std::vector<std::string> target_flags(const CompileOptions& options,
   if (options.is_for_card_alone()) return {for_card_alone(options.card, target.architecture)};
   std::vector<std::string> flags =
       for_card_too(target.runs_on_card ? options.card : 0, target.architecture);
-  flags.push_back(for_simulator(target.architecture));
+  flags.push_back(for_simulator(target.architecture, target.specific));
   return flags;
 }
 

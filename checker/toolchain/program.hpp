@@ -55,6 +55,7 @@ class Program {
     bool runs_on_card = true;
     unsigned standard = 20;  // Of C++.
     bool relocatable = false;
+    bool specific = true;  // 90a in place of 90.
   };
 
   // `folder` holds a binary that the cache does not.

@@ -1,5 +1,6 @@
 #include "toolchain/ptxas.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <vector>
 
@@ -87,6 +88,13 @@ protocol::Resources read_resources(std::string_view output, unsigned architectur
     return std::move(assembly.kernels);
   }
   return {};
+}
+
+std::size_t most_static_shared_bytes(std::string_view output) {
+  std::size_t most = 0;
+  for (const std::string_view line : support::split_lines(output))
+    if (is_info(line)) most = std::max(most, number_before(line, " bytes smem"));
+  return most;
 }
 
 std::string without_resources(std::string_view output) {
