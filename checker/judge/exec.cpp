@@ -61,9 +61,11 @@ class ProjectReader {
     project().replaced.insert(compiling.replaced.begin(), compiling.replaced.end());
   }
   void operator()(const protocol::Started& started) {
-    programs_.emplace(client_, Program::built_in_place(started.program));
-    if (!toolchain::is_cmakes_own(started.program))
-      project().programs.push_back(support::shown_path(started.program));
+    add_process(started.process, Program::built_in_place(started.program));
+  }
+  void operator()(const protocol::Forked& forked) {
+    if (!clients_.contains(forked.parent)) throw Garbled();
+    add_process(forked.process, programs_.at(clients_[forked.parent]));
   }
   void operator()(const protocol::Adopted& adopted) {
     collector_.run.adopted.insert(adopted.architecture);
@@ -84,6 +86,12 @@ class ProjectReader {
     if (!programs_.contains(client_)) throw Garbled();
     return programs_.at(client_);
   }
+  void add_process(int id, const Program& program) {
+    clients_[id] = client_;
+    programs_.emplace(client_, program);
+    if (!toolchain::is_cmakes_own(program.source().native()))
+      project().programs.push_back(support::shown_path(program.source()));
+  }
   void add_obstacle(const Finding& obstacle) {
     Run& run = collector_.run;
     std::vector<Finding>& others = project().other_obstacles;
@@ -97,6 +105,7 @@ class ProjectReader {
   Collector& collector_;
   support::LineServer& server_;
   std::map<Client, Program> programs_;
+  std::map<int, Client> clients_;  // By process id.
   Client client_ = 0;
 };
 

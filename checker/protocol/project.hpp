@@ -39,7 +39,15 @@ struct Compiling {
 
 struct Started {
   std::string program;
-  LAB_MESSAGE("started", program)
+  int process = 0;
+  LAB_MESSAGE("started", program, process)
+};
+
+// In place of that, from a child of `fork`, once it has something to report.
+struct Forked {
+  int process = 0;
+  int parent = 0;
+  LAB_MESSAGE("forked", process, parent)
 };
 
 // The cards report this capability, since the program was compiled for it.
@@ -73,7 +81,8 @@ struct WantsFrames {
   LAB_MESSAGE("frames", file)
 };
 
-using Notice = std::variant<Compiling, Started, Adopted, Loaded, Foreign, Leaving, WantsFrames>;
+using Notice =
+    std::variant<Compiling, Started, Forked, Adopted, Loaded, Foreign, Leaving, WantsFrames>;
 
 inline sockaddr_un socket_address(std::string_view path) {
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};

@@ -1,7 +1,10 @@
 #include "runtime/reporter.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -29,6 +32,21 @@ std::string feature_of(std::string_view function) {
   return "";
 }
 
+// A child of fork must not mix its lines with its parent's, nor take its answers.
+void connect_after_fork() {
+  static std::atomic<pid_t> connected = getpid();
+  const pid_t self = getpid();
+  const pid_t parent = connected.exchange(self);
+  if (parent == self) return;
+  const int own = protocol::connect_to_lab();
+  dup3(own, report_descriptor(), O_CLOEXEC);
+  close(own);
+  std::array<char, 64> line;
+  const char* end = fmt::format_to(line.data(), "{{\"forked\":{{\"process\":{},\"parent\":{}}}}}\n",
+                                   self, parent);
+  write_report({line.data(), end});
+}
+
 }  // namespace
 
 bool is_in_project() {
@@ -47,6 +65,7 @@ int report_descriptor() {
 }
 
 void write_report(std::string_view line) {
+  if (is_in_project()) connect_after_fork();
   while (!line.empty()) {
     guard::stop_clock();
     const ssize_t written = write(report_descriptor(), line.data(), line.size());

@@ -27,7 +27,7 @@ void at_end(int status, void* /*unused*/) {
 void join_project() {
   // A plugin that is closed would take this library with it.
   dlopen(file_holding(&original_process).c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  notify(protocol::Started{std::filesystem::read_symlink("/proc/self/exe")});
+  notify(protocol::Started{std::filesystem::read_symlink("/proc/self/exe"), original_process});
   follow_every_file();
 }
 

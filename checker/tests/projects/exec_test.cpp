@@ -131,6 +131,23 @@ TEST_CASE_FIXTURE(SampleProject, "--arch reaches nvcc past response files and va
   CHECK_SAYS(result.text, "in place of sm_120, sm_52");
 }
 
+TEST_CASE_FIXTURE(SampleProject, "children of fork report by themselves") {
+  write("fork.cu", R"(#include <sys/wait.h>
+    #include <unistd.h>
+    __global__ void fill(int* p) { p[threadIdx.x] = 1; }
+    int main() {
+      if (fork() != 0 && fork() != 0) return wait(nullptr) < 0 || wait(nullptr) < 0;
+      int* p;
+      int back[4];
+      cudaMalloc(&p, sizeof back);
+      fill<<<1, 5>>>(p);
+      cudaMemcpy(back, p, sizeof back, cudaMemcpyDeviceToHost);
+    })");
+  const Result result = exec({"nvcc", "-run", "fork.cu"});
+  CHECK_SAYS(result.text, "fork.cu:8 cudaMalloc(&p, sizeof back);");
+  CHECK_SAYS(result.text, "1 finding; 3 CUDA processes ran 2 kernels.");
+}
+
 TEST_CASE_FIXTURE(SampleProject, "exec names what is wrong with its command") {
   const auto complaint = [&](const Words& arguments) {
     const Result result = lab(arguments);
