@@ -17,16 +17,15 @@ namespace lab::runtime {
 namespace {
 
 std::string feature_of(std::string_view function) {
-  constexpr std::array<std::pair<const char*, const char*>, 9> features{
+  constexpr std::array<std::pair<const char*, const char*>, 8> features{
       {{"Texture", "textures"},
        {"ChannelDesc", "textures"},
        {"Array", "textures"},
        {"Surface", "surfaces"},
        {"Graphics", "graphics"},
-       {"Graph", "graphs"},
-       {"Capture", "graphs"},
-       {"_pt", "per-thread default streams"},
-       {"Peer", "several GPUs"}}};
+       {"Conditional", "graphs' conditional nodes"},
+       {"Ipc", "memory shared between processes"},
+       {"External", "external memory and semaphores"}}};
   for (const auto& [sign, feature] : features)
     if (function.find(sign) != std::string_view::npos) return std::string(feature) + ": ";
   return "";
