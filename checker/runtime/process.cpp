@@ -14,6 +14,13 @@ namespace {
 
 constexpr int allocations_with_frames = 10'000;
 
+// The node itself may well have been added before the free.
+protocol::Diagnostic with_graph_launch(protocol::Diagnostic diagnostic, const Ticket& running) {
+  if (diagnostic.id == protocol::Id::use_after_free && running && running->graph)
+    diagnostic.sites.push_back({graph_launch_label, {}, running->graph->launched_at});
+  return diagnostic;
+}
+
 }  // namespace
 
 Process& Process::get() {
@@ -29,7 +36,7 @@ int& Process::current_device() {
 
 Process::Process()
     : diagnostics([this](const protocol::Diagnostic& diagnostic, const analyses::RacingPair* race) {
-        report(diagnostic);
+        report(with_graph_launch(diagnostic, simulation_.queue.running()));
         if (request_->recorder && severity_of(diagnostic.id) == protocol::Severity::finding)
           request_->recorder->on_finding(diagnostic, race);
       }) {

@@ -108,8 +108,8 @@ LAB_CALL_ERROR(wait_in_capture, "a stream is being captured, so its work is reco
 LAB_CALL_ERROR(unsafe_in_capture, "a stream is being captured, and a graph cannot record this call",
   "Make the call before cudaStreamBeginCapture or after cudaStreamEndCapture.")
 LAB_CALL_ERROR(allocation_in_capture, "a stream is being captured, and a graph cannot record this call",
-  "Allocate before cudaStreamBeginCapture, and free after the last launch. For memory that the "
-  "graph itself should allocate, use cudaMallocAsync and cudaFreeAsync in the captured stream.")
+  "Allocate before the capture and free after the last launch, or use cudaMallocAsync and "
+  "cudaFreeAsync in the stream. Where Thrust allocates, use CUB with scratch memory of your own.")
 LAB_CALL_ERROR(unsafe_in_others_capture,
   "another thread is capturing a stream with cudaStreamCaptureModeGlobal, which forbids this call "
   "in every thread",

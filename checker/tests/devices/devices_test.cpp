@@ -78,6 +78,19 @@ TEST_CASE("right graphs pass, and each mistake with one is a single finding at i
   check_marked_cases(device_programs() / "graphs.cu", {});
 }
 
+TEST_CASE("a graph's launch is one call on the timeline, and its nodes are work") {
+  const TemporaryFolder folder;
+  const fs::path page = folder.path() / "run.html";
+  run_program(device_programs() / "graphs.cu", {"--html", page, "--", "cooperative_node"});
+  const std::string text = text_of(page);
+  const auto times = [&](const char* name) {
+    const std::regex slice(std::string(R"("name":")") + name + R"(","ph":"X")");
+    return std::distance(std::sregex_iterator(text.begin(), text.end(), slice), {});
+  };
+  CHECK(times("cudaGraphLaunch") == 3);
+  CHECK(times("pass_on") == 3);
+}
+
 TEST_CASE("right use of several cards passes, and each mistake is a single finding at its lines") {
   check_marked_cases(device_programs() / "cards.cu", {"--gpus", "8"});
 }

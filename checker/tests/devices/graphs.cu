@@ -337,6 +337,18 @@ CASE(buffer_freed_since) {  // graph-uses-freed-memory: a memset uses
   cudaGraphLaunch(instantiated(graph), s);  // here
 }
 
+CASE(kernel_buffer_freed_since) {  // use-after-free: its graph is launched here
+  cudaStream_t s = new_stream();
+  cudaGraph_t graph = nullptr;
+  {
+    const Buffer a;
+    begin(s);
+    set<<<1, n, 0, s>>>(a, 1);
+    graph = end(s);
+  }
+  cudaGraphLaunch(instantiated(graph), s);  // here
+}
+
 CASE(vector_freed_since) {  // graph-uses-dead-host-memory: host memory that has been freed
   const Buffer a;
   cudaStream_t s = new_stream();
