@@ -36,8 +36,8 @@ Finding why_foreign(const protocol::Foreign& foreign) {
 
 class ProjectReader {
  public:
-  ProjectReader(Collector& collector, support::LineServer& server)
-      : collector_(collector), server_(server) {}
+  ProjectReader(Collector& collector, support::LineServer& server, Run::Project& project)
+      : collector_(collector), server_(server), project_(project) {}
 
   // One process that cannot be simulated does not stop the others.
   void read(Client client, std::string_view text) try {
@@ -57,8 +57,8 @@ class ProjectReader {
   }
 
   void operator()(const protocol::Compiling& compiling) {
-    project().compiled = true;
-    project().replaced.insert(compiling.replaced.begin(), compiling.replaced.end());
+    project_.compiled = true;
+    project_.replaced.insert(compiling.replaced.begin(), compiling.replaced.end());
   }
   void operator()(const protocol::Started& started) {
     add_process(started.process, Program::built_in_place(started.program));
@@ -81,7 +81,6 @@ class ProjectReader {
   }
 
  private:
-  Run::Project& project() { return collector_.run.project.value(); }
   Program& program() {
     if (!programs_.contains(client_)) throw Garbled();
     return programs_.at(client_);
@@ -90,11 +89,11 @@ class ProjectReader {
     clients_[id] = client_;
     programs_.emplace(client_, program);
     if (!toolchain::is_cmakes_own(program.source().native()))
-      project().programs.push_back(support::shown_path(program.source()));
+      project_.programs.push_back(support::shown_path(program.source()));
   }
   void add_obstacle(const Finding& obstacle) {
     Run& run = collector_.run;
-    std::vector<Finding>& others = project().other_obstacles;
+    std::vector<Finding>& others = project_.other_obstacles;
     if (!run.obstacle)
       run.obstacle = obstacle;
     else if (run.obstacle->message != obstacle.message &&
@@ -104,6 +103,7 @@ class ProjectReader {
 
   Collector& collector_;
   support::LineServer& server_;
+  Run::Project& project_;
   std::map<Client, Program> programs_;
   std::map<int, Client> clients_;  // By process id.
   Client client_ = 0;
@@ -142,7 +142,7 @@ std::map<std::string, std::string> project_environment(const RunOptions& options
       {"CCACHE_DISABLE", "1"}};
 }
 
-void execute_project(const RunOptions& options, Collector& collector) {
+void execute_project(const RunOptions& options, Collector& collector, Run::Project& project) {
   support::LineServer server;
   support::Command command{
       {"/bin/sh", "-c", R"(exec "$@")", "lab"}, {}, project_environment(options, server)};
@@ -150,7 +150,7 @@ void execute_project(const RunOptions& options, Collector& collector) {
                            options.arguments.end());
   command.in_foreground = true;
   support::Process process(command, {.seconds = std::numeric_limits<double>::infinity()});
-  ProjectReader reader(collector, server);
+  ProjectReader reader(collector, server, project);
   const auto read = [&](Client client, std::string_view line) { reader.read(client, line); };
   try {
     while (process.is_running()) server.serve(read);
@@ -167,11 +167,11 @@ void execute_project(const RunOptions& options, Collector& collector) {
 
 Run run_command(const RunOptions& options, const Found& found) {
   Collector collector(options, found);
-  collector.run.project = {options.arguments};
+  Run::Project& project = collector.run.project.emplace(Run::Project{options.arguments});
   collector.run.architecture = options.compile.architecture.value_or(protocol::card::architecture);
   collector.run.knows_spills = false;
   try {
-    execute_project(options, collector);
+    execute_project(options, collector, project);
   } catch (const std::exception& error) {
     collector.run.obstacle = obstacle_from(error);
   }

@@ -14,7 +14,7 @@
 
 namespace lab::protocol {
 
-enum class Id : std::uint16_t {
+enum class Id : std::uint16_t {  // NOLINT(performance-enum-size): the list grows.
 #define LAB_DIAGNOSTIC(id, ...) id,
 #include "protocol/diagnostics/all.inc"
 };
@@ -28,7 +28,7 @@ inline Severity severity_of(Id id) {
 }
 
 // For a diagnostic whose advice depends on the cause.
-enum class Advice : std::uint16_t {
+enum class Advice : std::uint16_t {  // NOLINT(performance-enum-size)
   usual,
 #define LAB_ADVICE(id, text) id,
 #include "protocol/diagnostics/all.inc"

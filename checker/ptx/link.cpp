@@ -16,10 +16,11 @@ std::string made_unique(const std::string& name, std::size_t module) {
 
 std::string relinked(std::string_view body, const Renames& renames, std::uint64_t first_file) {
   std::string text;
-  const char* copied = body.data();
+  std::size_t copied = 0;
   const auto replace = [&](std::string_view old_part, const std::string& new_part) {
-    text.append(copied, old_part.data()) += new_part;
-    copied = old_part.data() + old_part.size();
+    const auto start = std::size_t(old_part.data() - body.data());
+    text.append(body, copied, start - copied) += new_part;
+    copied = start + old_part.size();
   };
   for (Lexer lexer(body); lexer.peek().kind != Token::end;) {
     const Token token = lexer.take();
@@ -31,7 +32,7 @@ std::string relinked(std::string_view body, const Renames& renames, std::uint64_
       replace(token.text, renames.find(token.text)->second);
     }
   }
-  return text.append(copied, body.data() + body.size());
+  return text.append(body, copied);
 }
 
 void for_each_symbol(Module& module, auto visit) {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <climits>
 #include <future>
+#include <set>
 #include <thread>
 
 #include "support/files.hpp"
@@ -35,19 +35,19 @@ bool needs_relocation(const protocol::Finding& error) {
          error.message.find("is treated as a static definition") != std::string::npos;
 }
 
-Compiled link_objects(const std::vector<Compiled>& objects, const CompileOptions& options) {
+Compiled link_objects(const std::vector<Program>& objects, const CompileOptions& options) {
   const auto folder = std::make_shared<const support::TemporaryFolder>();
   std::vector<std::string> flags;
   std::vector<Staging> stagings;
-  for (const Compiled& object : objects) {
-    const Staging& staging = stagings.emplace_back(object.program->staging());
+  for (const Program& object : objects) {
+    const Staging& staging = stagings.emplace_back(object.staging());
     flags.push_back(fmt::format("{}-{}.o", flags.size() + 1, staging.name()));
-    fs::copy_file(object.program->binary(), folder->path() / flags.back());
+    fs::copy_file(object.binary(), folder->path() / flags.back());
   }
-  Program::Target target = objects[0].program->target();
+  Program::Target target = objects[0].target();
   target.relocatable = options.relocatable;
-  for (const Compiled& object : objects)
-    target.standard = std::min(target.standard, object.program->target().standard);
+  for (const Program& object : objects)
+    target.standard = std::min(target.standard, object.target().standard);
   for (const auto& more : {target_flags(options, target), link_flags(options)})
     flags.insert(flags.end(), more.begin(), more.end());
   flags.insert(flags.end(), {"-o", binary_name});
@@ -69,22 +69,20 @@ Compiled compile_program(const std::vector<fs::path>& files, CompileOptions opti
   if (files.size() == 1 && !options.relocatable) return compile(files[0], options);
 
   options.object = true;
-  const std::vector<Compiled> objects = compile_each(files, options);
+  std::vector<Program> objects;
   std::vector<protocol::Finding> errors;
-  unsigned oldest = UINT_MAX;
-  unsigned newest = 0;
-  for (const Compiled& object : objects) {
-    errors.insert(errors.end(), object.errors.begin(), object.errors.end());
-    if (!object.program) continue;
-    oldest = std::min(oldest, object.program->architecture());
-    newest = std::max(newest, object.program->architecture());
+  std::set<unsigned> architectures;
+  for (const Compiled& compiled : compile_each(files, options)) {
+    errors.insert(errors.end(), compiled.errors.begin(), compiled.errors.end());
+    if (compiled.program)
+      architectures.insert(objects.emplace_back(*compiled.program).architecture());
   }
   if (!options.relocatable && std::ranges::any_of(errors, needs_relocation))
     options.relocatable = true;
   else if (!errors.empty())
     return {std::nullopt, errors};
-  else if (oldest != newest)
-    options.architecture = oldest;
+  else if (architectures.size() > 1)
+    options.architecture = *architectures.begin();
   else
     return link_objects(objects, options);
   return compile_program(files, options);

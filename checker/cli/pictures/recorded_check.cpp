@@ -47,14 +47,13 @@ RecordedCheck record_check(const course::Lesson& lesson, course::CheckOptions op
   return recorded;
 }
 
-report::Scene record_program(const Watched& request) {
+judge::Run record_program(const Watched& request, report::Scene& scene) {
   if (request.size) throw support::UsageError("--size goes with a lesson, not a file.");
   judge::RunOptions options = checked(request.program);
-  report::Scene scene{support::shown_path(options.files[0])};
+  scene.file = support::shown_path(options.files[0]);
   options.listener = report::listener_for(scene, request.record);
   options.keep_launches = false;
-  scene.run = judge::run_program(options, [](const Finding&) {});
-  return scene;
+  return scene.run.emplace(judge::run_program(options, [](const Finding&) {}));
 }
 
 const RecordedCall* RecordedCheck::pick(std::optional<std::uint64_t> size,

@@ -26,6 +26,6 @@ RecordedCheck record_check(const course::Lesson& lesson, course::CheckOptions op
                            const judge::RecordOptions& record, const CallTest& enough = {});
 
 // The same for a whole program. Its output is its own, and its findings are not printed.
-report::Scene record_program(const Watched& request);
+judge::Run record_program(const Watched& request, report::Scene& scene);
 
 }  // namespace lab::cli

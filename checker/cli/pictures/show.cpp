@@ -78,8 +78,8 @@ int show_program(const ShowRequest& request) {
   if (request.file) throw support::UsageError("--file goes with a lesson.");
   const fs::path file = checked(request.program).files[0];
   const fs::path page = checked_page(request, file.filename(), file);
-  const report::Scene scene = record_program(request);
-  const judge::Run& run = scene.run.value();
+  report::Scene scene;
+  const judge::Run run = record_program(request, scene);
   const bool has_block = !scene.calls.empty() && !scene.calls[0].call.recording.blocks.empty();
   if (!request.record.block.empty() && !has_block && run.program_status)
     throw support::UsageError(RecordedCheck{{}, scene.calls}.why_no_block(request.record));

@@ -153,9 +153,9 @@ int trace_program(Watched request) {
       support::full_path(request.file.value_or(request.program.files[0]));
   support::require_source(file);
   const std::string line = prepare_trace(request.record, file);
-  const report::Scene scene = record_program(request);
+  report::Scene scene;
+  const judge::Run run = record_program(request, scene);
   support::pass_on_interrupt();
-  const judge::Run& run = scene.run.value();
   const RecordedCheck recorded{{}, scene.calls};
   const bool has_block = !scene.calls.empty() && !scene.calls[0].call.recording.blocks.empty();
   if (has_block || (run.program_status && (run.launch_count != 0 || run.findings.empty())))

@@ -5,6 +5,7 @@
 #include <functional>
 #include <regex>
 #include <set>
+#include <utility>
 
 #include "config.hpp"
 #include "support/files.hpp"
