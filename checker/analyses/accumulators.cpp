@@ -86,7 +86,7 @@ void Accumulators::check(const sim::Warp& warp, const sim::Op& op, sim::Mask lan
 }
 
 void Accumulators::on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) {
-  if (!has_products_) return;
+  if (!has_products_) return mute();
   auto& registers = warp.shadow.get<BusyRegisters>();
   if (op.guarded)
     lanes &= sim::true_lanes(warp.read(op.guard)) ^ (op.guard_negated ? sim::all_lanes : 0);
@@ -108,7 +108,8 @@ void Accumulators::on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask l
 
 // With -G, every variable goes through local memory.
 void Accumulators::on_access(const sim::Access& access) {
-  if (!has_products_ || access.async || access.region.kind == sim::Region::local) return;
+  if (!has_products_) return mute();
+  if (access.async || access.region.kind == sim::Region::local) return;
   check(access.warp, access.op, access.lanes, access.op.in, false);
   check(access.warp, access.op, access.lanes, access.op.out, true);
 }

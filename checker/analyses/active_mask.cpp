@@ -88,7 +88,8 @@ void ActiveMask::on_divergence(const sim::Warp& warp, const Op& op, Mask taken) 
 }
 
 void ActiveMask::on_step(const sim::Warp& warp, const Op& op, Mask active) {
-  if (trusting_.empty() || op.opcode != "activemask") return;
+  if (trusting_.empty()) return mute();
+  if (op.opcode != "activemask") return;
   auto& lanes = warp.shadow.get<Convergence>();
   for (const unsigned lane : sim::each(active)) lanes.at_mask[lane] = lanes.groups[lane];
 }

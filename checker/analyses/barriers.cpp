@@ -23,6 +23,7 @@ std::optional<Id> id_of(const Hazard& hazard) {
       if (hazard.op.is(sim::Op::helper)) return std::nullopt;  // Misuses explains it.
       return hazard.others == 0 ? Id::barrier_deadlock : Id::warp_deadlock;
     case Hazard::endless: return Id::endless_kernel;
+    case Hazard::long_loop: return Id::long_loop;
     case Hazard::starved: return Id::endless_wait;
     case Hazard::too_much_work: return Id::too_much_work;
     default: return std::nullopt;
@@ -62,7 +63,7 @@ void Barriers::on_hazard(const Hazard& hazard) {
                     {"block", block_name(launch, warp.block().index())},
                     {"these", threads_name(warp, hazard.lanes)},
                     {"others", hazard.others != 0 ? threads_name(warp, hazard.others) : ""},
-                    {"millions", std::to_string(launch.budget.without_progress / 1'000'000)},
+                    {"millions", std::to_string(hazard.steps / 1'000'000)},
                     {"kernel", warp.program().name},
                     {"blocks", std::to_string(launch.grid.volume())},
                     {"threads", std::to_string(launch.threads())}},

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace lab::analyses {
@@ -23,6 +24,12 @@ class Bitmap {
       word |= bits;
     }
     return added;
+  }
+
+  bool insert(std::size_t index) {
+    std::uint64_t& word = word_to_write(index / 64);
+    const std::uint64_t bit = std::uint64_t{1} << index % 64;
+    return (std::exchange(word, word | bit) & bit) == 0;
   }
 
   bool intersects(std::size_t first, std::size_t last) const {
@@ -55,9 +62,13 @@ class Bitmap {
 
   std::uint64_t& word_to_write(std::size_t at) {
     const std::size_t chunk = at / chunk_words;
-    if (chunk >= chunks_.size()) chunks_.resize(chunk + 1);
-    if (!chunks_[chunk]) chunks_[chunk] = std::make_unique<Chunk>();
+    if (chunk >= chunks_.size() || !chunks_[chunk]) add_chunk(chunk);
     return (*chunks_[chunk])[at % chunk_words];
+  }
+
+  [[gnu::noinline]] void add_chunk(std::size_t chunk) {
+    chunks_.resize(std::max(chunks_.size(), chunk + 1));
+    chunks_[chunk] = std::make_unique<Chunk>();
   }
 
   std::vector<std::unique_ptr<Chunk>> chunks_;

@@ -44,6 +44,22 @@ class Distinct {
   unsigned size_ = 0;
 };
 
+// The lines that an access reaches, with a bit for each of their sectors.
+class LineTable {
+ public:
+  std::uint8_t& operator[](std::uint64_t line) {
+    std::size_t slot = line * 0x9E3779B97F4A7C15 >> 56;
+    while (sectors_[slot] != 0 && lines_[slot] != line) slot = (slot + 1) % slots;
+    lines_[slot] = line;
+    return sectors_[slot];
+  }
+
+ private:
+  static constexpr std::size_t slots = 256;
+  std::array<std::uint64_t, slots> lines_;
+  std::array<std::uint8_t, slots> sectors_{};
+};
+
 // Reads a kernel from top to bottom. The assembler starts loads as early as it can, so they overlap
 // up to a barrier, the end of a loop's turn, or a load whose address comes from another.
 class LoadsInFlight {
@@ -91,18 +107,35 @@ bool pairs_up(const Access& access) {
   return access.op.kind == Op::load && !access.op.is(Op::of_tile) && (pairs_at(1) || pairs_at(2));
 }
 
-void count_shared(const Access& access, Counts& counts) {
-  const Op& op = access.op;
-  const unsigned cell_bytes = std::max(op.bytes(), 4U);
+// Moving every address by whole words changes neither figure, so a pattern keeps them.
+struct Banks {
+  std::uint8_t passes;
+  std::uint8_t conflicts;
+  std::uint16_t start;  // Within a word, plus one.
+};
+
+Banks banks_of(const Access& access) {
+  const auto start = std::uint16_t((access.region.base + access.first_offset()) % 4 + 1);
+  if (access.pattern && std::bit_cast<Banks>(access.pattern->banks).start == start)
+    return std::bit_cast<Banks>(access.pattern->banks);
+  const unsigned cell_bytes = std::max(access.op.bytes(), 4U);
   unsigned group = warp_size * 4 / cell_bytes;  // Lanes that are served together.
   if (cell_bytes > 4 && pairs_up(access)) group *= 2;
-  unsigned conflicts = 0;
+  Banks found{0, 0, start};
   for (unsigned first = 0; first < warp_size; first += group) {
     const Mask lanes = access.lanes & sim::all_lanes >> (warp_size - group) << first;
     const unsigned needed = access.contiguous ? 1 : passes(access, lanes, cell_bytes);
-    counts.shared_passes += needed;
-    conflicts += needed - (needed != 0);
+    found.passes += needed;
+    found.conflicts += needed - (needed != 0);
   }
+  if (access.pattern) access.pattern->banks = std::bit_cast<std::uint32_t>(found);
+  return found;
+}
+
+void count_shared(const Access& access, Counts& counts) {
+  const Op& op = access.op;
+  const auto [passes, conflicts, start] = banks_of(access);
+  counts.shared_passes += passes;
   if (op.kind == Op::atomic) {
     counts.shared_atomics += sim::count(access.lanes);
     counts.shared_atomic_conflicts += conflicts;
@@ -128,11 +161,7 @@ void count_local(const Op& op, Counts& counts) {
 
 }  // namespace
 
-unsigned bank_conflicts(const Access& access) {
-  Counts counts;
-  count_shared(access, counts);
-  return unsigned(counts.shared_load_conflicts + counts.shared_store_conflicts);
-}
+unsigned bank_conflicts(const Access& access) { return banks_of(access).conflicts; }
 
 void Counters::on_launch(const sim::Launch& launch) {
   ++launches_;
@@ -154,23 +183,31 @@ void Counters::count_global(const Access& access, Counts& counts) {
   std::size_t sectors = 0;
   std::size_t lines = 0;
   std::size_t fresh = 0;
-  if (access.contiguous) {
-    const std::size_t first = access.offsets[0];
-    const std::size_t last = access.offsets[warp_size - 1];
-    sectors = last / sector_bytes - first / sector_bytes + 1;
-    lines = last / line_bytes - first / line_bytes + 1;
-    fresh = touched.sectors.insert(first / sector_bytes, last / sector_bytes + 1);
+  if (access.contiguous || (access.pattern && access.pattern->run_count != 0)) {
+    std::size_t next_sector = 0;
+    std::size_t next_line = 0;
+    access.each_run([&](std::size_t offset, std::size_t bytes) {
+      const std::size_t first = std::max(next_sector, offset / sector_bytes);
+      const std::size_t first_line = std::max(next_line, offset / line_bytes);
+      next_sector = (offset + bytes - 1) / sector_bytes + 1;
+      next_line = (offset + bytes - 1) / line_bytes + 1;
+      sectors += next_sector - first;
+      lines += next_line - first_line;
+      fresh += touched.sectors.insert(first, next_sector);
+    });
   } else {
-    Distinct seen_sectors;
-    Distinct seen_lines;
+    LineTable table;
     for (const unsigned lane : sim::each(access.lanes)) {
       const std::size_t sector = access.offsets[lane] / sector_bytes;
-      if (!seen_sectors.insert(sector)) continue;
-      ++sectors;
-      lines += seen_lines.insert(access.offsets[lane] / line_bytes);
-      fresh += touched.sectors.insert(sector, sector + 1);
+      const unsigned own = 1U << sector % (line_bytes / sector_bytes);
+      std::uint8_t& seen = table[access.offsets[lane] / line_bytes];
+      lines += seen == 0;
+      sectors += (seen & own) == 0;
+      seen |= own;
+      fresh += touched.sectors.insert(sector);
     }
   }
+
   counts.global_lines += double(lines);
   counts.distinct_sectors += double(fresh);
   if (access.op.kind == Op::load) {

@@ -26,6 +26,7 @@ void Coverage::on_launch_end(const sim::Launch& launch) {
 }
 
 void Coverage::on_access(const sim::Access& access) {
+  if (uses_.empty()) return mute();
   if (!access.region.is_global()) return;
   const auto found = uses_.find(&access.region);
   if (found == uses_.end()) return;

@@ -18,14 +18,12 @@ using namespace unset;
 // Calls visit(states, count) on the bytes that an access covers, in as few pieces as it can.
 template <class Visit>
 void each_piece(const Access& access, State* states, Visit visit) {
-  const std::size_t bytes = access.op.bytes();
-  if (access.contiguous) return visit(states + access.offsets[0], bytes * sim::warp_size);
-  for (const unsigned lane : sim::each(access.lanes)) {
+  access.each_run([&](std::size_t offset, std::size_t bytes) {
     if (bytes == 4)  // The usual size gets a loop that the compiler can unroll.
-      visit(states + access.offsets[lane], 4);
+      visit(states + offset, 4);
     else
-      visit(states + access.offsets[lane], bytes);
-  }
+      visit(states + offset, bytes);
+  });
 }
 
 // Whether a first or second input of this value fixes the result, whatever the other holds.
@@ -155,6 +153,7 @@ void Initialisation::on_access(const Access& access) {
   const Op& op = access.op;
   const sim::Warp& warp = access.warp;
   auto& bytes = access.region.shadow.get<Bytes>();
+  if (op.kind == Op::load && bytes.all_defined(access.region)) return;
   auto& registers = warp.shadow.get<Registers>();
   State* states = bytes.all_defined(access.region) ? nullptr : bytes.states(access.region);
 

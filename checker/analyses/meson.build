@@ -33,6 +33,8 @@ analyses = declare_dependency(
     'races/flights.cpp',
     'races/lifetimes.cpp',
     'races/proxy_fences.cpp',
+    'races/shortcuts.cpp',
+    'races/written_pointers.cpp',
     cpp_args: lane_flags,
     override_options: 'optimization=3',
     dependencies: [simulator, fmt],

@@ -191,6 +191,7 @@ void NonFinite::on_step(const sim::Warp& warp, const Op& op, sim::Mask lanes) {
 
 void NonFinite::on_non_finite(const sim::Warp& warp, const Op& op, sim::Mask lanes,
                               const sim::Lanes& results) {
+  has_births_ = true;
   auto& births = warp.block().shadow.get<BlockBirths>().first;
   auto& registers = warp.shadow.get<RegisterBirths>();
   const bool follows_any = !registers.rows.empty();
@@ -245,6 +246,7 @@ void NonFinite::on_exchange(const sim::Exchange& exchange) {
 }
 
 void NonFinite::on_access(const sim::Access& access) {
+  if (!has_births_) return;
   const sim::Warp& warp = access.warp;
   auto& block = warp.block().shadow.get<BlockBirths>();
   if (block.first.empty()) return;

@@ -15,6 +15,7 @@ class NonFinite : public sim::Observer {
   };
 
   explicit NonFinite(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  void on_launch(const sim::Launch& /*launch*/) override { has_births_ = false; }
   void on_block_start(const sim::Block& block) override;
   void on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
   void on_non_finite(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes,
@@ -26,6 +27,7 @@ class NonFinite : public sim::Observer {
   void report(const Birth& birth, const std::optional<Site>& stored_at);
 
   Diagnostics& diagnostics_;
+  bool has_births_ = false;  // In this launch.
 };
 
 }  // namespace lab::analyses

@@ -50,9 +50,8 @@ void SharedAliases::on_block_start(const sim::Block& block) {
 void SharedAliases::on_access(const sim::Access& access) {
   const sim::Warp& warp = access.warp;
   const sim::Program& program = warp.program();
-  if (!has_aliases(program) || !is_dynamic_shared(program, access.region) ||
-      access.region.owner != &warp.block())
-    return;
+  if (!has_aliases(program)) return mute();
+  if (!is_dynamic_shared(program, access.region) || access.region.owner != &warp.block()) return;
   const Op& op = access.op;
   const std::string* name = alias_of(program, op);
   auto& bytes = warp.block().shadow.get<AliasedWrites>().bytes;

@@ -58,7 +58,8 @@ void Survey::on_launch_end(const sim::Launch& launch) {
 }
 
 void Survey::on_access(const sim::Access& access) {
-  if (!access.region.is_global() || reaches_.empty()) return;
+  if (reaches_.empty()) return mute();
+  if (!access.region.is_global()) return;
   const auto found = reaches_.find(&access.region);
   const bool is_input = found != reaches_.end() && found->second.is_input;
   if (!is_input) {

@@ -179,7 +179,7 @@ void Trace::on_synchronization(const sim::Synchronization& event) {
 void Trace::on_hazard(const sim::Hazard& hazard) {
   running_ = &hazard.warp.block();
   if (const SharedTrace& trace = running_->shadow.get<SharedTrace>())
-    trace->endless |= hazard.kind == sim::Hazard::endless || hazard.kind == sim::Hazard::starved;
+    trace->endless |= hazard.steps != 0;
 }
 
 void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {

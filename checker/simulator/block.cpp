@@ -165,13 +165,9 @@ Block::Status Block::run_round() {
   return round.polling ? waiting : running;
 }
 
-void Block::abort(Hazard::Kind why, Outcome outcome) {
+const Warp& Block::busiest_warp() const {
   const auto living = std::ranges::find_if(warps_, &Warp::alive);
-  const Warp& warp =
-      warps_[busiest_].alive() || living == warps_.end() ? warps_[busiest_] : *living;
-  machine_.notify(&Observer::on_hazard,
-                  Hazard{why, warp, warp.last_loop(), std::max<Mask>(warp.alive(), 1)});
-  throw Abort{outcome};
+  return warps_[busiest_].alive() || living == warps_.end() ? warps_[busiest_] : *living;
 }
 
 }  // namespace lab::sim

@@ -66,7 +66,7 @@ class Block {
   enum Status : std::uint8_t { running, waiting, stalled, paused, finished };
   void start(const Dim3& coordinates);
   Status run_round();  // Gives each warp one turn.
-  [[noreturn]] void abort(Hazard::Kind why, Outcome outcome);
+  const Warp& busiest_warp() const;
 
  private:
   struct Barrier {

@@ -14,13 +14,16 @@ constexpr unsigned rounds_before_wrong_bytes = 2 * Warp::stalls_before_timeout;
 constexpr unsigned rounds_before_deadlock = 1000;
 constexpr unsigned rounds_before_timed_deadlock = 20'000;
 
+constexpr std::uint64_t steps_before_verdict = 30'000'000;
+
 bool lacks_only_bytes(const Warp::Stall& stall) {
   return stall.barrier && stall.barrier->pending == 0;
 }
 
 }  // namespace
 
-Cluster::Cluster(Machine& machine, Launch& launch) : launch_(launch) {
+Cluster::Cluster(Machine& machine, Launch& launch)
+    : launch_(launch), patterns_(launch.program->ops.size()) {
   for (unsigned rank = 0; rank < launch.cluster.volume(); ++rank)
     blocks_.push_back(std::make_unique<Block>(machine, launch, *this, rank));
 }
@@ -29,6 +32,7 @@ void Cluster::start(std::uint64_t index) {
   const Dim3& size = launch_.cluster;
   coordinates_ = launch_.clusters().coordinates(index);
   barrier_ = {};
+  watchdog_ = {};
   idle_rounds_ = 0;
   for (const auto& block : blocks_) {
     const Dim3 within = size.coordinates(block->rank());
@@ -58,7 +62,7 @@ Block::Status Cluster::run_round() {
     if (block.has_exited()) continue;
     const Block::Status status = block.run_round();
     if (status == Block::paused) return status;
-    if (status == Block::running) busiest_ = turn_;
+    if (status == Block::running || status == Block::waiting) busiest_ = turn_;
     statuses_ |= 1U << status;
   }
   turn_ = 0;
@@ -102,6 +106,32 @@ void Cluster::check_stalls() {
   throw Abort{Outcome::stuck};
 }
 
-void Cluster::abort(Hazard::Kind why, Outcome outcome) { blocks_[busiest_]->abort(why, outcome); }
+// A lesson allows only so many steps. A whole program may take as many as it needs.
+void Cluster::check_progress(std::uint64_t steps, bool waits) {
+  const protocol::StepLimits& budget = launch_.budget;
+  const bool is_patient = budget.foreseen != UINT64_MAX;
+  const std::uint64_t enough = is_patient ? std::min(budget.without_progress, steps_before_verdict)
+                                          : budget.without_progress;
+  if (steps < enough / 8) return;
+  Block& block = *blocks_[busiest_];
+  watchdog_.watch(*this, block.machine().memory);
+  if (steps < enough) return;
+  if (is_endless() && !waits) abort(Hazard::endless, steps);
+  if (!is_patient) abort(waits ? Hazard::starved : Hazard::long_loop, steps);
+  if (steps > budget.foreseen)
+    throw TooLarge{double(steps),
+                   launch_.program->sources[block.busiest_warp().last_loop().source].lines};
+}
+
+void Cluster::abort(Hazard::Kind why, std::uint64_t steps) {
+  const Warp& warp = blocks_[busiest_]->busiest_warp();
+  blocks_[busiest_]->machine().notify(&Observer::on_hazard,
+                                      Hazard{.kind = why,
+                                             .warp = warp,
+                                             .op = warp.last_loop(),
+                                             .lanes = std::max<Mask>(warp.alive(), 1),
+                                             .steps = steps});
+  throw Abort{Outcome::stuck};
+}
 
 }  // namespace lab::sim

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "simulator/cores.hpp"
 #include "simulator/observer.hpp"
 
 namespace lab::sim {
@@ -12,6 +13,8 @@ using protocol::Schedule;
 
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
 
+constexpr std::uint64_t steps_worth_sharing = 50'000;
+constexpr std::uint64_t steps_between_reports = 100'000;
 // Enough for each of a pair to get past a lock, and as many again to finish. With more blocks at
 // a lock, most of the time would go on their spinning.
 constexpr unsigned turns_that_yield = 16;
@@ -52,12 +55,31 @@ Execution::Execution(Machine& machine, Launch& launch)
   std::ranges::copy(launch.arguments, launch.program->parameter_space->data);
   note_arguments(machine.memory, launch);
   machine.notify(&Observer::on_launch, launch);
+  machine.tells_only_faults = launch.is_fast;
+  machine.step_listeners = machine.access_listeners =
+      launch.is_fast ? std::vector<Observer*>{} : machine.observers;
+}
+
+Execution::~Execution() { machine_.tells_only_faults = false; }
+
+// Starting threads takes as long as some thousand steps.
+bool Execution::is_worth_sharing() {
+  if (!launch_.is_fast || !resident_.empty() || started_ == 0 || planned_ - started_ < 2 ||
+      launch_.steps * (planned_ - started_) < steps_worth_sharing * started_)
+    return false;
+  if (!is_independent_) is_independent_ = has_independent_blocks(launch_);
+  if (*is_independent_) check_size();
+  return *is_independent_;
 }
 
 std::optional<Outcome> Execution::resume() {
   Outcome outcome = Outcome::completed;
   try {
     while (started_ < planned_ || !resident_.empty()) {
+      if (is_worth_sharing()) {
+        run_on_all_cores(machine_, launch_, started_);
+        break;
+      }
       if (!paused_) choose_cluster();
       const Block::Status status = advance(*resident_[turn_]);
       paused_ = status == Block::paused;
@@ -70,6 +92,7 @@ std::optional<Outcome> Execution::resume() {
   } catch (const Abort& abort) {
     outcome = abort.outcome;
   }
+  machine_.tells_only_faults = false;
   machine_.notify(&Observer::on_launch_end, launch_);
   return outcome;
 }
@@ -109,10 +132,14 @@ Block::Status Execution::advance(Cluster& cluster) {
   for (;;) {
     const Block::Status status = cluster.run_round();
     if (status == Block::finished || status == Block::paused) return status;
-    if (launch_.steps > launch_.budget.total) cluster.abort(Hazard::too_much_work, Outcome::stuck);
+    if (launch_.steps > launch_.budget.total) cluster.abort(Hazard::too_much_work);
     waits_ += status == Block::waiting;
-    if (launch_.steps - progress_at_ + waits_ * steps_per_wait > launch_.budget.without_progress)
-      cluster.abort(status == Block::waiting ? Hazard::starved : Hazard::endless, Outcome::stuck);
+    const std::uint64_t steps = launch_.steps - progress_at_ + waits_ * steps_per_wait;
+    cluster.check_progress(steps, status == Block::waiting);
+    if (status == Block::waiting && steps > launch_.budget.without_progress &&
+        std::ranges::all_of(resident_, &Cluster::is_endless))
+      cluster.abort(Hazard::starved, steps);
+    report_progress();
     if (status == Block::waiting && launch_.sampled) throw Abort{Outcome::abandoned};
     if (status == Block::waiting) return status;
   }
@@ -135,12 +162,23 @@ void Execution::retire(std::size_t slot) {
   if (started_ == 1 && schedule_.extent != Schedule::whole_grid)
     planned_ = std::min(planned_, sample_size());
   launch_.sampled = planned_ < launch_.clusters().volume();
-  if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work, Outcome::stuck);
-  if (launch_.steps < schedule_.sampling.cheap_steps ||
-      launch_.blocks_run < std::min(planned_, schedule_.sampling.fewest) * launch_.cluster.volume())
-    return;
+  if (launch_.steps > launch_.budget.total) spare_->abort(Hazard::too_much_work);
+  report_progress();
+  if (launch_.steps >= schedule_.sampling.cheap_steps &&
+      launch_.blocks_run >=
+          std::min(planned_, schedule_.sampling.fewest) * launch_.cluster.volume())
+    check_size();
+}
+
+void Execution::check_size() const {
   const double foreseen = double(launch_.steps) / double(started_) * double(planned_);
   if (foreseen > double(launch_.budget.foreseen)) throw TooLarge{foreseen};
+}
+
+void Execution::report_progress() {
+  if (launch_.steps - reported_at_ < steps_between_reports) return;
+  reported_at_ = launch_.steps;
+  machine_.report_progress(launch_, double(started_ - resident_.size()) / double(planned_));
 }
 
 Outcome run(Machine& machine, Launch& launch) {

@@ -14,6 +14,9 @@ namespace lab::sim {
 class Execution {
  public:
   Execution(Machine& machine, Launch& launch);
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  ~Execution();
 
   // Runs until the launch ends, or else until an observer calls Warp::pause().
   std::optional<Outcome> resume();
@@ -25,6 +28,9 @@ class Execution {
   Block::Status advance(Cluster& cluster);
   std::uint64_t sample_size() const;
   void retire(std::size_t slot);
+  bool is_worth_sharing();
+  void check_size() const;
+  void report_progress();
 
   Machine& machine_;
   Launch& launch_;
@@ -37,6 +43,8 @@ class Execution {
   std::size_t turn_ = 0;
   unsigned paired_turns_ = 0;  // That are left, before a third block may start.
   bool paused_ = false;
+  std::optional<bool> is_independent_;
+  std::uint64_t reported_at_ = 0;
   std::vector<std::unique_ptr<Cluster>> resident_;
   std::unique_ptr<Cluster> spare_;  // Reusing a block keeps its memory in the host's cache.
 };

@@ -13,8 +13,9 @@ struct Hazard {
     not_in_mask,      // `lanes` ran a collective whose mask leaves them out.
     partial_warp,     // `lanes` ran an instruction that needs all 32.
     deadlock,         // `lanes` wait for `others`, which will never come.
-    endless,          // No block has finished for a long time.
-    starved,          // Likewise, and this block only watches global memory.
+    endless,          // A loop that can never end.
+    long_loop,        // One that may, but no block has finished for too long.
+    starved,          // Either, and this block watches global memory.
     too_much_work,
     stalled,  // `lanes` wait for what Warp::stall() says, and no other thread can go on.
     trap,
@@ -33,8 +34,9 @@ struct Hazard {
   Mask others = 0;
   std::string text = {};
   const Op* others_wait_at = nullptr;
-  std::size_t bytes = 0;  // Of stack or heap, that are wanted,
-  std::size_t limit = 0;  // and that there are.
+  std::size_t bytes = 0;    // Of stack or heap, that are wanted,
+  std::size_t limit = 0;    // and that there are.
+  std::uint64_t steps = 0;  // Since a block last finished.
 };
 
 }  // namespace lab::sim

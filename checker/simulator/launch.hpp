@@ -11,6 +11,12 @@
 namespace lab::sim {
 
 class Observer;
+class Warp;
+struct Access;
+struct BadAccess;
+struct Hazard;
+struct Launch;
+struct Misuse;
 
 struct Dim3 {
   std::uint32_t x = 1, y = 1, z = 1;
@@ -40,7 +46,11 @@ struct Abort {
 // Thrown for a launch that is not wrong, but would take too long.
 struct TooLarge {
   double steps;
+  std::vector<SourceLine> loop = {};  // If a block is still in it, and may or may not leave.
 };
+
+// Returns at once, unless the launch runs on several cores.
+void wait_for_earlier_blocks();
 
 // What outlives a launch.
 struct Machine {
@@ -55,8 +65,28 @@ struct Machine {
 
   template <class... Parameters, class... Arguments>
   void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
+    constexpr bool is_fault =
+        ((std::is_same_v<Arguments, BadAccess> || std::is_same_v<Arguments, Hazard> ||
+          std::is_same_v<Arguments, Misuse>) ||
+         ...);
+    if (tells_only_faults && !is_fault) return;
+    if (tells_only_faults) wait_for_earlier_blocks();
     for (Observer* observer : observers) (observer->*event)(arguments...);
   }
+  void notify(const Access& access);
+  void notify_step(const Warp& warp, const Op& op, Mask lanes);
+
+  // Now and then, with the share of the launch that is done.
+  std::function<void(const Launch&, double)> report_progress = [](const Launch&, double) {};
+
+  // Of the launch in progress.
+  bool tells_only_faults = false;
+  std::vector<Observer*> access_listeners;
+  std::vector<Observer*> step_listeners;
+
+ private:
+  template <class Call>
+  static void notify_listeners(std::vector<Observer*>& listeners, Call call);
 };
 
 struct Launch {
@@ -73,6 +103,7 @@ struct Launch {
   unsigned blocks_per_multiprocessor = 1;
   protocol::StepLimits budget;
   protocol::Schedule schedule;
+  bool is_fast = false;  // Observers hear only of faults, and blocks may run on several cores.
 
   // Filled in as it runs.
   std::vector<std::uint64_t> executions;  // Of each op.

@@ -1,3 +1,4 @@
+lane_flags += ['-fno-rounding-math', '-fno-math-errno', '-fno-trapping-math', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
 simulator = declare_dependency(
   link_with: static_library(
     'simulator',
@@ -28,6 +29,9 @@ simulator = declare_dependency(
     'warp_sync.cpp',
     'async.cpp',
     'cluster.cpp',
+    'cores.cpp',
+    'pattern.cpp',
+    'watchdog.cpp',
     'instructions/bulk_copies.cpp',
     'instructions/clusters.cpp',
     'instructions/copies.cpp',
@@ -41,7 +45,7 @@ simulator = declare_dependency(
     'instructions/warpgroups.cpp',
     cpp_args: lane_flags,
     override_options: 'optimization=3',
-    dependencies: [ptx, json],
+    dependencies: [ptx, json, threads],
   ),
-  dependencies: [ptx, json],
+  dependencies: [ptx, json, threads],
 )

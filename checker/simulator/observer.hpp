@@ -43,6 +43,19 @@ struct Access {
   bool contiguous;          // All lanes take part, each just after the one before.
   const std::byte* stored;  // What a store writes, op.bytes() for each lane.
   const AsyncAccess* async = nullptr;
+  const Pattern* pattern = nullptr;  // If it is known.
+
+  std::uint64_t first_offset() const { return offsets[first_lane(lanes) % warp_size]; }
+  // Calls visit(offset, bytes) on all that it reaches, in few pieces if it can.
+  template <class Visit>
+  void each_run(Visit visit) const {
+    if (contiguous) return void(visit(offsets[0], std::size_t{op.bytes()} * warp_size));
+    if (pattern && pattern->run_count != 0)
+      for (const Pattern::Run& run : pattern->runs())
+        visit(first_offset() + std::uint64_t(run.start), std::size_t{run.bytes});
+    else
+      for (const unsigned lane : each(lanes)) visit(offsets[lane], std::size_t{op.bytes()});
+  }
 
   unsigned thread_lane(unsigned lane) const { return async ? async->issuer.value_or(lane) : lane; }
   bool is_skipped() const {
@@ -163,7 +176,7 @@ class Observer {
   virtual void on_launch_end(const Launch&) {}
   virtual void on_block_start(const Block&) {}
   virtual void on_block_end(const Block&) {}  // Before the work that it has left is finished.
-  virtual void on_access(const Access&) {}
+  virtual void on_access(const Access&) { mute(); }
   virtual void on_bad_access(const BadAccess&) {}
   virtual void on_exchange(const Exchange&) {}
   virtual void on_synchronization(const Synchronization&) {}
@@ -179,7 +192,36 @@ class Observer {
   // printf or malloc has put its result in these bytes.
   virtual void on_supplied(const Region&, std::size_t /*offset*/, std::size_t /*bytes*/) {}
   // Before each op, but only of a warp on which an observer has called trace().
-  virtual void on_step(const Warp&, const Op&, Mask) {}
+  virtual void on_step(const Warp&, const Op&, Mask) { mute(); }
+
+ protected:
+  // From on_access or on_step: it needs no more of that event in this launch.
+  void mute() { muted_ = true; }
+
+ private:
+  friend struct Machine;
+  bool muted_ = false;
 };
+
+template <class Call>
+void Machine::notify_listeners(std::vector<Observer*>& listeners, Call call) {
+  for (auto listener = listeners.begin(); listener != listeners.end();) {
+    call(**listener);
+    if ((*listener)->muted_) [[unlikely]] {
+      (*listener)->muted_ = false;
+      listener = listeners.erase(listener);
+    } else {
+      ++listener;
+    }
+  }
+}
+
+inline void Machine::notify(const Access& access) {
+  notify_listeners(access_listeners, [&](Observer& observer) { observer.on_access(access); });
+}
+
+inline void Machine::notify_step(const Warp& warp, const Op& op, Mask lanes) {
+  notify_listeners(step_listeners, [&](Observer& observer) { observer.on_step(warp, op, lanes); });
+}
 
 }  // namespace lab::sim

@@ -89,8 +89,10 @@ struct Op {
     has_barrier = 128,  // A block barrier may come between here and the function's return.
     // An access that stands for those of the asynchronous op after it, and does nothing itself.
     asynchronous = 256,
-    async_proxy = 512,  // It is by the copy engine or the tensor cores.
-    of_tile = 1024,     // An access that is a lane's share of a whole warp's matrix.
+    async_proxy = 512,      // It is by the copy engine or the tensor cores.
+    of_tile = 1024,         // An access that is a lane's share of a whole warp's matrix.
+    tests_equality = 2048,  // Of integers, and nothing else.
+    uses_heap = 4096,
   };
 
   Handler run = nullptr;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -12,20 +14,23 @@ class ShadowState {
  public:
   template <class T>
   T& get() const {
-    static const std::size_t slot = next_slot()++;
-    if (slot >= slots_.size()) slots_.resize(slot + 1);
-    if (!slots_[slot]) slots_[slot] = std::make_shared<T>();
-    return *static_cast<T*>(slots_[slot].get());
+    const std::size_t slot = slot_of<T>;
+    return slot < slots_.size() && slots_[slot] ? *static_cast<T*>(slots_[slot].get()) : make<T>();
   }
 
   void clear() { slots_.clear(); }
 
  private:
-  static std::size_t& next_slot() {
-    static std::size_t next = 0;
-    return next;
+  template <class T>
+  [[gnu::noinline]] T& make() const {
+    if (slot_of<T> == SIZE_MAX) slot_of<T> = next_slot++;
+    slots_.resize(std::max(slots_.size(), slot_of<T> + 1));
+    return *static_cast<T*>((slots_[slot_of<T>] = std::make_shared<T>()).get());
   }
 
+  template <class T>
+  static inline std::size_t slot_of = SIZE_MAX;
+  static inline std::size_t next_slot = 0;
   mutable std::vector<std::shared_ptr<void>> slots_;
 };
 

@@ -93,7 +93,7 @@ Warp::Status Warp::run() {
 
 bool Warp::pauses_before(const Op& op) {
   if (std::exchange(wants_pause_, false)) return false;  // It has been announced already.
-  machine_->notify(&Observer::on_step, *this, op, path_.lanes);
+  machine_->notify_step(*this, op, path_.lanes);
   if (wants_pause_) status_ = paused;
   return wants_pause_;
 }
@@ -248,6 +248,20 @@ void Warp::merge_paths() {
     twin->lanes |= last->lanes;
     paths_.erase(last);
   }
+}
+
+std::uint64_t Warp::fingerprint() const {
+  std::uint64_t sum = clock_reads_;
+  for (const Path& path : paths_)
+    sum += std::rotl((std::uint64_t{path.pc} << 32 | path.lanes) * 0x9E3779B97F4A7C15,
+                     int(path.state + path.frame.registers));
+  return sum;
+}
+
+Mask Warp::ready_lanes() const {
+  Mask lanes = 0;
+  for (const Path& path : paths_) lanes |= path.state == Path::ready ? path.lanes : 0;
+  return lanes;
 }
 
 std::vector<const Op*> Warp::callers() const {

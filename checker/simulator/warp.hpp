@@ -57,6 +57,9 @@ class Warp {
   void trace() const { traced_ = true; }
   void pause() const { wants_pause_ = true; }  // From on_step: the op waits for a resume().
   Mask running() const { return path_.lanes; }
+  const std::vector<Lanes>& registers() const { return registers_; }  // Of every frame.
+  std::uint64_t fingerprint() const;  // Of where its lanes are, between two turns.
+  Mask ready_lanes() const;           // Then, those that wait for nothing.
   const Stall& stall() const { return stall_; }
   ShadowState shadow;
   WarpAsync async;

@@ -1,5 +1,7 @@
 #include "analyses/races/detector.hpp"
 
+#include "analyses/races/written_pointers.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -28,12 +30,6 @@ bool stores_the_same(const Record& earlier, const Record& own, const Access& acc
         break;
       }
   return std::memcmp(old, value_of(lane), access.op.bytes()) == 0;
-}
-
-bool need_cells(const Page::WarpAccess& a, const Page::WarpAccess& b) {
-  const bool same_owners = a.offset == b.offset && a.bytes_each == b.bytes_each &&
-                           a.record.same_warp(b.record) && !a.read_only && !b.read_only;
-  return (a.writes || b.writes) && a.offset < b.end() && b.offset < a.end() && !same_owners;
 }
 
 }  // namespace
@@ -201,35 +197,14 @@ void RaceDetector::note_wait(const Visit& visit, Cell& first, const Offer& offer
   }
 }
 
-bool RaceDetector::list(const Access& access, History& history, const Record& record) const {
-  const Op& op = access.op;
-  if (op.is_strong() || !access.contiguous || (access.async && access.async->issuer) ||
-      op.bytes() < 4 || !access.region.is_global())
-    return false;
-  const Page::WarpAccess own{.record = record,
-                             .offset = std::uint16_t(access.offsets[0] % Page::bytes),
-                             .bytes_each = std::uint8_t(op.bytes()),
-                             .writes = op.kind == Op::store,
-                             .read_only = op.is(Op::read_only)};
-  if (own.end() > Page::bytes) return false;
-  Page& page = history.page(access.offsets[0], launch_);
-  if (!page.cells.empty() || page.list.size() == Page::longest_list) return false;
-  page.written |= own.writes;
-  if (page.written && std::ranges::any_of(page.list, [&](const Page::WarpAccess& other) {
-        return need_cells(own, other);
-      }))
-    return false;
-  page.list.push_back(own);
-  return true;
-}
-
 void RaceDetector::make_cells(Page& page, const Access& access) const {
   page.cells.resize((std::min(Page::bytes, access.region.size) + 3) / 4);
   for (const Page::WarpAccess& listed : std::exchange(page.list, {})) {
     Record record = listed.record;
     for (std::size_t at = listed.offset; at < listed.end(); at += 4) {
       Cell& cell = page.cells[at / 4];
-      record.lanes = sim::bit((at - listed.offset) / listed.bytes_each);
+      record.lanes =
+          sim::bit(sim::first_lane(listed.record.lanes) + (at - listed.offset) / listed.bytes_each);
       if (listed.writes) cell.classes = cell.size = 0;
       // The first and the last will do, where no signal can order only some.
       if (cell.size >= (roles_->has_signals && access.region.size <= large_bytes
@@ -276,15 +251,21 @@ void RaceDetector::on_access(const Access& access) {
       access.is_skipped())
     return;
   auto& history = region.shadow.get<History>();
-  if (history.ignored) return;
+  if (history.ignored || (region.is_global() && is_never_written(access, history))) return;
+  const Op& op = access.op;
+  if (op.is_strong() && !access.async && roles_->has_signals) happens_before_.tick();
+  if (op.kind == Op::store && !op.is_strong()) happens_before_.overwrite(access);
+  Record record = happens_before_.record(access.warp, op, access.lanes);
+  if (region.is_global()) record.lanes &= ~list(access, history, record);
+  if (record.lanes != 0 && (region.is_global() || !defer(access, history, record)))
+    visit_lanes(access, history, record);
+}
+
+void RaceDetector::visit_lanes(const Access& access, History& history, const Record& record) {
+  const sim::Region& region = access.region;
   const Op& op = access.op;
   const sim::Warp& warp = access.warp;
   const bool signals = op.is_strong() && !access.async && roles_->has_signals;
-  if (signals) happens_before_.tick();
-  if (op.kind == Op::store && !op.is_strong()) happens_before_.overwrite(access);
-  const Record record = happens_before_.record(warp, op, access.lanes);
-  if (list(access, history, record)) return;
-
   const Thread first = Thread::of(warp, 0);
   Visit visit{.access = access,
               .role = roles_->by_op[record.pc],
@@ -298,7 +279,7 @@ void RaceDetector::on_access(const Access& access) {
                                   : most_records};
   if (access.async && !region.is_global()) return start_work(visit, history);
   const std::size_t bytes = op.bytes();
-  for (const unsigned lane : sim::each(access.lanes)) {
+  for (const unsigned lane : sim::each(record.lanes)) {
     const std::size_t start = access.offsets[lane];
     if (!visit.page || start / Page::bytes != visit.offset / Page::bytes) {
       visit.page = &history.page(start, launch_);
@@ -329,6 +310,7 @@ void RaceDetector::on_launch(const sim::Launch& launch) {
   static std::uint64_t launches = 0;  // Of all detectors, since a region's history outlives one.
   launch_ = ++launches;
   roles_ = &Roles::of(*launch.program);
+  written_pointers_ = written_pointers(launch);
   happens_before_.start_launch();
 }
 
@@ -340,6 +322,11 @@ void RaceDetector::on_block_start(const sim::Block& block) {
 }
 
 void RaceDetector::on_synchronization(const sim::Synchronization& event) {
+  // Which reads stand for others is decided by what has been synchronised until then.
+  if (event.object == sim::Synchronization::warp &&
+      event.participants[0] != event.only_warp().alive())
+    for (const sim::Region& region : event.block.shared())
+      enter_deferred(region, region.shadow.get<History>());
   happens_before_.synchronize(event);
   if (event.object == sim::Synchronization::barrier && !event.whole_block) {
     auto& use = event.block.shadow.get<NamedBarrierUse>();

@@ -41,7 +41,12 @@ class RaceDetector : public sim::Observer {
 
   Time settled_for(const sim::Access& access, const Thread& thread) const;
   void start_work(Visit& visit, History& history);
-  bool list(const sim::Access& access, History& history, const Record& record) const;
+  bool is_never_written(const sim::Access& access, History& history) const;
+  bool defer(const sim::Access& access, History& history, const Record& record);
+  void enter_deferred(const sim::Region& region, History& history);
+  sim::Mask list(const sim::Access& access, History& history, const Record& record) const;
+  bool list_run(History& history, std::size_t offset, Page::WarpAccess own) const;
+  void visit_lanes(const sim::Access& access, History& history, const Record& record);
   void make_cells(Page& page, const sim::Access& access) const;
   Record visit_strongly(Visit& visit, Record record, Cell& first);
   static void note_wait(const Visit& visit, Cell& first, const Offer& offer);
@@ -58,6 +63,7 @@ class RaceDetector : public sim::Observer {
   HappensBefore happens_before_;
   std::uint64_t launch_ = 0;
   const Roles* roles_ = nullptr;
+  std::optional<std::vector<sim::Address>> written_pointers_;
 };
 
 }  // namespace lab::analyses

@@ -93,6 +93,7 @@ Diagnostic explain(const EarlyAccess& early) {
       .arguments = {{"who", subject(warp, access.thread_lane(early.lane))},
                     {"verb", verb(access.op)},
                     {"work", (is_product ? "a wgmma" : "an asynchronous copy") + starter},
+                    {"what", is_product ? "wgmma" : "copy"},
                     {"use", early.work_writes ? "writing" : "reading"},
                     {"memory", memory_name(access.region)}},
       .sites = {site_of(warp, access.op, verb(access.op)),

@@ -248,7 +248,8 @@ void Flights::check_global(const sim::Access& access) {
 }
 
 void Flights::on_access(const sim::Access& access) {
-  if (!has_work_ || access.is_skipped()) return;
+  if (!has_work_) return mute();
+  if (access.is_skipped()) return;
   if (access.async)
     access.async->work->shadow.get<Flight>().start = order_.record(access.warp, access.op, 0);
   if (access.region.kind == sim::Region::shared) check_shared(access);

@@ -48,21 +48,23 @@ struct Cell {
 class Page {
  public:
   static constexpr std::size_t bytes = 4096;
-  static constexpr std::size_t longest_list = 96;
+  static constexpr std::size_t longest_list = 160;
 
   struct WarpAccess {
     Record record;
     std::uint16_t offset;
     std::uint8_t bytes_each;
+    std::uint8_t count;  // Its record's lanes follow each other.
     bool writes;
     bool read_only;
 
-    std::size_t end() const { return offset + std::size_t{bytes_each} * sim::warp_size; }
+    std::size_t end() const { return offset + std::size_t{bytes_each} * count; }
   };
 
   std::uint64_t launch = 0;
   unsigned cell_bits = 2;
   bool written = false;
+  std::uint64_t listed_parts = 0;  // A bit for each 64th that the list touches.
   std::vector<WarpAccess> list;
   std::vector<Cell> cells;
 
@@ -106,9 +108,31 @@ class Page {
   std::vector<std::vector<Record>> spills_;
 };
 
+// Reads of shared memory since the last barrier. Mostly no write comes near them before the next,
+// so they go into cells only when one does. The array is taken in 64 parts, a bit for each.
+struct DeferredReads {
+  static constexpr std::size_t most = 16'384;
+
+  struct Read {
+    Read() {}  // NOLINT(modernize-use-equals-default): that would clear it, which takes as long as
+               // filling it.
+    Record record;
+    std::array<std::uint32_t, sim::warp_size> offsets;
+  };
+
+  std::uint64_t launch = 0;
+  Time since = 0;
+  std::uint64_t parts_read = 0;
+  std::uint64_t parts_written = 0;
+  std::vector<Read> reads;
+};
+
 class History {
  public:
   bool ignored = false;
+  std::uint64_t judged_in = 0;  // The launch that the next is about.
+  bool may_be_written = false;
+  DeferredReads deferred;
 
   // The page for an offset, emptied if it was last used by an earlier launch.
   Page& page(std::size_t offset, std::uint64_t launch) {

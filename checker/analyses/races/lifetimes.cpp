@@ -58,6 +58,7 @@ void Lifetimes::visit(const sim::Warp& warp, const sim::Op& op, const sim::Regio
 }
 
 void Lifetimes::on_access(const sim::Access& access) {
+  if (access.warp.launch().cluster.volume() == 1) return mute();
   const sim::Block* owner = access.region.owner;
   if (!owner || owner == &access.warp.block() || access.is_skipped()) return;
   const sim::Mask lanes =

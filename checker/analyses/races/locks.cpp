@@ -108,8 +108,8 @@ void Locks::guard(const sim::Access& access, unsigned lane, Hold& hold, std::uin
 }
 
 void Locks::on_access(const sim::Access& access) {
-  if (!has_locks_ || access.async ||
-      (!access.region.is_global() && access.region.kind != sim::Region::shared))
+  if (!has_locks_) return mute();
+  if (access.async || (!access.region.is_global() && access.region.kind != sim::Region::shared))
     return;
   const sim::Warp& warp = access.warp;
   const Op& op = access.op;

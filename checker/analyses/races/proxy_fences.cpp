@@ -101,7 +101,8 @@ void ProxyFences::check(const sim::Access& access, std::size_t offset, const Rec
 
 void ProxyFences::on_access(const sim::Access& access) {
   const bool by_proxy = access.op.is(sim::Op::async_proxy);
-  if (!has_proxy_ || access.region.kind != sim::Region::shared || access.is_skipped() ||
+  if (!has_proxy_) return mute();
+  if (access.region.kind != sim::Region::shared || access.is_skipped() ||
       (!by_proxy && access.op.kind == sim::Op::load))
     return;
   auto& [by_word, count] = access.region.shadow.get<UnfencedWrites>();

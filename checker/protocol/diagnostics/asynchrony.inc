@@ -1,7 +1,7 @@
 // Asynchronous copies, mbarriers, tensor cores and clusters.
 
 // Work in flight.
-LAB_DIAGNOSTIC(access_in_flight, finding, "race", "{memory} used before a copy or a wgmma is over",
+LAB_DIAGNOSTIC(access_in_flight, finding, "race", "{memory} used before a {what} is over",
   "{who} {verb} {element} while {work} may still be {use} it.",
   "")
 LAB_ADVICE(no_wait_for_copy,

@@ -185,6 +185,13 @@ LAB_DIAGNOSTIC(endless_kernel, finding, "timeout", "a kernel that never ends",
   "{who} is still in this loop after {millions} million instructions.",
   "Check that each turn brings the loop closer to its end. A stride of 0 stays 0 when doubled, and "
   "an unsigned value is always >= 0.")
+LAB_DIAGNOSTIC(long_loop, finding, "timeout", "a loop that takes far too long",
+  "{who} is still in this loop after {millions} million instructions, and no block has finished.",
+  "Check that each turn brings the loop closer to its end, and that the threads share the work.")
+LAB_DIAGNOSTIC(loop_too_long, finding, "timeout", "too long for the simulator",
+  "{kernel} is still in this loop after {billions} billion instructions. It may yet end.",
+  "Check that each turn brings the loop closer to its end. If it does, try a smaller size, or "
+  "raise the limit with --patience.")
 LAB_DIAGNOSTIC(endless_wait, finding, "timeout", "a wait that never ends",
   "{who} waits here for memory to change, and nothing changes it.",
   "Check who should write it. Only so many blocks fit on the card at once, and the rest cannot "

@@ -79,45 +79,41 @@ void refuse(Warp& warp, const Op& op, unsigned lane, const Found& found, Address
 
 }  // namespace
 
-Target find_target(Warp& warp, const Op& op, Mask lanes, const Lanes& bases) {
-  const Address keep = op.space == Space::shared ? window_bytes - 1 : ~Address{0};
+void Target::find(Warp& warp, const Op& op, Mask wanted, const Lanes& bases, Pattern& known) {
+  const Address keep = address_mask(op);
   const auto shift = Address(op.offset);
-  const unsigned first = first_lane(lanes) % warp_size;  // g++ 14 fears an empty mask.
+  const unsigned first = first_lane(wanted) % warp_size;  // g++ 14 fears an empty mask.
   const Found found = look_up(warp, op.space, (bases[first] + shift) & keep);
+
   const Address bytes = op.bytes();
   const bool usable =
       found.size >= bytes && (op.kind == Op::load || found.region->kind != Region::constant);
   const Address last = found.size - bytes;
-
-  Target target;
-  Address scattered = 0;
-  const Address start = ((bases[0] + shift) & keep) - found.origin;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    target.offsets[lane] = ((bases[lane] + shift) & keep) - found.origin;
-    scattered |= target.offsets[lane] ^ (start + lane * bytes);
-  }
+  const Address origin = found.origin;
+  set_lanes(offsets, all_lanes,
+            [&](unsigned lane) { return ((bases[lane] + shift) & keep) - origin; });
   const auto fits = [&](unsigned lane) {
-    const Address offset = target.offsets[lane];
-    return offset <= last && ((found.origin + offset) & (bytes - 1)) == 0;
+    return offsets[lane] <= last && ((origin + offsets[lane]) & (bytes - 1)) == 0;
   };
   if (!usable || !fits(first)) {
-    refuse(warp, op, first, found, target.offsets[first]);
-    target.lanes = bit(first);
-    return target;
+    refuse(warp, op, first, found, offsets[first]);
+    lanes = bit(first);
+    return;
   }
 
-  target.region = found.region;
-  target.contiguous = lanes == all_lanes && scattered == 0 && fits(warp_size - 1);
-  if (target.contiguous)
-    target.lanes = lanes;
-  else
-    for (const unsigned lane : each(lanes)) target.lanes |= Mask(fits(lane)) << lane;
-  if (found.region->kind == Region::local) {
-    target.contiguous = false;
+  region = found.region;
+  if (region->kind == Region::local) {
+    for (const unsigned lane : each(wanted)) lanes |= Mask(fits(lane)) << lane;
     for (unsigned lane = 0; lane < warp_size; ++lane)
-      target.offsets[lane] += lane * warp.program().stack_bytes + found.start;
+      offsets[lane] += lane * warp.program().stack_bytes + found.start;
+    return;
   }
-  return target;
+  if (!known.matches(wanted, offsets)) known.learn(wanted, offsets, unsigned(bytes));
+  // The blocks of a cluster share their patterns.
+  known.region = region->owner && warp.launch().cluster.volume() > 1 ? nullptr : region;
+  known.origin = origin;
+  if (!follow(known, *region, bytes))
+    for (const unsigned lane : each(wanted)) lanes |= Mask(fits(lane)) << lane;
 }
 
 void note_poll(Warp& warp, const Op& op, const Target& target) {

@@ -13,15 +13,55 @@ struct Target {
   Region* region = nullptr;
   Mask lanes = 0;
   bool contiguous = false;
+  const Pattern* pattern = nullptr;
   Lanes offsets;
 
   std::byte* at(unsigned lane) const { return region->data + offsets[lane]; }
+  static Address address_mask(const Op& op) {
+    return op.space == ptx::Space::shared ? UINT32_MAX : UINT64_MAX;
+  }
+  void find(Warp& warp, const Op& op, Mask wanted, const Lanes& bases, Pattern& known);
+
+  // Takes all the pattern's lanes, if they fit.
+  bool follow(const Pattern& known, Region& within, Address bytes) {
+    const Address start = offsets[first_lane(known.lanes) % warp_size];
+    const Address last = within.size - bytes;
+    if (!known.is_aligned || ((known.origin + start) & (bytes - 1)) != 0 || start > last ||
+        -Address(known.lowest) > start || Address(known.highest) > last - start)
+      return false;
+    region = &within;
+    lanes = known.lanes;
+    pattern = &known;
+    contiguous = lanes == all_lanes && known.one_to_one && known.run_count == 1;
+    return true;
+  }
+
+  void announce(Warp& warp, const Op& op, const std::byte* stored = nullptr) const {
+    warp.machine().notify(
+        Access{warp, op, *region, lanes, offsets, contiguous, stored, nullptr, pattern});
+  }
 };
 
 // Finds the region of the first of these lanes, and the other lanes that share it. A bad address
 // is reported; one that would fault on a card also ends the launch.
-Target find_target(Warp& warp, const Op& op, Mask lanes, const Lanes& bases);
-inline Target find_target(Warp& warp, const Op& op, Mask lanes) {
+[[gnu::always_inline]] inline Target find_target(Warp& warp, const Op& op, Mask lanes,
+                                                 const Lanes& bases) {
+  Target target;
+  Pattern& known = warp.block().cluster().pattern(warp.pc(op));
+  if (known.region && known.lanes == lanes && !known.region->freed) {
+    const Address keep = Target::address_mask(op);
+    const auto shift = Address(op.offset);
+    const Address origin = known.origin;
+    set_lanes(target.offsets, all_lanes,
+              [&](unsigned lane) { return ((bases[lane] + shift) & keep) - origin; });
+    if (known.matches(lanes, target.offsets) && target.follow(known, *known.region, op.bytes()))
+      return target;
+  }
+  target.find(warp, op, lanes, bases, known);
+  return target;
+}
+
+[[gnu::always_inline]] inline Target find_target(Warp& warp, const Op& op, Mask lanes) {
   return find_target(warp, op, lanes, warp.in(op, 0));
 }
 

@@ -17,8 +17,8 @@ void run_atomic(Warp& warp, const Op& op, Mask lanes) {
       for (unsigned i = 0; i < op.out.size(); ++i) broadcast(warp.out(op, i), 0, target.lanes);
       continue;
     }
-    warp.machine().notify(&Observer::on_access, Access{warp, op, *target.region, target.lanes,
-                                                       target.offsets, target.contiguous, nullptr});
+    target.announce(warp, op);
+    if (target.region->is_global()) wait_for_earlier_blocks();
     bool changed = false;
     for (const unsigned lane : each(target.lanes)) {
       for (unsigned i = 0; i < op.elements; ++i) {

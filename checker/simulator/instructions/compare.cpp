@@ -95,8 +95,15 @@ bool decode_comparison(Decoder& d) {
 }
 
 template <class T>
-Handler quick_setp() {
-  return lanewise([](const Op& op, T a, T b) { return holds<T>(u8(op.mode), a, b); });
+Handler quick_setp(u8 relations) {
+  switch (std::is_floating_point_v<T> ? 0 : relations) {
+    case equal: return lanewise([](T a, T b) { return a == b; });
+    case less | greater: return lanewise([](T a, T b) { return a != b; });
+    case less: return lanewise([](T a, T b) { return a < b; });
+    case greater: return lanewise([](T a, T b) { return a > b; });
+    case greater | equal: return lanewise([](T a, T b) { return a >= b; });
+    default: return lanewise([](const Op& op, T a, T b) { return holds<T>(u8(op.mode), a, b); });
+  }
 }
 
 void decode_setp(Decoder& d) {
@@ -104,12 +111,14 @@ void decode_setp(Decoder& d) {
   for (const ptx::Operand& result : d.items(0)) d.output(result);
   const Type type = d.op.type;
   d.op.weight = type.size == 8 ? 2 : 1;
+  if (simple && !type.is_float() && (u8(d.op.mode) == equal || u8(d.op.mode) == (less | greater)))
+    d.op.traits = Op::tests_equality;
   d.op.run = run_setp;
   if (!simple || d.outputs.size() != 1) return;
   if (!type.is_float())
-    d.op.run = by_integer(type, []<class T>() { return quick_setp<T>(); });
+    d.op.run = by_integer(type, [&]<class T>() { return quick_setp<T>(u8(d.op.mode)); });
   else if (type.size >= 4 && !type.pair)
-    d.op.run = type.size == 4 ? quick_setp<float>() : quick_setp<double>();
+    d.op.run = type.size == 4 ? quick_setp<float>(0) : quick_setp<double>(0);
 }
 
 void decode_set(Decoder& d) {

@@ -86,6 +86,7 @@ void decode_call(Decoder& d) {
     d.op.run = system_call(callee.name);
     if (!d.op.run) refuse_external(callee.name);
     d.op.kind = callee.name == "__assertfail" ? Op::dead_end : Op::system;
+    if (callee.name == "malloc" || callee.name == "free") d.op.traits = Op::uses_heap;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "simulator/instructions/lanewise.hpp"
-#include "simulator/instructions/real.hpp"
+#include "simulator/instructions/quick_floats.hpp"
 
 namespace lab::sim {
 namespace {
@@ -69,7 +69,49 @@ Handler between_integers(Type to, Type from, bool saturate) {
       [](const Op& op, u64 a, u64 type) { return extend(extend(a, unpack(type)), op.type); });
 }
 
+template <bool brain>
+Handler quick_half_conversion(Type to, Type from) {
+  if (to.pair)
+    return lanewise([](float high, float low) {
+      return narrowed_to_half<brain>(high) << 16 | narrowed_to_half<brain>(low);
+    });
+  if (from.size == 4) return lanewise([](float a) { return narrowed_to_half<brain>(a); });
+  return lanewise([](u32 a) {
+    const float wide = widened_half<brain>(a);
+    return !brain && std::isnan(wide) ? from_bits<float>(INT32_MAX) : wide;
+  });
+}
+
+template <class Real>
+Handler quick_from_integer(Type from) {
+  return from.is_signed() ? lanewise([](s32 a) { return Real(a); })
+                          : lanewise([](u32 a) { return Real(a); });
+}
+
+// The usual ones, which need no general rounding. None for any other.
+Handler quick_conversion(Type to, Type from, FloatMode mode) {
+  constexpr Type single{Type::floating, 4};
+  constexpr Type wide{Type::floating, 8};
+  if (from == single && to == Type{Type::signed_int, 4} && mode.rounding == Rounding::zero)
+    return lanewise([](float a) {
+      return a >= 0x1p31F ? INT32_MAX : s32(a >= -0x1p31F ? a : a < 0 ? -0x1p31F : 0);
+    });
+  if (from == single && to == single &&
+      mode.packed() == FloatMode{.clamp = FloatMode::saturate}.packed())
+    return lanewise([](float a) { return a > 0 ? (a < 1 ? a : 1) : 0; });
+  if (mode.packed() != 0 || !to.is_float()) return nullptr;
+  if (!from.is_float() && from.size == 4 && (to == single || to == wide))
+    return to == single ? quick_from_integer<float>(from) : quick_from_integer<double>(from);
+  if (from == single && to == wide) return lanewise([](float a) { return double{a}; });
+  if (from == wide && to == single) return lanewise([](double a) { return float(a); });
+  const Type narrow = from == single ? element_of(to) : to == single ? from : Type{};
+  if (!narrow.is_float() || narrow.size != 2) return nullptr;
+  return narrow.kind == Type::brain_float ? quick_half_conversion<true>(to, from)
+                                          : quick_half_conversion<false>(to, from);
+}
+
 Handler handler_for(Type to, Type from, FloatMode mode) {
+  if (const Handler quick = quick_conversion(to, from, mode)) return quick;
   if (to.pair)
     return lanewise([](const Op& op, u64 high, u64 low, u64 type) {
       return float_to_float(op, high, unpack(type)) << 16 | float_to_float(op, low, unpack(type));

@@ -157,7 +157,7 @@ void run_async_store(Warp& warp, const Op& op, Mask lanes) {
       for (std::size_t i = 2; i < op.in.size(); ++i)
         std::memcpy(&write.data[(i - 2) * op.source_type.size], &warp.in(op, i)[lane],
                     op.source_type.size);
-      announce(warp, store, *to.region, 1, Lanes{to.offset}, async, write.data.data());
+      announce(warp, store, *to.region, 1, Lanes{{to.offset}}, async, write.data.data());
       async.work->writes.push_back(write);
     }
     count_on(barrier, warp, lane, async.work);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "simulator/instructions/lanewise.hpp"
-#include "simulator/instructions/real.hpp"
+#include "simulator/instructions/quick_floats.hpp"
 
 namespace lab::sim {
 namespace {
@@ -19,7 +19,7 @@ T canonical(T value, T a, T b, T c) {
 
 // Division is a routine, not an instruction, and prefers the first.
 struct Divide {
-  auto operator()(auto a, auto b, auto /*unused*/) const { return std::isnan(a) ? a + a : a / b; }
+  auto operator()(auto a, auto b, auto /*unused*/) const { return a / (std::isnan(a) ? a : b); }
 };
 
 template <class F, class T>
@@ -63,6 +63,71 @@ void run_general(Warp& warp, const Op& op, Mask lanes) {
   assign(warp.out(op, 0), results, lanes);
 }
 
+// Single precision with any modifiers. Results next to the subnormal ones take the general way.
+template <class F, bool exact>
+void run_single(Warp& warp, const Op& op, Mask lanes) {
+  const FloatMode mode = FloatMode::of(op);
+  std::array<std::array<float, warp_size>, 3> in;
+  for (unsigned i = 0; i < in.size(); ++i) {
+    const Lanes& bits = warp.in(op, std::min<unsigned>(i, op.in.size() - 1));
+    for (unsigned lane = 0; lane < warp_size; ++lane) in[i][lane] = from_bits<float>(bits[lane]);
+    if (mode.flush)
+      for (float& value : in[i]) value = flushed_to_zero(value);
+  }
+  std::array<float, warp_size> results;
+  {
+    const RoundingScope scope(mode.rounding);
+    asm volatile("" : "+m"(in));  // These keep the arithmetic inside the scope.
+    using Real = std::conditional_t<exact, float, double>;
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      results[lane] = float(F{}(Real{in[0][lane]}, Real{in[1][lane]}, Real{in[2][lane]}));
+    asm volatile("" : "+m"(results));
+  }
+  std::array<u32, warp_size> bits;
+  u32 tiny = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const float value = results[lane];
+    const float saturated = value > 0 ? (value < 1 ? value : 1) : 0;
+    bits[lane] = std::bit_cast<u32>(
+        mode.clamp != FloatMode::none ? saturated : canonical<float>(value, 0, 0, 0));
+    tiny |= (bits[lane] & INT32_MAX) - 1 < 1 << 23;
+  }
+  if (mode.flush && tiny != 0) return run_general<F, exact>(warp, op, lanes);
+  detail::deliver_floats(warp, op, lanes, bits);
+}
+
+// A double holds a sum or a product of halves closely enough to round from. Their fma it may not,
+// but only where a float's 24 bits show no difference.
+template <class F, bool brain>
+void run_halves(Warp& warp, const Op& op, Mask lanes) {
+  Lanes results{};
+  const std::array in{&warp.in(op, 0), &warp.in(op, std::min<unsigned>(1, op.in.size() - 1)),
+                      &warp.in(op, op.in.size() - 1)};
+  u32 is_close = 0;
+  for (unsigned shift = 0; shift < 8U * op.type.size; shift += 16) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      const auto value = [&](unsigned i) {
+        return double{widened_half<brain>(u32((*in[i])[lane]) >> shift)};
+      };
+      const double exact = F{}(value(0), value(1), value(2));
+      const double product = value(0) * value(1);
+      is_close |= (product != 0) & (value(2) != 0) & ((exact == product) | (exact == value(2)));
+      results[lane] |= u64{narrowed_to_half<brain>(odd_float(exact))} << shift;
+    }
+  }
+  if (is_close != 0 && op.opcode == "fma") return run_general<F, true>(warp, op, lanes);
+  check_finite(warp, op, results, lanes);
+  assign(warp.out(op, 0), results, lanes);
+}
+
+template <class F, bool exact>
+Handler handler_by_type(Type type, u32 mode) {
+  if (type == Type{Type::floating, 4} && std::bit_cast<FloatMode>(mode).clamp != FloatMode::relu)
+    return run_single<F, exact>;
+  if (element_of(type).size != 2 || mode != 0) return run_general<F, exact>;
+  return type.kind == Type::brain_float ? run_halves<F, true> : run_halves<F, false>;
+}
+
 template <class F, class T>
 Handler native() {
   return lanewise([](T a, T b, T c) { return finished<F, T>(F{}(a, b, c), a, b, c); });
@@ -74,7 +139,7 @@ void ieee(Decoder& d, std::size_t inputs, F /*lambda*/, float weight = 1) {
   const Type type = d.type();
   d.op.mode = decode_float_mode(d).packed();
   const bool quick = d.which({"approx", "full"}).has_value();
-  Handler handler = run_general<F, true>;
+  Handler handler = handler_by_type<F, true>(type, d.op.mode);
   if (d.op.mode == 0 && !type.pair && type.size >= 4)
     handler = type.size == 4 ? native<F, float>() : native<F, double>();
   d.op.traits = Op::real_result;
@@ -88,7 +153,8 @@ void other(Decoder& d, std::size_t inputs, F /*lambda*/) {
   d.op.mode = decode_float_mode(d).packed();
   d.op.weight = d.has("approx") ? 4 : 1;
   d.op.traits = Op::real_result;
-  d.plain(d.type(), run_general<F, false>, inputs);
+  const Type type = d.type();
+  d.plain(type, handler_by_type<F, false>(type, d.op.mode), inputs);
 }
 
 template <bool greater, bool keeps_nan>
@@ -199,7 +265,7 @@ Opcodes float_opcodes() {
       {"sin", decode_function<::sin>},
       {"cos", decode_function<::cos>},
       {"lg2", decode_function<::log2>},
-      {"ex2", decode_function<::exp2>},
+      {"ex2", decode_function<power_of_two>},
       {"tanh", decode_function<::tanh>},
       {"copysign", decode_copysign},
       {"testp", decode_testp},

@@ -57,30 +57,41 @@ namespace detail {
 
 inline constexpr u32 infinity_bits = 0x7F800000;
 
+// While they are still narrow, one pass shows that most need no closer look.
+[[gnu::always_inline]] inline void deliver_floats(Warp& warp, const Op& op, Mask lanes,
+                                                  const std::array<u32, warp_size>& bits) {
+  u32 carries = 0;
+  for (const u32 value : bits) carries |= (value & infinity_bits) + (1 << 23);
+  if (s32(carries) < 0 && op.is(Op::real_result)) [[unlikely]] {
+    Lanes result;
+    std::ranges::copy(bits, result.begin());
+    check_finite(warp, op, result, lanes);
+  }
+  set_lanes(warp.out(op, 0), lanes, [&](unsigned lane) { return u64{bits[lane]}; });
+}
+
 template <class F, class... Inputs, class... Extra>
 void each_lane(Warp& warp, const Op& op, Mask lanes, Extra... extra) {
   [&]<std::size_t... I>(std::index_sequence<I...>) {
     const std::array<const u64*, sizeof...(I)> in{warp.in(op, I).data()...};
     // Idle lanes are computed too: a plain loop vectorises, and no lambda may trap.
-    Lanes result;
     const auto compute = [&](unsigned lane) {
       return F{}(extra..., from_bits<Inputs>(in[I][lane])...);
     };
-    u32 largest = UINT32_MAX;
-    if constexpr (std::is_same_v<decltype(compute(0)), float>) {
-      // While they are still narrow, one pass shows that most need no closer look.
+    using Result = decltype(compute(0));
+    if constexpr (std::is_same_v<Result, float>) {
       std::array<u32, warp_size> bits;
       for (unsigned lane = 0; lane < warp_size; ++lane)
         bits[lane] = std::bit_cast<u32>(compute(lane));
-      largest = 0;
-      for (const u32 value : bits) largest = std::max(largest, value << 1);
-      std::ranges::copy(bits, result.begin());
-    } else {
+      deliver_floats(warp, op, lanes, bits);
+    } else if (op.is(Op::real_result)) {
+      Lanes result;
       for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = to_bits(compute(lane));
-    }
-    if (largest >= infinity_bits << 1 && op.is(Op::real_result))
       check_finite(warp, op, result, lanes);
-    assign(warp.out(op, 0), result, lanes);
+      assign(warp.out(op, 0), result, lanes);
+    } else {
+      set_lanes(warp.out(op, 0), lanes, [&](unsigned lane) { return to_bits(compute(lane)); });
+    }
   }(std::index_sequence_for<Inputs...>{});
 }
 

@@ -14,6 +14,22 @@ u64 read(const std::byte* at) {
 }
 
 template <class T>
+void gather_lanes(Lanes& out, const Target& target, std::size_t shift) {
+  const std::byte* data = target.region->data + shift;
+  const Pattern* pattern = target.pattern;
+  if (pattern && pattern->lowest == pattern->highest)
+    return broadcast(out, read<T>(data + target.offsets[first_lane(target.lanes) % warp_size]),
+                     target.lanes);
+  if (target.lanes == all_lanes) {
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      out[lane] = read<T>(data + target.offsets[lane]);
+  } else {
+    for (const unsigned lane : each(target.lanes)) out[lane] = read<T>(data + target.offsets[lane]);
+  }
+}
+
+template <class T>
 void run_load(Warp& warp, const Op& op, Mask lanes) {
   while (lanes != 0) {
     const Target target = find_target(warp, op, lanes);
@@ -22,19 +38,15 @@ void run_load(Warp& warp, const Op& op, Mask lanes) {
       for (unsigned i = 0; i < op.elements; ++i) broadcast(warp.out(op, i), 0, target.lanes);
       continue;
     }
-    warp.machine().notify(&Observer::on_access, Access{warp, op, *target.region, target.lanes,
-                                                       target.offsets, target.contiguous, nullptr});
+    target.announce(warp, op);
     if (target.contiguous && op.elements == 1) {
       Lanes& out = warp.out(op, 0);
       const std::byte* from = target.at(0);
       for (unsigned lane = 0; lane < warp_size; ++lane)
         out[lane] = read<T>(from + lane * sizeof(T));
     } else {
-      for (unsigned i = 0; i < op.elements; ++i) {
-        Lanes& out = warp.out(op, i);
-        for (const unsigned lane : each(target.lanes))
-          out[lane] = read<T>(target.at(lane) + i * sizeof(T));
-      }
+      for (unsigned i = 0; i < op.elements; ++i)
+        gather_lanes<T>(warp.out(op, i), target, i * sizeof(T));
     }
     if (lanes == 0 && op.is_strong()) note_poll(warp, op, target);
   }
@@ -56,8 +68,7 @@ void run_store(Warp& warp, const Op& op, Mask lanes) {
     const Target target = find_target(warp, op, lanes);
     lanes &= ~target.lanes;
     if (!target.region) continue;
-    warp.machine().notify(&Observer::on_access, Access{warp, op, *target.region, target.lanes,
-                                                       target.offsets, target.contiguous, stored});
+    target.announce(warp, op, stored);
     if (target.contiguous) {
       std::memcpy(target.at(0), stored, std::size_t{warp_size} * op.bytes());
       continue;
@@ -69,13 +80,11 @@ void run_store(Warp& warp, const Op& op, Mask lanes) {
 }
 
 // Every thread reads the same kernel argument, and nothing can go wrong.
+template <class T>
 void run_load_argument(Warp& warp, const Op& op, Mask lanes) {
   const std::byte* from = warp.program().parameter_space->data + op.offset;
-  for (unsigned i = 0; i < op.elements; ++i, from += op.type.size) {
-    u64 value = 0;
-    std::memcpy(&value, from, op.type.size);
-    broadcast(warp.out(op, i), extend(value, op.type), lanes);
-  }
+  for (unsigned i = 0; i < op.elements; ++i, from += sizeof(T))
+    broadcast(warp.out(op, i), extend(read<T>(from), op.type), lanes);
 }
 
 void shortcut_argument(Decoder& d) {
@@ -85,7 +94,9 @@ void shortcut_argument(Decoder& d) {
   const Address address = program.constant(d.inputs[0]);
   if (!program.parameter_space->holds(address, op.bytes())) return;
   op.kind = Op::compute;
-  op.run = run_load_argument;
+  constexpr std::array by_size{run_load_argument<u8>, run_load_argument<u16>,
+                               run_load_argument<u32>, run_load_argument<u64>};
+  op.run = by_size[std::countr_zero(op.type.size)];
   op.offset = s64(address - program.parameter_space->base);
   op.weight = 0;  // Machine instructions read arguments in place.
 }

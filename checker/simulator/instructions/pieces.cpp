@@ -43,8 +43,8 @@ void announce(Warp& warp, const Op& access, const Region& region, Mask lanes, co
   u64 scattered = ~lanes;
   for (unsigned lane = 0; lane < warp_size; ++lane)
     scattered |= offsets[lane] ^ (offsets[0] + u64{lane} * access.bytes());
-  warp.machine().notify(&Observer::on_access, Access{warp, access, region, lanes, offsets,
-                                                     scattered == 0, stored, &async});
+  warp.machine().notify(
+      Access{warp, access, region, lanes, offsets, scattered == 0, stored, &async});
 }
 
 Mbarrier& mbarrier_at(Warp& warp, const Op& op, unsigned lane, Location where) {

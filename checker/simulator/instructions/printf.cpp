@@ -65,6 +65,7 @@ void tell_of_value(Warp& warp, const Op& op, unsigned lane, const std::string& c
 }  // namespace
 
 void run_printf(Warp& warp, const Op& op, Mask lanes) {
+  wait_for_earlier_blocks();
   for (const unsigned lane : each(lanes)) {
     Arguments call(warp, lane, outgoing(warp, op));
     call.take<s32>();  // The result's place.

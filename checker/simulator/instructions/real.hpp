@@ -45,9 +45,9 @@ class RoundingScope {
 
 // The larger or the smaller, as min and max have it.
 inline double extreme_of(double a, double b, bool greater, bool keeps_nan) {
-  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == keeps_nan ? a : b;
-  const bool a_less = a == b ? std::signbit(a) : a < b;
-  return a_less == greater ? b : a;
+  const bool a_less = (a < b) | ((a == b) & (std::bit_cast<std::int64_t>(a) < 0));
+  const bool takes_b = std::isunordered(a, b) ? std::isnan(a) != keeps_nan : a_less == greater;
+  return takes_b ? b : a;
 }
 
 // In double precision the card passes a NaN on. It prefers the second operand, then the third.

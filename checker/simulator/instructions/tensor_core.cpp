@@ -9,7 +9,7 @@
 
 #include "simulator/instructions/fragments.hpp"
 #include "simulator/instructions/lanewise.hpp"
-#include "simulator/instructions/real.hpp"
+#include "simulator/instructions/quick_floats.hpp"
 
 namespace lab::sim {
 namespace {
@@ -107,7 +107,10 @@ class Sums {
         __builtin_convertvector(sums[0], Doubles) + __builtin_convertvector(sums[1], Doubles);
     const auto unit = Floats((127 - kept_ + exponent) << 23);
     if (is_half_) {
-      for (unsigned i = 0; i < strip; ++i) results[i] = rounded(total[i] * unit[i]);
+      for (unsigned i = 0; i < strip; ++i) {
+        const u32 bits = narrowed_to_half<false>(odd_float(total[i] * unit[i]));
+        results[i] = bits == 0x8000 ? 0 : bits;
+      }
     } else {
       const auto cut = Doubles(Words(total) & ~dropped_bits());
       const Words bits =

@@ -1,0 +1,149 @@
+#include "simulator/watchdog.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "simulator/cluster.hpp"
+#include "simulator/instructions/lanewise.hpp"
+
+namespace lab::sim {
+namespace {
+
+constexpr std::size_t most_bytes_hashed = std::size_t{16} << 20;
+
+void mix(u64& hash, u64 value) { hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15, 29); }
+
+// 0 if there is too much of it.
+u64 hash_of_memory(const Cluster& cluster, Memory& memory) {
+  if (memory.bytes_in_use() > most_bytes_hashed) return 0;
+  u64 hash = 0;
+  const auto add = [&](const Region& region) {
+    mix(hash,
+        std::hash<std::string_view>{}({reinterpret_cast<const char*>(region.data), region.size}));
+  };
+  memory.for_each_live(add);
+  for (const auto& block : cluster.blocks()) {
+    std::ranges::for_each(block->shared(), add);
+    for (const Warp& warp : block->warps()) add(warp.stack());
+  }
+  return hash | 1;
+}
+
+bool steers(const Op& op) {
+  return op.kind == Op::branch || op.kind == Op::jump_table || op.kind == Op::call;
+}
+
+}  // namespace
+
+void Watchdog::choose_registers(const Cluster& cluster) {
+  const Launch& launch = cluster.blocks().front()->launch();
+  std::vector<const Op*> ran;
+  ran_.assign(launch.executions.size(), false);
+  for (std::size_t pc = 0; pc < executions_.size(); ++pc)
+    if ((ran_[pc] = launch.executions[pc] != executions_[pc]))
+      ran.push_back(&launch.program->ops[pc]);
+  executions_ = launch.executions;
+
+  std::set<Reg> wanted;
+  deciding_.clear();
+  const auto decides = [&](const Op* op) {
+    return steers(*op) ||
+           std::ranges::any_of(op->out, [&](Reg reg) { return wanted.contains(reg); });
+  };
+  has_calls_ = std::ranges::any_of(ran, &Op::routine);
+  const bool writes = std::ranges::any_of(ran, [](const Op* op) {
+    return op->kind > Op::load && op->kind <= Op::issue && op->kind != Op::fence;
+  });
+  for (std::size_t before = SIZE_MAX; before != deciding_.size();) {
+    before = deciding_.size();
+    for (const Op*& op : ran) {
+      if (!op || !decides(op)) continue;
+      wanted.insert(op->in.begin(), op->in.end());
+      if (op->guarded) wanted.insert(op->guard);
+      deciding_.push_back(std::exchange(op, nullptr));
+    }
+  }
+  reads_changing_memory_ = writes && (has_calls_ || std::ranges::any_of(deciding_, &Op::is_access));
+}
+
+u64 Watchdog::hash_of(const Cluster& cluster) const {
+  u64 hash = 0;
+  const auto add = [&](const Lanes& lanes) {
+    for (const u64 value : lanes) mix(hash, value);
+  };
+  for (const auto& block : cluster.blocks()) {
+    for (const Warp& warp : block->warps()) {
+      if (warp.alive() == 0) continue;
+      mix(hash, warp.fingerprint());
+      // A sum keeps counting above a narrow register's own bits.
+      if (has_calls_)
+        std::ranges::for_each(warp.registers(), add);
+      else
+        for (const Op* op : deciding_)
+          for (const Reg reg : op->out)
+            for (const u64 value : warp.registers()[reg])
+              mix(hash, op->kind == Op::test                            ? value & 1
+                        : op->is(Op::wide_result) || op->type.size == 0 ? value
+                                                                        : extend(value, op->type));
+    }
+  }
+  return hash;
+}
+
+// As in `for (i = 1; i != 100; i += 2)`: the low bits that no step changes differ from the end's.
+bool Watchdog::misses_its_end(const Cluster& cluster) const {
+  const auto is_written = [&](Reg reg) {
+    return std::ranges::any_of(deciding_,
+                               [&](const Op* op) { return std::ranges::count(op->out, reg) != 0; });
+  };
+  const auto misses_in = [&](const Warp& warp, unsigned lane) {
+    const auto value = [&](Reg reg) {
+      return is_constant(reg) ? warp.read(reg)[lane] : warp.registers()[reg][lane];
+    };
+    u64 steps = 0;
+    for (const Op* op : deciding_) {
+      const bool is_step = op->opcode == "add" && !op->type.is_float() && !op->guarded &&
+                           op->in.size() == 2 && !is_written(op->in[1]);
+      if (is_step) steps |= value(op->in[1]);
+      const bool is_fine =
+          is_step || op->kind == Op::branch || op->kind == Op::copy || op->is(Op::tests_equality);
+      if (!is_fine) return false;
+    }
+    const u64 fixed_bits = (steps & -steps) - 1;
+    return std::ranges::all_of(deciding_, [&](const Op* op) {
+      return op->kind != Op::test ||
+             (extend(value(op->in[0]) - value(op->in[1]), op->type) & fixed_bits) != 0;
+    });
+  };
+  for (const auto& block : cluster.blocks())
+    for (const Warp& warp : block->warps())
+      for (const unsigned lane : each(warp.ready_lanes()))
+        if (!misses_in(warp, lane)) return false;
+  return !has_calls_ && std::ranges::count(deciding_, Op::test, &Op::kind) != 0;
+}
+
+// Brent's search for a cycle: each state is compared with that at the last power of two.
+void Watchdog::watch(const Cluster& cluster, Memory& memory) {
+  constexpr u64 first_checkpoint = 16;
+  const Launch& launch = cluster.blocks().front()->launch();
+  const auto ran_nothing_new = [&] {
+    for (std::size_t pc = 0; pc < ran_.size(); ++pc)
+      if (!ran_[pc] && launch.executions[pc] != executions_[pc]) return false;
+    return true;
+  };
+  if (rounds_++ == 0) executions_ = launch.executions;
+  if (rounds_ < first_checkpoint || is_endless_) return;
+  if (std::has_single_bit(rounds_)) {
+    is_endless_ = rounds_ > first_checkpoint && ran_nothing_new() && misses_its_end(cluster);
+    choose_registers(cluster);
+    hash_ = hash_of(cluster);
+    memory_hash_ = reads_changing_memory_ ? hash_of_memory(cluster, memory) : 0;
+  } else if (hash_of(cluster) == hash_ && ran_nothing_new()) {
+    // Memory is compared once for each checkpoint, since that takes long.
+    is_endless_ =
+        !reads_changing_memory_ ||
+        (memory_hash_ != 0 && std::exchange(memory_hash_, 0) == hash_of_memory(cluster, memory));
+  }
+}
+
+}  // namespace lab::sim

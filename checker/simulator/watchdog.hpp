@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "simulator/program.hpp"
+
+namespace lab::sim {
+
+class Cluster;
+
+// Tells a loop that can never end from one that is only long: all that decides the cluster's
+// branches has come back to where it was, or its counter steps over its end.
+class Watchdog {
+ public:
+  void watch(const Cluster& cluster, Memory& memory);  // After each round.
+  bool is_endless() const { return is_endless_; }
+
+ private:
+  void choose_registers(const Cluster& cluster);
+  std::uint64_t hash_of(const Cluster& cluster) const;
+  bool misses_its_end(const Cluster& cluster) const;
+
+  std::vector<std::uint64_t> executions_;  // Of each op, at the last checkpoint.
+  std::vector<bool> ran_;                  // In the span before that.
+  std::vector<const Op*> deciding_;        // Of those, the ones that a branch depends on.
+  bool has_calls_ = false;
+  bool reads_changing_memory_ = false;
+  std::uint64_t hash_ = 0;
+  std::uint64_t memory_hash_ = 0;
+  std::uint64_t rounds_ = 0;
+  bool is_endless_ = false;
+};
+
+}  // namespace lab::sim
