@@ -17,12 +17,20 @@
 
 namespace lab::analyses {
 
-std::vector<std::unique_ptr<sim::Observer>> kernel_checks(Diagnostics& diagnostics, bool sampling) {
+std::vector<std::unique_ptr<sim::Observer>> fault_checks(Diagnostics& diagnostics) {
   std::vector<std::unique_ptr<sim::Observer>> checks;
+  checks.push_back(std::make_unique<Bounds>(diagnostics));
+  checks.push_back(std::make_unique<Barriers>(diagnostics));
+  checks.push_back(std::make_unique<Misuses>(diagnostics));
+  return checks;
+}
+
+std::vector<std::unique_ptr<sim::Observer>> kernel_checks(Diagnostics& diagnostics, bool sampling) {
+  std::vector<std::unique_ptr<sim::Observer>> checks = fault_checks(diagnostics);
   const auto add = [&]<class... Check>() {
     (checks.push_back(std::make_unique<Check>(diagnostics)), ...);
   };
-  add.operator()<Bounds, Barriers, NamedBarriers, Misuses, Accumulators>();
+  add.operator()<NamedBarriers, Accumulators>();
   auto detector = std::make_unique<RaceDetector>(diagnostics);
   const HappensBefore& order = detector->order();
   checks.push_back(std::make_unique<Lifetimes>(diagnostics, order));

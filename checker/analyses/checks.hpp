@@ -11,4 +11,7 @@ namespace lab::analyses {
 // take the results of skipped blocks for missing.
 std::vector<std::unique_ptr<sim::Observer>> kernel_checks(Diagnostics& diagnostics, bool sampling);
 
+// Only those that explain why a launch stops, or an access is refused.
+std::vector<std::unique_ptr<sim::Observer>> fault_checks(Diagnostics& diagnostics);
+
 }  // namespace lab::analyses

@@ -9,8 +9,12 @@ namespace lab::benchmarks {
 
 using namespace support;
 
+// Of a command, which must succeed.
+std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder);
+
 bool grade_classes(const std::string& lab);
 bool measure_estimates(const std::string& lab);
+bool measure_kernels(const std::string& lab);
 bool measure_ladder(const std::string& lab);
 bool measure_latency(const std::string& lab);
 bool measure_speed(const std::string& lab);

@@ -1,4 +1,4 @@
-names = ['class', 'estimates', 'ladder', 'latency', 'speed']
+names = ['class', 'estimates', 'kernels', 'ladder', 'latency', 'speed']
 sources = ['main.cpp']
 foreach name : names
   sources += name + '.cpp'

@@ -18,14 +18,14 @@ constexpr int size_bits = 20;
 constexpr int runs = 5;
 constexpr double target_speed_up = 100;
 
+}  // namespace
+
 std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder) {
   arguments.insert(arguments.begin(), "/usr/bin/env");
   const Finished finished = run({arguments, folder}, {.seconds = 600});
   if (!finished.ending.succeeded()) throw std::runtime_error(finished.output);
   return finished.output;
 }
-
-}  // namespace
 
 bool measure_speed(const std::string& lab) {
   const std::filesystem::path here = std::filesystem::path(config::root) / "checker/benchmarks";

@@ -142,7 +142,8 @@ void HostRaces::check(const Region& region, std::size_t offset, std::size_t byte
 }
 
 void HostRaces::on_access(const sim::Access& access) {
-  if (touches_.empty() || !access.region.host_can_read()) return;
+  if (touches_.empty()) return mute();
+  if (!access.region.host_can_read()) return;
   if (access.op.kind == Op::load && access.op.order != sim::Order::weak)
     return;  // It watches a flag.
   for (const unsigned lane : sim::each(access.lanes))

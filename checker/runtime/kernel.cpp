@@ -2,6 +2,7 @@
 
 #include "protocol/card.hpp"
 #include "ptx/names.hpp"
+#include "runtime/capability.hpp"
 #include "runtime/reporter.hpp"
 #include "timing/occupancy.hpp"
 
@@ -27,8 +28,7 @@ std::size_t left_of(std::size_t limit, const sim::Program& program) {
 Kernel::Kernel(Device& device, const void* function)
     : symbol(symbol_of(device, function, cudaErrorInvalidDeviceFunction)),
       program(device.image(*symbol.binary).kernel(symbol.name, device.machine.stack_limit)),
-      settings_(device.settings),
-      architecture_(device.process.request().options.architecture) {}
+      settings_(device.settings) {}
 
 void Kernel::refuse(cudaError_t code, Id why,
                     const std::map<std::string, std::uint64_t>& figures) const {
@@ -49,11 +49,11 @@ std::size_t Kernel::max_dynamic_shared() const {
 }
 
 void Kernel::set_max_dynamic_shared(int bytes) const {
-  const std::size_t room = left_of(card::shared_per_block_opt_in, program);
+  const std::size_t room = left_of(capability().shared_per_block_opt_in, program);
   if (bytes < 0) check_range(bytes, 0, std::int64_t(room), "the number of bytes");
   if (std::size_t(bytes) > room)
     refuse(cudaErrorInvalidValue, Id::shared_limit_too_large,
-           {{"most", card::shared_per_block_opt_in},
+           {{"most", capability().shared_per_block_opt_in},
             {"fixed", program.shared_bytes},
             {"dynamic", bytes},
             {"room", room}});
@@ -120,8 +120,7 @@ void Kernel::check_cluster(const sim::Launch& launch) const {
   const sim::Dim3& cluster = launch.cluster;
   if (program.entry->explicit_cluster && !launch.has_explicit_cluster)
     refuse(error, Id::cluster_not_given, {});
-  if (cluster.volume() > 1 && architecture_ < card::architecture)
-    refuse(error, Id::no_clusters_here, {});
+  if (cluster.volume() > 1 && !capability().has_clusters) refuse(error, Id::no_clusters_here, {});
   for (const auto side : {&sim::Dim3::x, &sim::Dim3::y, &sim::Dim3::z})
     if (cluster.*side == 0 || launch.grid.*side % cluster.*side != 0)
       refuse(error, Id::grid_not_in_clusters,
@@ -148,10 +147,11 @@ void Kernel::check_shape(const sim::Launch& launch) const {
 
 void Kernel::check_shared(std::size_t dynamic) const {
   if (dynamic <= max_dynamic_shared()) return;
-  const std::size_t room = left_of(card::shared_per_block_opt_in, program);
+  const std::size_t room = left_of(capability().shared_per_block_opt_in, program);
   Id why = Id::shared_sum_needs_opt_in;
   if (dynamic > room)
-    why = dynamic > card::shared_per_block_opt_in ? Id::shared_over_card : Id::shared_sum_over_card;
+    why = dynamic > capability().shared_per_block_opt_in ? Id::shared_over_card
+                                                         : Id::shared_sum_over_card;
   else if (settings_.max_dynamic_shared.contains(&symbol))
     why = Id::shared_over_opt_in;
   else if (dynamic > card::shared_per_block)
@@ -161,7 +161,7 @@ void Kernel::check_shared(std::size_t dynamic) const {
           {"fixed", program.shared_bytes},
           {"total", program.shared_bytes + dynamic},
           {"usual", card::shared_per_block},
-          {"most", card::shared_per_block_opt_in},
+          {"most", capability().shared_per_block_opt_in},
           {"allowed", max_dynamic_shared()},
           {"room", room}});
 }

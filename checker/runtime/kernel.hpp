@@ -35,7 +35,6 @@ class Kernel {
                            const std::map<std::string, std::uint64_t>& figures) const;
 
   Settings& settings_;
-  unsigned architecture_;
 };
 
 }  // namespace lab::runtime

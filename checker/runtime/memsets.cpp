@@ -110,7 +110,8 @@ void Memsets::on_transfer(const sim::Transfer& transfer) {
 }
 
 void Memsets::on_access(const sim::Access& access) {
-  if (!has_suspect_ || access.region.kind > sim::Region::constant) return;
+  if (!has_suspect_) return mute();
+  if (access.region.kind > sim::Region::constant) return;
   auto& suspect = access.region.shadow.get<SuspectFill>();
   if (suspect.last == 0) return;
   const sim::Op& op = access.op;

@@ -40,6 +40,7 @@ runtime = shared_library(
   'control.cpp',
   'copies.cpp',
   'device.cpp',
+  'forecast.cpp',
   'guard.cpp',
   'host_bounds.cpp',
   'host_races.cpp',

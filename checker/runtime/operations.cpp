@@ -1,7 +1,6 @@
 // How each kind of queued work is carried out.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cstring>
 #include <ranges>
 
@@ -31,13 +30,13 @@ sim::Outcome run_or_stop(sim::Machine& machine, sim::Launch& launch) try {
   return sim::run(machine, launch);
 } catch (const sim::TooLarge& too_large) {
   stop(protocol::OverLimit{
-      {.id = protocol::Id::launch_too_long,
+      {.id = too_large.loop.empty() ? protocol::Id::launch_too_long : protocol::Id::loop_too_long,
        .arguments = {{"kernel", launch.program->name},
                      {"blocks", std::to_string(launch.grid.volume())},
                      {"threads", std::to_string(launch.threads())},
                      {"billions", fmt::format("{:.0f}", too_large.steps / 1e9)},
                      {"limit", fmt::format("{:.0f}", double(launch.budget.foreseen) / 1e9)}},
-       .sites = {{.addresses = launch.launched_at}}}});
+       .sites = {{.lines = too_large.loop, .addresses = launch.launched_at}}}});
 } catch (const sim::Unsupported& unsupported) {
   stop(protocol::Unsupported{unsupported.what(), {"", unsupported.lines, launch.launched_at}});
 }
@@ -116,12 +115,15 @@ double Simulation::execute(const Ticket& work) {
 Simulation::Cost Simulation::perform(sim::Launch launch) {
   Request& request = process.request();
   request.schedule(launch);
+  // Only its observer stops a kernel that uses another card's memory.
+  launch.is_fast = request.options.fast && !residency_;
   Device& device = process.device(queue.running()->device);
   machine.heap_limit = device.settings.heap_limit;
   machine.heap_bytes = device.heap_bytes;
-  const auto start = std::chrono::steady_clock::now();
+  forecast_.begin();
+  machine.report_progress(launch, 0);
   const sim::Outcome outcome = run_or_stop(machine, launch);
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+  const double seconds = forecast_.end(launch);
   device.heap_bytes = machine.heap_bytes;
   device.sticky_error = error_of(outcome);
   request.abandoned = outcome == sim::Outcome::abandoned;
@@ -130,7 +132,7 @@ Simulation::Cost Simulation::perform(sim::Launch launch) {
   protocol::Launch summary = summary_of(launch, counters_, request.wants_lines());
   const double microseconds = summary.estimated_us =
       timing::estimate_launch(launch, counters_.total(), request.options.magnify);
-  summary.simulation_seconds = took.count();
+  summary.simulation_seconds = seconds;
   machine.cycles += std::uint64_t(microseconds * protocol::card::clock_khz / 1e3);
   report(std::move(summary));
   return {microseconds, protocol::card::sector_bytes * counters_.total().distinct_sectors};

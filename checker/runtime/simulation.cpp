@@ -45,9 +45,17 @@ Simulation::Simulation(Process& owner)
     : process(owner),
       host_races(queue, machine.memory, owner.diagnostics),
       checks_(analyses::kernel_checks(owner.diagnostics, false)),
+      fault_checks_(analyses::fault_checks(owner.diagnostics)),
       stream_races_(queue, owner.diagnostics),
       memsets_(owner.diagnostics) {
-  machine.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
+  machine.print = [this](std::string_view text) {
+    forecast_.clear();
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  };
+  machine.report_progress = [this](const sim::Launch& launch, double share) {
+    const Request& request = process.request();
+    if (request.subject == Request::program) forecast_.update(launch, share, request.options.fast);
+  };
   follow_request();
 }
 
@@ -66,14 +74,17 @@ void Simulation::follow_request() {
   if (residency_) observers.push_back(&*residency_);
   if (sampling_) observers.insert(observers.end(), {&patterns_, &request.survey});
   observers.insert(observers.end(), {&counters_, &request.coverage});
-  for (const auto& check : checks_) observers.push_back(check.get());
-  observers.insert(observers.end(), {&stream_races_, &host_races, &memsets_});
+  for (const auto& check : request.options.fast ? fault_checks_ : checks_)
+    observers.push_back(check.get());
+  if (!request.options.fast)
+    observers.insert(observers.end(), {&stream_races_, &host_races, &memsets_});
   if (pitches_) observers.push_back(&*pitches_);
   if (request.options.devices > 1) watch_residency();
 }
 
 void Simulation::watch_pitches() {
-  if (!pitches_) machine.observers.push_back(&pitches_.emplace(process.diagnostics));
+  if (!pitches_ && !process.request().options.fast)
+    machine.observers.push_back(&pitches_.emplace(process.diagnostics));
 }
 
 void Simulation::watch_residency() {
@@ -104,6 +115,7 @@ void Simulation::resume() {
 }
 
 void Simulation::pause() {
+  forecast_.clear();
   if (auto& reads = process.request().host_reads) reads->device_stops(machine.memory);
   if (process.request().subject == Request::program) host_races.device_stops();
   guard::restart_clock();

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analyses/counters.hpp"
+#include "runtime/forecast.hpp"
 #include "runtime/host_races.hpp"
 #include "runtime/memsets.hpp"
 #include "runtime/patterns.hpp"
@@ -55,9 +56,11 @@ class Simulation : private Executor {
   static Cost perform(Marker& marker);
 
   bool sampling_ = false;
+  Forecast forecast_{queue};
   Patterns patterns_;
   analyses::Counters counters_;
   std::vector<std::unique_ptr<sim::Observer>> checks_;
+  std::vector<std::unique_ptr<sim::Observer>> fault_checks_;
   StreamRaces stream_races_;
   Memsets memsets_;
   std::optional<Pitches> pitches_;

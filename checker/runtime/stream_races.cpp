@@ -153,14 +153,13 @@ void StreamRaces::touch(const Touch& touch) {
 }
 
 void StreamRaces::on_access(const sim::Access& access) {
-  if (!checking_ || access.region.kind > sim::Region::constant ||
-      access.op.space == ptx::Space::param)
-    return;
+  if (!checking_) return mute();
+  if (access.region.kind > sim::Region::constant || access.op.space == ptx::Space::param) return;
   // Atomic and volatile accesses are meant to meet others.
   const Op::Kind kind = access.op.order == sim::Order::weak ? access.op.kind : Op::atomic;
-  const std::size_t bytes = access.op.bytes() * (access.contiguous ? sim::warp_size : 1);
-  for (const unsigned lane : sim::each(access.contiguous ? 1 : access.lanes))
-    touch({{&access.region, access.offsets[lane], bytes}, kind, &access});
+  access.each_run([&](std::size_t offset, std::size_t bytes) {
+    touch({{&access.region, offset, bytes}, kind, &access});
+  });
 }
 
 void StreamRaces::on_host_function(const Span& span, bool writes, const sim::HostStack& where) {

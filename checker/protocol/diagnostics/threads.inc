@@ -188,8 +188,9 @@ LAB_DIAGNOSTIC(endless_kernel, finding, "timeout", "a kernel that never ends",
 LAB_DIAGNOSTIC(long_loop, finding, "timeout", "a loop that takes far too long",
   "{who} is still in this loop after {millions} million instructions, and no block has finished.",
   "Check that each turn brings the loop closer to its end, and that the threads share the work.")
-LAB_DIAGNOSTIC(loop_too_long, finding, "timeout", "too long for the simulator",
-  "{kernel} is still in this loop after {billions} billion instructions. It may yet end.",
+LAB_DIAGNOSTIC(loop_too_long, finding, "limit", "too long to simulate",
+  "{kernel} is still in this loop after {billions} billion warp instructions, which is the limit. "
+  "It may yet end.",
   "Check that each turn brings the loop closer to its end. If it does, try a smaller size, or "
   "raise the limit with --patience.")
 LAB_DIAGNOSTIC(endless_wait, finding, "timeout", "a wait that never ends",

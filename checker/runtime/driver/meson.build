@@ -10,5 +10,6 @@ driver = shared_library(
     capture: true,
   ),
   soversion: '1',
+  link_args: ['-Wl,--no-as-needed', real_runtime],  # So a program of the driver alone loads it too.
   override_options: [generated_source, 'b_lundef=false', 'optimization=0'],
 )
