@@ -1,13 +1,16 @@
 checker = declare_dependency(include_directories: '.')
 
-# The lane loops run about twice as fast with AVX2. Fused multiply-adds would change results.
-# Newer Mesons check every index, which keeps the loops from being vectorised.
-lane_flags = ['-ffp-contract=off', '-frounding-math', '-U_GLIBCXX_ASSERTIONS']
+# The lane loops run about twice as fast with AVX2, and faster again with AVX-512. Fused multiply-adds
+# would change results. Newer Mesons check every index, which keeps the loops from being vectorised.
+lane_flags = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-U_GLIBCXX_ASSERTIONS']
 if not get_option('portable') and host_machine.cpu_family() == 'x86_64'
-  probe = cpp.run('int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma")); }', name: 'AVX2')
-  if probe.compiled() and probe.returncode() == 0
-    lane_flags += ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
-  endif
+  foreach features : [['avx2', 'fma', 'bmi', 'bmi2', 'popcnt'], ['avx512f', 'avx512bw', 'avx512dq', 'avx512vl']]
+    probe = cpp.run('int main() { return !(__builtin_cpu_supports("@0@")); }'.format('") && __builtin_cpu_supports("'.join(features)), name: features[0])
+    foreach feature : probe.compiled() and probe.returncode() == 0 ? features : []
+      lane_flags += '-m' + feature
+    endforeach
+  endforeach
+  lane_flags += '-mprefer-vector-width=512'
 endif
 
 # A unity file names a generated source by another path, so Ninja would see a change one build late.

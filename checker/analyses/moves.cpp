@@ -23,6 +23,7 @@ std::optional<Move> move_of(const sim::Access& access) {
   if (is_private(access.warp, &access.region)) return std::nullopt;
   const Op& op = access.op;
   Move move{kind_of(op), &op, access.warp.index(), access.lanes, &access.region};
+  if (access.async) move.issuer = access.async->issuer;
   if (access.region.kind == sim::Region::shared && !op.is(Op::async_proxy))
     move.conflicts = bank_conflicts(access);
   for (const unsigned lane : sim::each(access.lanes)) {

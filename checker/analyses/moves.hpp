@@ -26,6 +26,7 @@ struct Move {
   // For each lane: the elements read or written, what it offers a shuffle, or both sides of a test.
   std::vector<std::uint64_t> values = {};
 
+  std::optional<unsigned> issuer = {};
   ptx::Type type = {};  // Of the values.
   unsigned phase = 0;   // How many barriers the block has passed.
   std::uint64_t turn = 0;

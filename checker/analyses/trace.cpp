@@ -149,8 +149,8 @@ bool Trace::wants(const Warp& warp) {
 void Trace::add(const Warp& warp, Move move) {
   BlockTrace& trace = *warp.block().shadow.get<SharedTrace>();
   auto& visit = warp.shadow.get<Visit>();
-  if (options_.line != 0 && !((move.lanes & visit.inside) && involves_thread(warp, move.lanes)))
-    return;
+  const Mask lanes = move.issuer ? sim::bit(*move.issuer) : move.lanes;
+  if (options_.line != 0 && !((lanes & visit.inside) && involves_thread(warp, lanes))) return;
   if (const sim::Block* owner = move.region ? move.region->owner : nullptr)
     move.region = &trace.shared[owner->rank() * owner->shared().size() +
                                 std::size_t(move.region - owner->shared().data())];

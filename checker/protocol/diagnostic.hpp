@@ -14,6 +14,7 @@
 
 namespace lab::protocol {
 
+// NOLINTBEGIN(performance-enum-size): these grow with every check.
 enum class Id : std::uint16_t {  // NOLINT(performance-enum-size): the list grows.
 #define LAB_DIAGNOSTIC(id, ...) id,
 #include "protocol/diagnostics/all.inc"
@@ -33,6 +34,7 @@ enum class Advice : std::uint16_t {  // NOLINT(performance-enum-size)
 #define LAB_ADVICE(id, text) id,
 #include "protocol/diagnostics/all.inc"
 };
+// NOLINTEND(performance-enum-size)
 
 // What {array} and {element} stand for.
 struct Element {

@@ -53,8 +53,10 @@ struct Recording {
     std::vector<std::int64_t> indices = {};
     // For each active lane, unless refused: what it reads, writes, offers a shuffle or compares.
     std::vector<std::string> values = {};
-    LAB_FIELDS(kind, warp, lanes, phase, turn, instruction, place, array, element_bytes, elements,
-               refused, conflicts, indices, values)
+    // The lane that started the copy engine or a wgmma. `lanes` then only count its pieces.
+    std::optional<unsigned> issuer = {};
+    LAB_FIELDS(issuer, kind, warp, lanes, phase, turn, instruction, place, array, element_bytes,
+               elements, refused, conflicts, indices, values)
   };
 
   struct Block {

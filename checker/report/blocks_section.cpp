@@ -41,6 +41,7 @@ json move_of(const Recording::Move& move) {
   if (!move.values.empty()) entry["values"] = fmt::format("{}", fmt::join(move.values, "|"));
   if (move.array) entry["array"] = *move.array;
   if (move.elements != 1) entry["elements"] = move.elements;
+  if (move.issuer) entry["issuer"] = *move.issuer;
   if (move.refused) entry["refused"] = true;
   if (move.conflicts != 0) entry["conflicts"] = move.conflicts;
   return entry;

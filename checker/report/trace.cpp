@@ -55,7 +55,8 @@ std::string lane_text(const Move& move, std::size_t slot, const Block& block) {
 
 // The watched thread's part; or else that of the first two lanes and the last.
 std::string lanes_text(const Move& move, const Block& block) {
-  if (block.thread) return lane_text(move, slot_of(move, *block.thread % warp_size), block);
+  if (block.thread && !move.issuer)
+    return lane_text(move, slot_of(move, *block.thread % warp_size), block);
   std::vector<std::string> parts(std::size_t(std::popcount(move.lanes)));
   for (std::size_t slot = 0; slot < parts.size(); ++slot)
     parts[slot] = lane_text(move, slot, block);
@@ -68,6 +69,7 @@ std::string lanes_text(const Move& move, const Block& block) {
 std::string detail(const Move& move, const Block& block) {
   if (move.kind == Move::barrier) return "at the barrier";
   std::string text = lanes_text(move, block);
+  if (move.issuer) text += " (asynchronously, in words of 4 bytes)";
   if (move.conflicts != 0) text += fmt::format(" ({})", counted(move.conflicts, "bank conflict"));
   if (!move.refused) return text;
   if (!move.array) return text + ": FAULT";
@@ -89,8 +91,8 @@ std::string visit_text(const std::vector<const Move*>& moves, const Block& block
   for (const Move* move : moves) {
     if (move->kind == Move::arrival || (move->kind == Move::test && !with_tests)) continue;
     // Lanes are drawn again only when they change. Of a refusal, only the watched one is known.
-    const bool redraw =
-        !(move->refused && block.thread) && std::exchange(drawn, move->lanes) != move->lanes;
+    const bool redraw = !move->issuer && !(move->refused && block.thread) &&
+                        std::exchange(drawn, move->lanes) != move->lanes;
     const std::string lanes =
         redraw ? fmt::format("{}  {} of them\n", lanes_picture(drawn, block), std::popcount(drawn))
                : "";

@@ -41,7 +41,8 @@ void add_moves(const analyses::BlockTrace& trace, Recording::Block& block) {
                            .refused = move.refused,
                            .conflicts = move.conflicts,
                            .indices = move.targets,
-                           .values = analyses::values_text(move)});
+                           .values = analyses::values_text(move),
+                           .issuer = move.issuer});
     if (!move.region) continue;
     if (arrays.emplace(move.region, arrays.size()).second)
       block.arrays.push_back(array_of(*move.region));

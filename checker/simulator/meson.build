@@ -1,4 +1,3 @@
-lane_flags += ['-fno-rounding-math', '-fno-math-errno', '-fno-trapping-math', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']
 simulator = declare_dependency(
   link_with: static_library(
     'simulator',

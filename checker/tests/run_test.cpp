@@ -270,20 +270,11 @@ TEST_CASE("what the simulator lacks stops the run with its name, and is no findi
       "dynamic parallelism");
   check_refused("#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }",
                 "cuBLAS");
-  check_refused(R"(#include <mma.h>
-    using namespace nvcuda::wmma;
-    __device__ __align__(32) float tile[256];
-    __global__ void k() {
-      fragment<accumulator, 16, 16, 16, float> c;
-      fill_fragment(c, 0);
-      store_matrix_sync(tile, c, 16, mem_row_major);
+  check_refused(R"(__global__ void k(int* d) {
+      asm("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%0}, {%1}, {%0, %1};" : "+r"(d[0]), "+r"(d[1]));
     }
-    int main() { k<<<1, 32>>>(); return cudaDeviceSynchronize(); })",
-                "tensor cores");
-  check_refused(R"(#include <cooperative_groups.h>
-    __global__ void k() { cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block()).sync(); }
-    int main() { k<<<1, 128>>>(); return cudaDeviceSynchronize(); })",
-                "block_tile_memory");
+    int main() { int* d; cudaMallocManaged(&d, 8); k<<<1, 32>>>(d); return cudaDeviceSynchronize(); })",
+                "mma.sync.aligned.m8n8k32");
 }
 
 TEST_CASE(

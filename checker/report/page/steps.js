@@ -24,7 +24,7 @@ function unpackMove(move, block) {
     place: block.places[move.place],
     parts: lanes.map((lane, slot) => ({
                        lane,
-                       thread: move.warp * warpSize + lane,
+                       thread: move.warp * warpSize + (move.issuer ?? lane),
                        index: indexAt(slot),
                        value: values[slot]
                      })),
