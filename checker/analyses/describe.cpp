@@ -19,6 +19,9 @@ std::string position(const sim::Dim3& size, std::uint64_t index) {
 
 Site site_of(const sim::Warp& warp, const sim::Op& op, std::string label) {
   Site site{std::move(label), warp.program().sources[op.source].lines, warp.launch().launched_at};
+  site.is_often_wrapped = op.kind == sim::Op::issue || op.kind == sim::Op::wait || op.matrix ||
+                          op.is(sim::Op::asynchronous) || op.is(sim::Op::of_tile) ||
+                          (op.is(sim::Op::helper) && !op.opcode.empty());
   for (const sim::Op* call : warp.callers()) {
     const auto& lines = warp.program().sources[call->source].lines;
     site.lines.insert(site.lines.end(), lines.begin(), lines.end());
@@ -52,6 +55,10 @@ std::string threads_name(const sim::Warp& warp, sim::Mask lanes) {
   if (first == last) return "thread " + name(first);
   if (sim::count(lanes) == last - first + 1)
     return fmt::format("threads {} to {}", name(first), name(last));
+  // Adding the lowest bit clears the first run.
+  if (const sim::Mask rest = lanes & (lanes + sim::bit(first));
+      sim::count(lanes) > 2 && (rest & (rest + (rest & -rest))) == 0)
+    return threads_name(warp, lanes & ~rest) + ", and " + threads_name(warp, rest);
   const unsigned second = sim::first_lane(lanes & (lanes - 1));
   if (second == last) return fmt::format("threads {} and {}", name(first), name(last));
   return fmt::format("threads {}, {}, ... {}", name(first), name(second), name(last));

@@ -63,8 +63,8 @@ bool copies_struct(const sim::Program& program, const Op& load) {
          std::ranges::all_of(DataFlow::of(program).uses(load), is_stored);
 }
 
-Advice unwritten_advice(const Region& region, std::size_t offset) {
-  if (region.kind == Region::shared) return Advice::uninitialized_shared;
+Advice unwritten_advice(const sim::Program& program, const Region& region, std::size_t offset) {
+  if (region.kind == Region::shared) return advice_on_shared(program);
   if (region.pitch == region.row_bytes) return Advice::usual;
   return offset % region.pitch >= region.row_bytes ? Advice::pitch_ignored : Advice::pitched_rows;
 }
@@ -98,6 +98,7 @@ void Initialisation::on_block_start(const sim::Block& block) {
   for (const sim::Warp& warp : block.warps()) {
     wipe(warp.stack());
     warp.shadow.get<Registers>().clear();
+    if (!warp.program().matrices.empty()) unset_accumulators(warp);
   }
 }
 
@@ -124,7 +125,7 @@ State Initialisation::load(const Access& access, unsigned lane, std::size_t offs
   return origin(op, harmless, [&] {
     Diagnostic diagnostic{
         .id = region.kind == Region::local ? Id::uninitialized_local : Id::uninitialized,
-        .advice = unwritten_advice(region, offset),
+        .advice = unwritten_advice(program, region, offset),
         .arguments = {{"who", subject(access.warp, lane)},
                       {"verb", verb(op.kind)},
                       {"memory", memory_name(region)},
@@ -214,6 +215,10 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
   auto& registers = warp.shadow.get<Registers>();
   if (registers.clean()) return;  // Another observer is tracing it.
   if (op.matrix) return follow_matrix(warp, op);
+  const auto is_defined = [&](sim::Reg reg) { return registers.is_defined(warp, reg); };
+  if (std::ranges::all_of(op.in, is_defined) && std::ranges::all_of(op.out, is_defined) &&
+      (!op.guarded || is_defined(op.guard)))
+    return;
   const bool first_input_decides = op.kind == Op::jump_table || op.is_access();
   const auto matters = [&](State state) {
     return state >= first_origin && !origins_[state - first_origin].harmless;

@@ -46,6 +46,7 @@ class Initialisation : public sim::Observer {
                     std::size_t offset, State state);
   void start_work(const sim::Access& access);
   void copy_pieces(const sim::Access& access);
+  void unset_accumulators(const sim::Warp& warp);
   static void follow_matrix(const sim::Warp& warp, const sim::Op& op);
 
   Diagnostics& diagnostics_;

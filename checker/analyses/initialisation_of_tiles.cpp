@@ -1,4 +1,7 @@
 // How unset values pass through asynchronous copies and matrix instructions.
+#include <set>
+
+#include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
 #include "analyses/initialisation_tables.hpp"
 
@@ -31,14 +34,61 @@ void set_results(const sim::Warp& warp, const sim::Op& op, StateOf state_of) {
   });
 }
 
+// Registers that a product adds to, and that nothing before it in the code writes.
+struct FreshAccumulators {
+  std::optional<std::map<sim::Reg, const sim::Op*>> products;
+};
+
+std::map<sim::Reg, const sim::Op*> fresh_accumulators(const sim::Program& program) {
+  std::map<sim::Reg, const sim::Op*> found;
+  std::set<std::pair<const sim::Op*, unsigned>> seen;
+  for (const sim::Op& product : program.ops) {
+    const sim::MatrixOp* matrix = product.matrix;
+    if (!matrix || matrix->depth == 0 || product.routine != 0) continue;
+    const sim::Reg adds = product.in[matrix->c.first - 1];
+    if (matrix->by_warpgroup && sim::is_constant(adds) && program.constant(adds) == 0) continue;
+    std::vector<std::pair<const sim::Op*, unsigned>> open;
+    for (unsigned i = 0; i < matrix->c.registers; ++i)
+      open.emplace_back(&product, matrix->c.first + i);
+    while (!open.empty()) {
+      const auto [reader, input] = open.back();
+      open.pop_back();
+      if (sim::is_constant(reader->in[input]) || !seen.emplace(reader, input).second) continue;
+      const std::vector<const sim::Op*> writers = DataFlow::of(program).writers(*reader, input);
+      if (writers.empty() || writers.front() >= reader) found.emplace(reader->in[input], &product);
+      for (const sim::Op* writer : writers)
+        if (writer->opcode == "mov")
+          for (unsigned i = 0; i < writer->in.size(); ++i) open.emplace_back(writer, i);
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+void Initialisation::unset_accumulators(const sim::Warp& warp) {
+  auto& products = warp.program().shadow.get<FreshAccumulators>().products;
+  if (!products) products = fresh_accumulators(warp.program());
+  for (const auto& [reg, product] : *products) {
+    const State state = origin(*product, false, [&, op = product] {
+      return Diagnostic{.id = Id::unset_accumulator,
+                        .arguments = {{"who", subject(warp, 0)}},
+                        .sites = {site_of(warp, *op)}};
+    });
+    for (unsigned lane = 0; lane < sim::warp_size; ++lane)
+      warp.shadow.get<Registers>().set(warp, reg, lane, state);
+  }
+}
 
 // A spare row of A spoils only that row of the result, and a spare column of B only that column.
 void Initialisation::follow_matrix(const sim::Warp& warp, const sim::Op& op) {
   const sim::MatrixOp& matrix = *op.matrix;
   auto& registers = warp.shadow.get<Registers>();
-  if (std::ranges::all_of(op.in, [&](sim::Reg reg) { return registers.is_defined(warp, reg); })) {
+  const bool adds = !matrix.by_warpgroup || (warp.in(op, matrix.c.first - 1)[0] & 1);
+  if (std::ranges::all_of(adds ? op.in : op.in.first(matrix.c.first),
+                          [&](sim::Reg reg) { return registers.is_defined(warp, reg); })) {
     for (const sim::Reg reg : op.out) registers.define(warp, reg);
+    if (!adds) registers.clear_if_defined();
     return;
   }
   const auto gather = [&](const sim::Fragment& fragment, auto note) {
@@ -54,8 +104,7 @@ void Initialisation::follow_matrix(const sim::Warp& warp, const sim::Op& op) {
   gather(matrix.a, [&](unsigned cell, State state) { spoil(rows[cell / matrix.depth], state); });
   gather(matrix.b,
          [&](unsigned cell, State state) { spoil(columns[cell % matrix.columns], state); });
-  if (!matrix.by_warpgroup || (warp.in(op, matrix.c.first - 1)[0] & 1))
-    gather(matrix.c, [&](unsigned cell, State state) { cells[cell] = state; });
+  if (adds) gather(matrix.c, [&](unsigned cell, State state) { cells[cell] = state; });
   cells[size] = defined;
   set_results(warp, op, [&](unsigned cell, State /*old*/) {
     return std::max({cells[cell], rows[cell / matrix.columns], columns[cell % matrix.columns]});
@@ -69,7 +118,8 @@ State Initialisation::unset_piece(const sim::Access& access, const Region& regio
   return origin(op, false, [&] {
     Diagnostic diagnostic{
         .id = Id::uninitialized,
-        .advice = region.kind == Region::shared ? Advice::uninitialized_shared : Advice::usual,
+        .advice =
+            region.kind == Region::shared ? advice_on_shared(access.warp.program()) : Advice::usual,
         .arguments = {{"who", subject(access.warp, access.thread_lane(lane))},
                       {"verb", op.opcode == "wgmma" ? verb(op) : "starts a copy that reads"},
                       {"memory", memory_name(region)}},

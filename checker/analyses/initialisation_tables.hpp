@@ -21,6 +21,15 @@ inline bool all_are(const State* states, std::size_t count, State state) {
   return different == 0;
 }
 
+inline Advice advice_on_shared(const sim::Program& program) {
+  const auto copies_in = [](const sim::Op& op) {
+    return op.is(sim::Op::asynchronous) && op.kind == sim::Op::store &&
+           op.space != ptx::Space::global;
+  };
+  return std::ranges::any_of(program.ops, copies_in) ? Advice::unset_or_not_copied
+                                                     : Advice::uninitialized_shared;
+}
+
 // One state for each byte of a region; none while they are all the same.
 class Bytes {
  public:
@@ -55,6 +64,11 @@ class Registers {
 
   bool clean() const { return rows_.empty(); }
   void clear() { rows_.clear(); }
+  void clear_if_defined() {
+    if (std::ranges::all_of(
+            rows_, [](const Row& row) { return all_are(row.data(), row.size(), defined); }))
+      clear();
+  }
   State get(const sim::Warp& warp, sim::Reg reg, unsigned lane) const {
     const std::size_t row = std::size_t{warp.register_base()} + reg;
     return row < rows_.size() ? rows_[row][lane] : defined;  // Constants lie beyond every row.

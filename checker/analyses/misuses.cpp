@@ -1,16 +1,42 @@
 #include "analyses/misuses.hpp"
 
+#include <algorithm>
+
 #include "analyses/describe.hpp"
 
 namespace lab::analyses {
 namespace {
 
+bool is_in_pipeline(const sim::Warp& warp, const sim::Op& op) {
+  return std::ranges::any_of(site_of(warp, op).lines, [](const sim::SourceLine& line) {
+    return line.first.ends_with("/cuda/pipeline");
+  });
+}
+
+// One with a count is the likelier to be wrong.
+const sim::Op* barrier_that_holds_others(const sim::Block& block) {
+  const sim::Op* found = nullptr;
+  for (const sim::Warp& warp : block.warps())
+    if (const sim::Op* op = warp.barrier_waited_at(); op && (!found || found->is(sim::Op::aligned)))
+      found = op;
+  return found;
+}
+
+Advice arrivals_advice(const sim::Warp& warp, const sim::Mbarrier& barrier) {
+  if (is_in_pipeline(warp, *warp.stall().op)) return Advice::pipeline_unbalanced;
+  const bool has_none = barrier.missing_arrivals() == barrier.count;
+  if (const sim::Op* last = barrier.arrived_by;
+      has_none && !barrier.due.empty() && last && last->opcode == "cp" && last->mode == 0)
+    return Advice::copy_arrival_needs_noinc;
+  if (barrier_that_holds_others(warp.block())) return Advice::arrivals_held_elsewhere;
+  return has_none ? Advice::no_arrivals : Advice::usual;
+}
+
 void explain_stall(const sim::Warp& warp, const sim::Mbarrier& barrier, Diagnostic& diagnostic) {
   const bool lacks_bytes = barrier.pending == 0;
   diagnostic.id = lacks_bytes ? Id::bytes_never_complete : Id::phase_never_completes;
   if (lacks_bytes && barrier.bytes_brought == 0) diagnostic.advice = Advice::no_bytes_brought;
-  if (!lacks_bytes && barrier.missing_arrivals() == barrier.count)
-    diagnostic.advice = Advice::no_arrivals;
+  if (!lacks_bytes) diagnostic.advice = arrivals_advice(warp, barrier);
   diagnostic.arguments.insert(
       {{"phase", std::to_string(barrier.phase)},
        {"parity", std::to_string(barrier.phase % 2)},
@@ -27,6 +53,8 @@ void explain_stall(const sim::Warp& warp, const sim::Mbarrier& barrier, Diagnost
               : add(barrier.initialized_by, "sets the count");
   lacks_bytes ? add(barrier.brought_by, "brings bytes")
               : add(barrier.arrived_by, "the latest arrival");
+  if (diagnostic.advice == Advice::arrivals_held_elsewhere)
+    add(barrier_that_holds_others(warp.block()), "others wait here");
 }
 
 }  // namespace

@@ -21,6 +21,27 @@ bool is_indexed_by_rows(const std::string& array, const std::vector<Location>& l
   });
 }
 
+// They come last, since a finding is known by its first lines.
+void add_callers(const std::vector<protocol::Site>& sites, const Program& program,
+                 std::vector<Location>& locations) {
+  for (const protocol::Site& site : sites) {
+    std::optional<Location> inner;
+    for (const protocol::SourceLine& line :
+         site.is_often_wrapped ? site.lines : std::vector<protocol::SourceLine>{}) {
+      std::vector<Location> own = program.locate(std::vector{protocol::Site{.lines = {line}}});
+      if (own.empty()) continue;
+      if (inner && std::ranges::none_of(locations, [&](const Location& shown) {
+            return same_line(shown, own[0]);
+          })) {
+        own[0].label = site.label.empty() ? "calls line " + std::to_string(inner->line)
+                                          : site.label + ", by this call";
+        locations.push_back(own[0]);
+      }
+      inner = own[0];
+    }
+  }
+}
+
 Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
   std::vector<Location> locations = program.locate(diagnostic.sites);
   const std::string source = diagnostic.element ? program.text_around(locations) : "";
@@ -44,6 +65,7 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
     words.advice +=
         " (The lab counts the whole struct that holds this array, so the array itself "
         "is smaller than that.)";
+  add_callers(diagnostic.sites, program, locations);
   return {.kind = words.kind,
           .title = words.title,
           .message = words.message,

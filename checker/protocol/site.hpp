@@ -27,7 +27,8 @@ struct Site {
   std::string label = {};  // Its part in a diagnostic, where that is not plain: "allocated here".
   std::vector<SourceLine> lines = {};
   HostStack addresses = {};
-  LAB_FIELDS(label, lines, addresses)
+  bool is_often_wrapped = false;  // In a function of one line, so its callers are shown too.
+  LAB_FIELDS(label, lines, addresses, is_often_wrapped)
 };
 
 }  // namespace lab::protocol

@@ -59,7 +59,8 @@ class Warp {
   Mask running() const { return path_.lanes; }
   const std::vector<Lanes>& registers() const { return registers_; }  // Of every frame.
   std::uint64_t fingerprint() const;  // Of where its lanes are, between two turns.
-  Mask ready_lanes() const;           // Then, those that wait for nothing.
+  const Op* barrier_waited_at() const;
+  Mask ready_lanes() const;  // Then, those that wait for nothing.
   const Stall& stall() const { return stall_; }
   ShadowState shadow;
   WarpAsync async;

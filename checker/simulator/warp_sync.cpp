@@ -135,6 +135,11 @@ Mask Warp::pass_barrier(unsigned id, unsigned arrived, unsigned votes) {
   return waited;
 }
 
+const Op* Warp::barrier_waited_at() const {
+  const auto waiting = std::ranges::find(paths_, Path::at_barrier, &Path::state);
+  return waiting == paths_.end() ? nullptr : &waiting_op(*waiting);
+}
+
 void Warp::report_deadlock(bool collectives_only) {
   for (const Path& path : paths_) {
     const bool collective = path.state == Path::at_collective;

@@ -275,6 +275,14 @@ TEST_CASE("what the simulator lacks stops the run with its name, and is no findi
     }
     int main() { int* d; cudaMallocManaged(&d, 8); k<<<1, 32>>>(d); return cudaDeviceSynchronize(); })",
                 "mma.sync.aligned.m8n8k32");
+  const std::string wide_tile = R"(#include <cooperative_groups.h>
+    __global__ void k() { cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block()).sync(); }
+    int main() { k<<<1, 128>>>(); return cudaDeviceSynchronize(); })";
+  CHECK(run_text(wide_tile).status == 0);
+  const Result older = run_text(wide_tile, {"--arch", "75"});
+  CHECK(older.status == 3);
+  CHECK_SAYS(older.text, "block_tile_memory");
+  CHECK_SAYS(run_text("int main() {}", {"-lcublas"}).text, "does not have the library cuBLAS");
 }
 
 TEST_CASE(

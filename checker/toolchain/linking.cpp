@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/nvcc.hpp"
+#include "toolchain/unsupported.hpp"
 
 namespace lab::toolchain {
 namespace {
@@ -58,14 +59,7 @@ Compiled link_objects(const std::vector<Program>& objects, const CompileOptions&
   return {Program(stagings, binary, target, folder), {}};
 }
 
-}  // namespace
-
-Compiled compile_program(const std::vector<fs::path>& files, CompileOptions options) {
-  options.executable = true;
-  // Plain nvcc would need -lcuda too, but a tensor map is all that most programs want of it.
-  for (const fs::path& file : files)
-    if (support::read_file(file).value_or("").find("cuTensorMapEncode") != std::string::npos)
-      options.libraries.emplace_back("cuda");
+Compiled compile_and_link(const std::vector<fs::path>& files, CompileOptions options) {
   if (files.size() == 1 && !options.relocatable) return compile(files[0], options);
 
   options.object = true;
@@ -85,7 +79,21 @@ Compiled compile_program(const std::vector<fs::path>& files, CompileOptions opti
     options.architecture = *architectures.begin();
   else
     return link_objects(objects, options);
-  return compile_program(files, options);
+  return compile_and_link(files, options);
+}
+
+}  // namespace
+
+Compiled compile_program(const std::vector<fs::path>& files, CompileOptions options) {
+  options.executable = true;
+  try {
+    return compile_and_link(files, options);
+  } catch (const Unsupported& lack) {
+    // Plain nvcc would need -lcuda too, but a tensor map is all that most programs want of it.
+    if (lack.finding.message.find("the driver API") == std::string::npos) throw;
+  }
+  options.libraries.emplace_back("cuda");
+  return compile_and_link(files, options);
 }
 
 }  // namespace lab::toolchain

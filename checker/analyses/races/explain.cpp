@@ -218,6 +218,13 @@ void report_race(const Conflict& c, Diagnostics& diagnostics) {
     race.sites.insert(race.sites.begin() + 2,
                       {site_of(warp, *wait->read, "waits"),
                        site_of(warp, warp.program().ops[wait->write.pc], "hands over")});
+  const auto is_relaxed_arrival = [](const Op& op) {
+    return op.opcode == "barrier" && op.order == Order::relaxed;
+  };
+  if (c.access.region.owner && warp.block().cluster().barrier().phase != 0 &&
+      (race.advice == Advice::no_cluster_barrier || race.advice == Advice::no_barrier) &&
+      std::ranges::any_of(warp.program().ops, is_relaxed_arrival))
+    race.advice = Advice::relaxed_cluster_barrier;
   if (c.access.async && c.earlier.op.kind == Op::load && c.access.region.owner) {
     const Op* stale = nullptr;
     race.advice = refill_advice(*c.access.async->work, c.record, stale);

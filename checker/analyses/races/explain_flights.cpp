@@ -28,8 +28,18 @@ Cause group_cause(const EarlyAccess& early, Diagnostic& diagnostic) {
   const bool is_bulk = work.kind == AsyncWork::bulk_copy;
   const GroupWaits::Latest& wait = work.warp->shadow.get<GroupWaits>().by_kind[work.kind];
   if (ending_of(early)) return {Advice::wait_covers_one_thread, wait.op, "its own thread waits"};
-  if (!wait.op || wait.time <= work.shadow.get<Flight>().start.time)
+  const sim::Warp& warp = early.access.warp;
+  const bool is_own = work.warp == &warp && early.work_lane == early.access.thread_lane(early.lane);
+  if (!wait.op || wait.time <= work.shadow.get<Flight>().start.time) {
+    // The copy's thread may be about to make the wait that this one has just made, or that it made
+    // last time.
+    const GroupWaits::Latest& own = warp.shadow.get<GroupWaits>().by_kind[work.kind];
+    const sim::Op* other = own.time > warp.block().shadow.get<BlockOrder>().synced ? own.op
+                           : is_bulk                                               ? wait.op
+                                                                                   : nullptr;
+    if (!is_own && other) return {Advice::wait_covers_one_thread, other, "waits"};
     return {!is_bulk ? Advice::no_wait_for_copy : Advice::no_wait_for_bulk_copy};
+  }
   const std::uint32_t age = wait.committed[early.work_lane] - work.group[early.work_lane];
   if (age == 0) return {Advice::copy_not_committed, wait.op, "waits"};
   if (age > wait.op->offset)
@@ -37,7 +47,8 @@ Cause group_cause(const EarlyAccess& early, Diagnostic& diagnostic) {
             wait.op, "waits"};
   diagnostic.arguments.insert(
       {{"left", std::to_string(wait.op->offset)}, {"needed", std::to_string(age - 1)}});
-  return {Advice::too_few_groups, wait.op, "waits for too little"};
+  return {is_own || is_bulk ? Advice::too_few_groups : Advice::too_few_groups_or_early_refill,
+          wait.op, "waits"};
 }
 
 Cause mbarrier_cause(const EarlyAccess& early, Diagnostic& diagnostic) {
@@ -60,6 +71,18 @@ Cause mbarrier_cause(const EarlyAccess& early, Diagnostic& diagnostic) {
   if (wait.op && wait.record.time > work.shadow.get<Flight>().start.time)
     return {Advice::refill_needs_mbarrier};
   return {wait.op ? Advice::no_wait_or_early_refill : Advice::no_mbarrier_wait};
+}
+
+Cause product_cause(const EarlyAccess& early) {
+  const AsyncWork* copy = early.access.async ? early.access.async->work.get() : nullptr;
+  const sim::Op* stale = nullptr;
+  if (copy && copy->barrier) {
+    const Advice advice = refill_advice(*copy, early.work.shadow.get<Flight>().start, stale);
+    if (advice != Advice::refill_needs_mbarrier)
+      return {advice, stale, "waits for the wrong phase"};
+  }
+  const bool is_remote = &early.work.warp->block() != &early.access.warp.block();
+  return {is_remote && copy ? Advice::product_of_another_block : Advice::product_still_reads};
 }
 
 Advice plain_refill_advice(const AsyncWork& work) {
@@ -98,13 +121,13 @@ Diagnostic explain(const EarlyAccess& early) {
                     {"memory", memory_name(access.region)}},
       .sites = {site_of(warp, access.op, verb(access.op)),
                 {is_product ? "starts the wgmma" : "starts the copy",
-                 warp.program().sources[work.op->source].lines, warp.launch().launched_at}},
+                 warp.program().sources[work.op->source].lines, warp.launch().launched_at, true}},
       .element =
           element_of(warp, access.op, access.region, std::int64_t(access.offsets[early.lane]))};
 
-  Cause cause{Advice::product_still_reads};
-  if (!is_product)
-    cause = work.barrier ? mbarrier_cause(early, diagnostic) : group_cause(early, diagnostic);
+  Cause cause = is_product     ? product_cause(early)
+                : work.barrier ? mbarrier_cause(early, diagnostic)
+                               : group_cause(early, diagnostic);
   const bool refills = access.async && access.op.kind != sim::Op::load && early.work_writes &&
                        !access.region.is_global();
   if (refills && cause.advice != Advice::wrong_phase) cause = {Advice::two_copies_to_one_place};

@@ -116,6 +116,10 @@ void add_claim(Bucket& bucket, const sim::Access& access, const Flight& flight, 
 
 }  // namespace
 
+bool knows_phase_ended(const sim::Phased& object, std::int64_t phase, const Thread& thread) {
+  return knows_phase(object, phase, thread) != Known::not_yet;
+}
+
 void Flights::on_launch(const sim::Launch& launch) {
   static std::uint64_t launches = 0;  // Of all such observers, since a region outlives one.
   launch_ = ++launches;
@@ -264,13 +268,16 @@ void Flights::on_signal(const sim::Signal& signal) {
     warp.shadow.get<GroupWaits>().by_kind[kind] = {&signal.op, order_.now(),
                                                    warp.async.copies[kind].committed()};
   }
+  if (signal.kind == sim::Signal::arrival && signal.barrier &&
+      signal.barrier->region->owner == &warp.block())
+    signal.barrier->shadow.get<Witnesses>().by_warp[warp.index()].arrived_in = signal.phase;
   if (signal.kind != sim::Signal::wait || signal.object == &warp.block().cluster().barrier())
     return;
   auto& witnesses = signal.object->shadow.get<Witnesses>();
   Witnesses::Latest& latest = witnesses.by_warp[warp.index()];
   const Record record = order_.record(warp, signal.op, signal.lanes);
   const bool repeats = signal.phase == latest.phase && (signal.lanes & ~latest.record.lanes) == 0;
-  latest = {&signal.op, record, signal.phase, repeats || signal.phase < 0};
+  latest = {&signal.op, record, signal.phase, latest.arrived_in, repeats || signal.phase < 0};
   if (latest.is_stale) return;
   witnesses.by_phase[signal.phase].push_back(record);
   if (witnesses.by_phase.size() > phases_kept)

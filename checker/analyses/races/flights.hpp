@@ -26,6 +26,7 @@ struct Witnesses {
     const sim::Op* op = nullptr;
     Record record{};
     std::int64_t phase = -1;
+    std::int64_t arrived_in = -1;
     bool is_stale = false;  // It told its lanes nothing new.
   };
 
@@ -33,6 +34,8 @@ struct Witnesses {
   std::int64_t forgotten = -1;
   std::array<Latest, protocol::card::threads_per_block / sim::warp_size> by_warp{};
 };
+
+bool knows_phase_ended(const sim::Phased& object, std::int64_t phase, const Thread& thread);
 
 // A warp's latest wait for each kind of copy.
 struct GroupWaits {

@@ -1,12 +1,20 @@
 #include "analyses/races/lifetimes.hpp"
 
+#include <algorithm>
+
+#include "analyses/data_flow.hpp"
 #include "analyses/describe.hpp"
+#include "analyses/races/flights.hpp"
 
 namespace lab::analyses {
 namespace {
 
 struct Initialized {
   Record by{};
+};
+
+struct StudiedWaits {
+  std::map<const sim::Op*, bool> is_ignored;
 };
 
 struct Visitors {
@@ -87,6 +95,29 @@ void Lifetimes::check_initialized(const sim::Signal& signal) {
   }
 }
 
+void Lifetimes::check_wait(const sim::Signal& wait) {
+  const sim::Warp& warp = wait.warp;
+  const sim::Mbarrier& barrier = *wait.barrier;
+  const auto [ignored, added] =
+      warp.program().shadow.get<StudiedWaits>().is_ignored.try_emplace(&wait.op);
+  if (added)
+    ignored->second = std::ranges::all_of(
+        DataFlow::of(warp.program()).trace(wait.op, &Use::computes), &Use::computes);
+  const unsigned lane = sim::first_lane(wait.lanes);
+  const bool is_early =
+      !ignored->second && wait.phase > 0 &&
+      barrier.shadow.get<Witnesses>().by_warp[warp.index()].arrived_in < wait.phase &&
+      !knows_phase_ended(barrier, wait.phase - 1, Thread::of(warp, lane));
+  if ((!is_early && !ignored->second) || !diagnostics_.first(&wait.op, this)) return;
+  diagnostics_.add(
+      {.id = is_early ? Id::wait_may_pass_early : Id::wait_result_ignored,
+       .arguments = {{"who", subject(warp, lane)},
+                     {"phase", std::to_string(wait.phase)},
+                     {"before", std::to_string(wait.phase - 1)}},
+       .sites = {site_of(warp, wait.op)},
+       .element = element_of(warp, wait.op, *barrier.region, std::int64_t(barrier.offset))});
+}
+
 void Lifetimes::on_signal(const sim::Signal& signal) {
   const sim::Block& block = signal.warp.block();
   if (signal.kind == sim::Signal::wait && signal.object == &block.cluster().barrier())
@@ -98,6 +129,7 @@ void Lifetimes::on_signal(const sim::Signal& signal) {
     return;
   }
   check_initialized(signal);
+  if (signal.kind == sim::Signal::wait) check_wait(signal);
   if (signal.barrier->region->owner != &block)
     visit(signal.warp, signal.op, *signal.barrier->region, record);
 }

@@ -5,8 +5,8 @@
 
 namespace lab::analyses {
 
-// Finds a use of an mbarrier that may come before its initialisation, and a use of another block's
-// shared memory that may come before that block starts, or after it exits.
+// Finds a use of an mbarrier that may come before its initialisation or its phase, and a use of
+// another block's shared memory that may come before that block starts, or after it exits.
 class Lifetimes : public sim::Observer {
  public:
   Lifetimes(Diagnostics& diagnostics, const HappensBefore& order)
@@ -19,6 +19,7 @@ class Lifetimes : public sim::Observer {
 
  private:
   void check_initialized(const sim::Signal& signal);
+  void check_wait(const sim::Signal& wait);
   void visit(const sim::Warp& warp, const sim::Op& op, const sim::Region& region, Record record);
   void report(Id id, const sim::Warp& warp, const Record& record, const sim::Region& region);
 

@@ -27,14 +27,19 @@ LAB_ADVICE(another_lane_waited,
   "A wait covers only its own thread's copies, and the thread that started this one did not make "
   "it. Let that thread commit and wait.")
 LAB_ADVICE(wait_covers_one_thread,
-  "The thread that started the copy has waited for it, but that tells no other thread. Put a "
-  "__syncthreads() after the wait.")
+  "A wait covers only its own thread's copies, and tells no other thread. So each thread must first "
+  "wait for its copies, and a __syncthreads() must come after that wait and before this line.")
+LAB_ADVICE(too_few_groups_or_early_refill,
+  "The wait's number, {left}, is how many of the newest groups may go on running, and this copy's "
+  "group is among them. If this line is meant to see that copy, the number must be at most {needed}. "
+  "If it is meant to see the older data, the stage is filled again too soon: put a __syncthreads() "
+  "after the reads and before the copy.")
 LAB_ADVICE(no_mbarrier_wait,
-  "This thread has not waited for the copy, and __syncthreads() does not. Wait on the copy's "
+  "The reader has not waited for the copy, and __syncthreads() does not. Let it wait on the copy's "
   "barrier before using the data: with a cuda::barrier's wait(), a pipeline's consumer_wait(), or "
   "mbarrier.try_wait in a loop.")
 LAB_ADVICE(no_wait_or_early_refill,
-  "This thread has not waited for the phase that the copy completes. If it is meant to see the new "
+  "The reader has not waited for the phase that the copy completes. If it is meant to see the new "
   "data, wait for that phase first. If it is meant to see the old, the copy starts too soon: let it "
   "wait until every reader has released the stage.")
 LAB_ADVICE(another_thread_waited,
@@ -62,9 +67,13 @@ LAB_ADVICE(two_copies_to_one_place,
   "first until the earlier copy has ended and every reader has released the stage. If not, check "
   "the index of the destination.")
 LAB_ADVICE(product_still_reads,
-  "A wgmma goes on reading its operands until a wgmma.wait_group covers it. Wait first, and only "
-  "then release the stage, by a barrier or an arrival. After wait_group 1, the newest group's stage "
-  "is still in use: release the one before it.")
+  "A wgmma goes on reading until a wgmma.wait_group covers it, and wait_group 1 leaves the newest "
+  "group running. So each warpgroup that reads a stage must wait first, and then release it, by a "
+  "barrier or an arrival that the writer waits for. If the wgmma is instead meant to see this write, "
+  "it starts too soon: it needs a barrier, or a wait for the copy, before it.")
+LAB_ADVICE(product_of_another_block,
+  "A multicast overwrites the stage in every block that it goes to. So the readers of all those "
+  "blocks must release it to this one, each after its wgmma.wait_group.")
 LAB_ADVICE(refill_needs_barrier,
   "No barrier lies between the read and the copy. If the read is meant to see the old data, the "
   "stage is filled again too soon: put a __syncthreads() after the reads and before the copy. If "
@@ -77,6 +86,9 @@ LAB_ADVICE(no_mbarrier_between,
   "No barrier lies between the two. With an mbarrier, the first thread must arrive after its "
   "access, and the second must wait for that same phase before its own. An arrival covers only its "
   "own thread, unless a __syncwarp() or a barrier comes before it.")
+LAB_ADVICE(unset_or_not_copied,
+  "If a copy is meant to fill it, this may come before the copy: mend any other finding first, and "
+  "check the wait. If not, check that some thread writes or copies this very cell.")
 LAB_DIAGNOSTIC(exit_during_copy, finding, "race", "a block that exits during a copy",
   "All the threads of {block} exit while this copy may still be {use} {array}.",
   "The next block then gets that shared memory. Before it exits, the thread that started the copy "
@@ -105,6 +117,10 @@ LAB_ADVICE(product_not_committed,
 LAB_ADVICE(too_few_product_groups,
   "The wait's number, {left}, is how many of the newest groups may go on running, and this wgmma's "
   "group is among them. Call wgmma.wait_group 0 before using its registers.")
+LAB_DIAGNOSTIC(unset_accumulator, finding, "uninitialized", "an accumulator that nothing has set",
+  "{who} adds a product to an accumulator that nothing has set.",
+  "Start it at zero before the loop: with fill_fragment(c, 0), or `= {{}}` for an array. A first "
+  "wgmma may instead have 0 for scale-d.")
 LAB_DIAGNOSTIC(no_wgmma_fence, finding, "race", "a wgmma with no fence before it",
   "{who} starts a wgmma, and its warp has made no wgmma.fence.",
   "The fence makes the registers ready for the tensor cores. Put wgmma.fence.sync.aligned before "
@@ -140,6 +156,15 @@ LAB_ADVICE(remote_mbarrier_not_ready,
 LAB_DIAGNOSTIC(mbarrier_not_ready, finding, "race", "an mbarrier that may not be initialised yet",
   "{who} uses {element}, and nothing makes that wait until it is initialised.",
   "Put a __syncthreads() after the initialisation.")
+LAB_DIAGNOSTIC(wait_result_ignored, finding, "barrier", "a wait whose result is ignored",
+  "{who} tries to wait on {element}, and goes on whatever the answer.",
+  "mbarrier.try_wait gives up after a while, and test_wait does not wait at all. Repeat it in a "
+  "loop until it gives true.")
+LAB_DIAGNOSTIC(wait_may_pass_early, finding, "race", "a wait that may pass two phases early",
+  "{who} waits for phase {phase} of {element}, and nothing makes it come after the end of phase {before}.",
+  "A wait knows only the parity, so until that earlier phase has ended, it passes at once. A thread "
+  "that skips a phase must come after one that has waited for it, by a barrier. Consumers that take "
+  "turns need such a barrier between their turns.")
 LAB_DIAGNOSTIC(bad_mbarrier_count, finding, "barrier", "an mbarrier with an impossible count",
   "{who} initialises {element} for {count} arrivals.",
   "The count is how many arrivals end a phase. It must be from 1 to 1048575.")
@@ -162,6 +187,17 @@ LAB_DIAGNOSTIC(phase_never_completes, finding, "barrier", "deadlock at an mbarri
   "and no thread is left to make the rest.",
   "The count must be the number of arrivals in one phase: one for each thread that arrives, not "
   "for each that waits.")
+LAB_ADVICE(arrivals_held_elsewhere,
+  "Other threads wait at the barrier shown. If they are the ones that should arrive here, mend that "
+  "barrier first: every thread that it counts must come to it. If not, check that the count "
+  "is the number of arrivals in one phase, and that the parity starts at 0 for data, or 1 for an empty stage.")
+LAB_ADVICE(pipeline_unbalanced,
+  "Each stage goes round four calls: producer_acquire, producer_commit, consumer_wait and "
+  "consumer_release. Every thread of each role must make each one once for a stage, and no more "
+  "stages may be acquired and not yet released than the pipeline has.")
+LAB_ADVICE(copy_arrival_needs_noinc,
+  "A plain cp.async.mbarrier.arrive adds one to the count and then takes it off, so it is no arrival. "
+  "Write .noinc after `arrive`, or let the thread also arrive by itself.")
 LAB_ADVICE(no_arrivals,
   "Either nobody arrives, or the wait asks for the wrong phase: parity {parity} is that of the "
   "phase that has not yet happened. A first phase has parity 0. So a wait for data starts with 0, "
@@ -197,6 +233,10 @@ LAB_DIAGNOSTIC(box_misaligned, finding, "misaligned", "misaligned tensor copy",
   "{who} starts a tensor copy at {element}, which is {past} bytes past a multiple of 128.",
   "Declare the array with alignas(128), or alignas(1024) for a swizzle, and keep each stage a "
   "multiple of that. An extern array needs it too, if other shared variables come before it.")
+LAB_DIAGNOSTIC(swizzle_starts_midway, note, "wrong-result", "a swizzled tile that starts within its pattern",
+  "{who} starts a swizzled copy at {element}, which is {past} bytes past a multiple of {period}.",
+  "The pattern follows the address, not the tile's own rows. Code that undoes it by the row's "
+  "number then gets the wrong columns. Align each tile to {period} bytes.")
 LAB_DIAGNOSTIC(box_corner_misaligned, finding, "misaligned", "misaligned tensor copy",
   "{who} starts a tensor copy whose first coordinate is {corner}.",
   "A box must start at a multiple of 16 bytes, so that must be a multiple of {step}. The first "
@@ -218,7 +258,8 @@ LAB_ADVICE(tile_misaligned,
   "Each row of a tile must start at a multiple of 16 bytes. So the stride must be a multiple of 8 "
   "halves or 4 floats, padding included, and a shared array needs alignas(32).")
 LAB_DIAGNOSTIC(descriptor_overrun, finding, "out-of-bounds", "out of bounds in {memory}",
-  "{who} starts a wgmma whose descriptor reaches {element}, but {array} has only {size} bytes.",
+  "{who} starts a wgmma whose descriptor reaches outside its array. The nearest is {array}, which "
+  "has only {size} bytes, and this is {element}.",
   "A descriptor holds its address and its two offsets divided by 16. The stride offset is from "
   "one group of 8 rows to the next. A swizzled tile needs alignas(1024).")
 
@@ -226,6 +267,9 @@ LAB_DIAGNOSTIC(descriptor_overrun, finding, "out-of-bounds", "out of bounds in {
 LAB_ADVICE(no_cluster_barrier,
   "__syncthreads() orders only one block. Between a write and another block's use of it, all the "
   "cluster's threads must meet at cluster.sync().")
+LAB_ADVICE(relaxed_cluster_barrier,
+  "A cluster's barrier must lie between the two, and one with .relaxed on its arrival orders no "
+  "memory. Use cluster.sync(), or leave .relaxed out.")
 LAB_DIAGNOSTIC(block_may_not_have_started, finding, "race", "shared memory of a block that may not have started",
   "{who} reaches {array} of {other}, and nothing shows that {other} has started.",
   "Call cluster.sync() before the first use of another block's shared memory.")

@@ -67,6 +67,16 @@ class BulkCopy {
                 tile.region,
                 s64(tile.offset)},
                Outcome::misaligned_address);
+    if (const unsigned period = 8U * map_.swizzle_bytes;
+        period != 0 && tile.address() % period != 0)
+      warp_.machine().notify(&Observer::on_misuse,
+                             Misuse{warp_,
+                                    op_,
+                                    lane_,
+                                    Id::swizzle_starts_midway,
+                                    {{"past", s64(tile.address() % period)}, {"period", period}},
+                                    tile.region,
+                                    s64(tile.offset)});
     const std::size_t pitch = std::max<std::size_t>(row_bytes, map_.swizzle_bytes);
     room_at(tile, (rows - 1) * pitch + row_bytes);
     for (std::size_t row = 0; row < rows; ++row) plan_row(row, tile.address() + row * pitch, loads);

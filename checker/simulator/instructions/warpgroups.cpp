@@ -67,7 +67,8 @@ void read_operand(Warp& warp, const Op& op, bool is_b, AsyncAccess& async, Cells
   const unsigned line_step = is_b ? 1 : matrix.depth;
   const unsigned depth_step = is_b ? matrix.columns : 1;
   const unsigned step = transposed ? line_step : depth_step;
-  const Region* region = locate(warp, access, 0, descriptor.start()).region;
+  const Region* region = warp.block().shared_near(descriptor.start());
+  if (!region || region->size == 0) region = locate(warp, access, 0, descriptor.start()).region;
   async.is_b = is_b;
   async.lines = transposed ? 8 : 1;
 

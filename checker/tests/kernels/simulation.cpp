@@ -23,6 +23,7 @@ std::string prologue() {
     mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %v, 0;
     mul.wide.u32 %own, %t, 4; add.s64 %own, %own, data;
     shr.u32 %r0, %t, 5;
+    mov.f32 %f0, 0.; mov.f32 %f1, 0.; mov.f32 %f2, 0.; mov.f32 %f3, 0.;
     .reg .b32 %cell; mad.lo.u32 %cell, %t, 4, tile;
     .reg .b64 %descriptor; shr.u64 %descriptor, tile, 4; or.b64 %descriptor, %descriptor, 0x1000080000;
   )";
