@@ -14,7 +14,7 @@ using namespace unset;
 template <class Visit>
 void each_register(const sim::Fragment& fragment, Visit visit) {
   std::vector<unsigned> cells(fragment.per_register);
-  for (unsigned reg = fragment.registers; reg-- > 0;) {
+  for (unsigned reg = 0; reg < fragment.registers; ++reg) {
     for (unsigned lane = 0; lane < sim::warp_size; ++lane) {
       for (unsigned i = 0; i < cells.size(); ++i) cells[i] = fragment.cells_of(reg, i)[lane];
       visit(fragment.first + reg, lane, cells);

@@ -2,7 +2,7 @@ subdir('catalog')
 subdir('grading')
 
 # What needs no judge, so that the tests can link it.
-course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: '-ffp-contract=off', dependencies: [checker, fmt, json])
+course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: '-ffp-contract=off', override_options: 'optimization=3', dependencies: [checker, fmt, json])
 
 # Linked whole, since lessons' cases call it. References must round as they are written.
 course = static_library(

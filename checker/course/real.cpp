@@ -12,6 +12,12 @@ constexpr double function_error = 8;    // CUDA's fast functions lose a few plac
 
 thread_local double doubt = 0;
 
+// std::ilogb, without its call for the usual numbers.
+int exponent_of(double magnitude) {
+  return std::isnormal(magnitude) ? int(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023
+                                  : std::ilogb(magnitude);
+}
+
 }  // namespace
 
 Real Real::about(double value, double tolerance) {
@@ -44,7 +50,7 @@ Real& Real::operator*=(const Real& other) {
   const double product = value_ * other.value_;
   const double magnitude = magnitude_ * other.magnitude_;
   const int grain = grain_ + other.grain_;
-  const int needed = magnitude == 0 ? 0 : std::ilogb(std::min(magnitude, 1e300)) + 1 - grain;
+  const int needed = magnitude == 0 ? 0 : exponent_of(std::min(magnitude, 1e300)) + 1 - grain;
   const double mine = error();
   const double theirs = other.error();
   peak_ = std::max({peak_, other.peak_, float(other.magnitude_)});

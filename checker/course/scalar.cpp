@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -20,10 +21,13 @@ int exponent_bias(const Scalar& type) { return (1 << (8 * int(type.bytes) - type
 double from_narrow(const Scalar& type, unsigned bits) {
   const int bias = exponent_bias(type);
   const unsigned one = 1U << (type.digits - 1);
-  const int exponent = int((bits & 0x7FFF) / one);
-  double value = std::ldexp(bits % one + (exponent == 0 ? 0 : one),
-                            std::max(exponent, 1) - bias - (type.digits - 1));
-  if (exponent > 2 * bias) value = bits % one == 0 ? INFINITY : NAN;
+  const int exponent = int((bits & 0x7FFF) >> (type.digits - 1));
+  const unsigned fraction = bits & (one - 1);
+  // A reference reads each element many times, and ldexp is slow.
+  const auto unit = std::bit_cast<double>(
+      std::uint64_t(std::max(exponent, 1) - bias - (type.digits - 1) + 1023) << 52);
+  double value = (fraction + (exponent == 0 ? 0 : one)) * unit;
+  if (exponent > 2 * bias) value = fraction == 0 ? INFINITY : NAN;
   return bits & 0x8000 ? -value : value;
 }
 

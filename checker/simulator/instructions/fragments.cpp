@@ -82,7 +82,9 @@ Layout layout_of(const MatrixOp& shape, Role role, Number number) {
 
 Fragment take_inputs(Decoder& d, std::size_t operand, Number number, Layout layout) {
   const std::vector<ptx::Operand> items = registers_for(d, operand, number, layout);
-  Fragment fragment = spread(number, layout, unsigned(items.size()));
+  // A card ignores those that repeat others.
+  Fragment fragment = spread(
+      number, layout, layout.lines * layout.length / warp_size / elements_per_register(number));
   fragment.first = unsigned(d.inputs.size());
   for (const ptx::Operand& item : items) d.input(item, type_of(number));
   return fragment;

@@ -246,7 +246,7 @@ Matrices& Matrices::scratch() {
 void gather(const Warp& warp, const Op& op, const Fragment& fragment, Cells& cells) {
   const unsigned bits = bits_of(fragment.number);
   const u64 mask = ~u64{0} >> (64 - bits);
-  for (unsigned reg = fragment.registers; reg-- > 0;) {
+  for (unsigned reg = 0; reg < fragment.registers; ++reg) {
     const Lanes& values = warp.in(op, fragment.first + reg);
     for (unsigned element = 0; element < fragment.per_register; ++element) {
       const u16* places = fragment.cells_of(reg, element);

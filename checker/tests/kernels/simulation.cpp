@@ -23,7 +23,6 @@ std::string prologue() {
     mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %v, 0;
     mul.wide.u32 %own, %t, 4; add.s64 %own, %own, data;
     shr.u32 %r0, %t, 5;
-    mov.f32 %f0, 0.; mov.f32 %f1, 0.; mov.f32 %f2, 0.; mov.f32 %f3, 0.;
     .reg .b32 %cell; mad.lo.u32 %cell, %t, 4, tile;
     .reg .b64 %descriptor; shr.u64 %descriptor, tile, 4; or.b64 %descriptor, %descriptor, 0x1000080000;
   )";
@@ -44,10 +43,13 @@ std::string spelt_out(std::string line) {
       {std::regex("bulk.load"),
        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"},
       {std::regex("bulk.store"), "cp.async.bulk.global.shared::cta.bulk_group"},
+      {std::regex("prepare;"),
+       "mov.f32 %f0, 0.; mov.f32 %f1, 0.; mov.f32 %f2, 0.; mov.f32 %f3, 0.; "
+       "wgmma.fence.sync.aligned;"},
       {std::regex("product;"),
        "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, "
        "{%r4, %r5, %r6, %r7}, %descriptor, 1, 1, 1, 0;"}};
-  if (std::ranges::none_of(std::array{"await", "bulk", "product"},
+  if (std::ranges::none_of(std::array{"await", "bulk", "prepare", "product"},
                            [&](const char* word) { return line.find(word) != std::string::npos; }))
     return line;
   for (const auto& [form, text] : short_forms) line = std::regex_replace(line, form, text);

@@ -1,0 +1,3 @@
+#include <cuda_fp16.h>
+
+void multiply(const half*, const half*, float*, int, int, int) {}
