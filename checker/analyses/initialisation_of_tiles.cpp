@@ -48,6 +48,7 @@ std::map<sim::Reg, const sim::Op*> fresh_accumulators(const sim::Program& progra
     const sim::Reg adds = product.in[matrix->c.first - 1];
     if (matrix->by_warpgroup && sim::is_constant(adds) && program.constant(adds) == 0) continue;
     std::vector<std::pair<const sim::Op*, unsigned>> open;
+    open.reserve(matrix->c.registers);
     for (unsigned i = 0; i < matrix->c.registers; ++i)
       open.emplace_back(&product, matrix->c.first + i);
     while (!open.empty()) {

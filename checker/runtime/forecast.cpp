@@ -40,8 +40,8 @@ void Forecast::clear() {
 std::string Forecast::outlook(const sim::Launch& launch, double share) const {
   const auto last = seconds_.find(kind_of(launch));
   if (share == 0 && last == seconds_.end())
-    return fmt::format("no block has ended after {} million instructions",
-                       launch.steps / 1'000'000);
+    return fmt::format("no block has ended after {:.1f} million instructions",
+                       double(launch.steps) / 1e6);
   const double whole =
       last != seconds_.end() && share < 0.5 ? std::max(last->second, elapsed()) : elapsed() / share;
   double left = whole - elapsed();

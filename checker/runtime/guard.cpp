@@ -52,8 +52,9 @@ void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   end = fmt::format_to(end, R"({{"crash":{{"signal":{},"stopped_for":"{}","null":{},)", signal,
                        stopped_for.load(), bad_address && address < 4096);
   if (region) end = fmt::format_to(end, R"("buffer":"{:.64}",)", region->name);
-  end = fmt::format_to(end, R"("freed":{},"site":{{"label":"","lines":[],"addresses":[)",
-                       region && region->freed);
+  end = fmt::format_to(
+      end, R"("freed":{},"site":{{"label":"","lines":[],"is_often_wrapped":false,"addresses":[)",
+      region && region->freed);
   const char* separator = "";
   for (int i = 2; i < depth; ++i) {
     if (const auto offset =

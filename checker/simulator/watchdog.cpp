@@ -33,15 +33,29 @@ bool steers(const Op& op) {
   return op.kind == Op::branch || op.kind == Op::jump_table || op.kind == Op::call;
 }
 
+bool has_way_out(const Program& program, std::vector<const Op*> open) {
+  std::set<const Op*> seen;
+  while (!open.empty()) {
+    const Op* op = open.back();
+    open.pop_back();
+    if (!seen.insert(op).second) continue;
+    if (op->kind > Op::branch) return true;
+    if (op->kind == Op::branch) open.push_back(&program.ops[op->target]);
+    if (op->kind != Op::branch || op->guarded) open.push_back(op + 1);
+  }
+  return false;
+}
+
 }  // namespace
 
 void Watchdog::choose_registers(const Cluster& cluster) {
   const Launch& launch = cluster.blocks().front()->launch();
   std::vector<const Op*> ran;
   ran_.assign(launch.executions.size(), false);
-  for (std::size_t pc = 0; pc < executions_.size(); ++pc)
-    if ((ran_[pc] = launch.executions[pc] != executions_[pc]))
-      ran.push_back(&launch.program->ops[pc]);
+  for (std::size_t pc = 0; pc < executions_.size(); ++pc) {
+    ran_[pc] = launch.executions[pc] != executions_[pc];
+    if (ran_[pc]) ran.push_back(&launch.program->ops[pc]);
+  }
   executions_ = launch.executions;
 
   std::set<Reg> wanted;
@@ -54,6 +68,14 @@ void Watchdog::choose_registers(const Cluster& cluster) {
   const bool writes = std::ranges::any_of(ran, [](const Op* op) {
     return op->kind > Op::load && op->kind <= Op::issue && op->kind != Op::fence;
   });
+  // libcu++ reads the clock while it waits, but only to sleep for longer.
+  const auto is_librarys = [&](const Op* op) {
+    return !steers(*op) || launch.program->sources[op->source].in_toolkit;
+  };
+  const bool only_waits =
+      !writes && std::ranges::all_of(ran, is_librarys) &&
+      std::ranges::any_of(ran, [](const Op* op) { return op->opcode == "nanosleep"; });
+  is_endless_ |= !ran.empty() && (only_waits || !has_way_out(*launch.program, ran));
   for (std::size_t before = SIZE_MAX; before != deciding_.size();) {
     before = deciding_.size();
     for (const Op*& op : ran) {

@@ -9,7 +9,7 @@ namespace lab::sim {
 class Cluster;
 
 // Tells a loop that can never end from one that is only long: all that decides the cluster's
-// branches has come back to where it was, or its counter steps over its end.
+// branches has come back to where it was, its counter steps over its end, or it has no way out.
 class Watchdog {
  public:
   void watch(const Cluster& cluster, Memory& memory);  // After each round.

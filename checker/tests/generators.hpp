@@ -7,8 +7,8 @@
 namespace lab::tests {
 
 std::vector<std::string> all_forms(const std::string& text);  // With their choices made.
-std::string forms_program(const std::string& text);  // From programs/forms.txt.
-std::string matrix_forms_program(const std::string& text);  // From programs/matrices.txt.
+std::string forms_program(const std::string& text);           // From programs/forms.txt.
+std::string matrix_forms_program(const std::string& text);    // From programs/matrices.txt.
 std::string random_kernels(unsigned seed, unsigned count);
 
 }  // namespace lab::tests

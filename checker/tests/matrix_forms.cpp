@@ -113,8 +113,9 @@ std::string matrix_forms_program(const std::string& text) {
     table += fmt::format("{{\"{}\", kernel{}}},\n", form, index++);
   }
   return program +
-         fmt::format("int main(int, char** argv) {{ return run_forms({{\"{}\"}}, {{{}}}, argv[1]); }}\n",
-                     fmt::join(matrix_kinds, "\", \""), table);
+         fmt::format(
+             "int main(int, char** argv) {{ return run_forms({{\"{}\"}}, {{{}}}, argv[1]); }}\n",
+             fmt::join(matrix_kinds, "\", \""), table);
 }
 
 }  // namespace lab::tests

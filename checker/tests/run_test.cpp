@@ -259,6 +259,50 @@ TEST_CASE("launches and NVTX ranges are in the JSON") {
   CHECK(ranges.at(1).at("closed") == false);
 }
 
+TEST_CASE("--fast keeps results and bounds, and says what it leaves out") {
+  const std::string program = R"(#include <cstdio>
+    __device__ float sum;
+    __global__ void k(float* out, int n) {
+      float own = 0;
+      for (int i = 0; i < 300; ++i) own += 1.0f / (blockIdx.x + threadIdx.x + i + 1);
+      atomicAdd(&sum, own);
+      if (threadIdx.x == 0 && blockIdx.x % 20 == 0) printf("%d ", blockIdx.x);
+      out[blockIdx.x] = own;
+    }
+    int main(int argc, char**) {
+      float* out; cudaMalloc(&out, argc > 1 ? 396 : 400);
+      k<<<100, 64>>>(out, 100);
+      float total; cudaMemcpyFromSymbol(&total, sum, 4); printf("%a", total); cudaFree(out);
+    })";
+  const Result full = run_text(program);
+  CHECK(full.first_finding().at("kind") == "race");
+  const Result fast = run_text(program, {"--fast"});
+  CHECK(fast.status == 0);
+  CHECK(fast.output == full.output);
+  CHECK_SAYS(fast.text, "left out races");
+  CHECK(lines_named(run_text(program, {"--fast", "--", "short"}), "out-of-bounds") == std::set{8U});
+}
+
+TEST_CASE("a finding in a wrapper of inline PTX also names the call, and trace shows the copy") {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "bulk.cu";
+  support::write_file(file, R"(__device__ int data[64];
+    __device__ void store(void* tile) {
+      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256;" ::"l"(__cvta_generic_to_global(data)), "r"(unsigned(__cvta_generic_to_shared(tile))) : "memory");
+    }
+    __global__ void k() {
+      __shared__ alignas(16) int tile[64];
+      tile[threadIdx.x] = threadIdx.x;
+      __syncthreads();
+      if (threadIdx.x == 37) store(tile);
+      asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;");
+    }
+    int main() { k<<<1, 64>>>(); return cudaDeviceSynchronize(); })");
+  CHECK(lines_named(run_program(file), "race") == std::set{3U, 7U, 9U});
+  const Result traced = run_lab({"trace", file, "--line", "3", "--thread", "37"});
+  CHECK_SAYS(squeezed(traced.text), "tile[60 to 63] = 60, 61, 62, 63 (asynchronously");
+}
+
 TEST_CASE("what the simulator lacks stops the run with its name, and is no finding") {
   check_refused("int main() { cudaTextureObject_t t; cudaCreateTextureObject(&t, 0, 0, 0); }",
                 "textures");

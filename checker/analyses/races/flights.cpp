@@ -94,11 +94,11 @@ bool both_reduce(const sim::Access& access, const AsyncWork& work) {
 // A warp's products end in order, so its later read of some words stands for its earlier.
 void drop_repeated_reads(std::vector<Claim>& reads) {
   std::map<const sim::Warp*, std::uint32_t> later;
-  for (auto claim = reads.rbegin(); claim != reads.rend(); ++claim) {
-    if (claim->work->kind != AsyncWork::product) continue;
-    std::uint32_t& words = later[claim->work->warp];
-    claim->words &= ~std::exchange(words, words | claim->words);
-  }
+  std::for_each(reads.rbegin(), reads.rend(), [&](Claim& claim) {
+    if (claim.work->kind != AsyncWork::product) return;
+    std::uint32_t& words = later[claim.work->warp];
+    claim.words &= ~std::exchange(words, words | claim.words);
+  });
   std::erase_if(reads, [](const Claim& claim) { return claim.words == 0; });
 }
 

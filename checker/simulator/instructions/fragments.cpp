@@ -1,6 +1,6 @@
 #include "simulator/instructions/fragments.hpp"
 
-#include <cstdio>
+#include <charconv>
 
 #include "simulator/linker.hpp"
 
@@ -24,13 +24,14 @@ std::vector<ptx::Operand> registers_for(const Decoder& d, std::size_t operand, N
 
 MatrixOp decode_shape(Decoder& d) {
   MatrixOp shape;
-  for (const std::string_view rows : {"m8n", "m16n", "m32n", "m64n"}) {
-    if (const auto rest = d.take_prefixed(rows)) {
-      std::sscanf((std::string(rows) + std::string(*rest)).c_str(), "m%2un%3uk%2u",
-                  &shape.rows,  // NOLINT
-                  &shape.columns, &shape.depth);
-      break;
-    }
+  for (const unsigned rows : {8, 16, 32, 64}) {
+    const std::optional<std::string_view> rest = d.take_prefixed("m" + std::to_string(rows) + "n");
+    if (!rest) continue;
+    const char* last = rest->data() + rest->size();
+    const char* k = std::from_chars(std::to_address(rest->begin()), last, shape.columns).ptr;
+    if (k != last && *k == 'k') std::from_chars(k + 1, last, shape.depth);
+    shape.rows = rows;
+    break;
   }
   d.require(shape.columns != 0 && shape.columns % 8 == 0 && shape.columns <= 256 &&
             shape.depth <= 32);

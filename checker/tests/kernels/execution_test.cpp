@@ -46,6 +46,7 @@ LaunchResult outcome_of(const std::string& body, bool is_fast) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): some kernels take several lines.
 TEST_CASE("a long loop that ends is never called endless") {
   for (const char* body : {
            "until eq 1000000: add.u32 %v, %v, 1;",
@@ -68,6 +69,7 @@ TEST_CASE("a loop that cannot end is called so, and one that might is not") {
            "again: add.u32 %v, %v, 1; st.global.u32 [%own], %v; bra again;",
            "until eq 8: shl.b32 %v, %v, 1;",
            "until eq 1: ld.global.u32 %v, [%own];",
+           "again: add.u32 %v, %v, 1; setp.lt.u32 %p, %v, 9; @%p bra again; bra again;",
            "until eq 101: add.u32 %v, %v, 2;",
            "again: st.shared.u32 [%cell], 0; ld.shared.u32 %v, [%cell]; bar.sync 0; setp.eq.u32 "
            "%p, %v, 0; @%p bra again;",
@@ -97,5 +99,6 @@ TEST_CASE("a fast launch gives the bytes and the first fault of an ordinary one"
     CHECK(outcome_of(body, true) == ordinary);
   }
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace lab::tests

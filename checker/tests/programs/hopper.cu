@@ -18,8 +18,10 @@ __global__ void partial_copies(const Word* in, Word* out) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared(&tile[t][0])),
                "l"(in + 4 * t), "r"(t % 17));
   asm volatile("cp.async.commit_group;");
-  asm volatile("{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], 16, p; }" ::
-                   "r"(shared(&tile[t][4])), "l"(in + 8 * t), "r"(t % 3));
+  asm volatile(
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], 16, p; }" ::"r"(
+          shared(&tile[t][4])),
+      "l"(in + 8 * t), "r"(t % 3));
   asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(shared(&tile[t][8])),
                "l"(in + 2 * t), "r"(t % 9));
   asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared(&tile[t][10])), "l"(in + t));
@@ -29,8 +31,11 @@ __global__ void partial_copies(const Word* in, Word* out) {
 
 __device__ Word has_passed(unsigned barrier, unsigned parity) {
   Word done = 0;
-  asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-               : "=r"(done) : "r"(barrier), "r"(parity) : "memory");
+  asm volatile(
+      "{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+      : "=r"(done)
+      : "r"(barrier), "r"(parity)
+      : "memory");
   return done;
 }
 
@@ -51,8 +56,10 @@ __global__ void phases(const Word* /*in*/, Word* out) {
   asm volatile("mbarrier.complete_tx.shared.b64 [%0], 48;" ::"r"(barrier));
   note();
   for (int i = 0; i < 7; ++i) {
-    asm volatile("{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(*out++) : "r"(barrier), "l"(state));
+    asm volatile(
+        "{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(*out++)
+        : "r"(barrier), "l"(state));
     asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(barrier));
     note();
   }
@@ -103,9 +110,11 @@ __global__ void library_copies(const Word* in, Word* out) {
   out[t] = cg::reduce(cg::tiled_partition<64>(block), sum, cg::plus<Word>());
 }
 
-#define REDUCE(FORM)                                                                             \
-  asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group." FORM " [%0], [%1], 128;" :: \
-                   "l"(out += 32), "r"(shared(tile + (at += 8))) : "memory")
+#define REDUCE(FORM)                                                      \
+  asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group." FORM \
+               " [%0], [%1], 128;" ::"l"(out += 32),                      \
+               "r"(shared(tile + (at += 8)))                              \
+               : "memory")
 
 __global__ void bulk_copies(const Word* in, Word* out) {
   __shared__ alignas(16) Word tile[512];
@@ -114,11 +123,15 @@ __global__ void bulk_copies(const Word* in, Word* out) {
   initialize(&barrier, 1);
   expect(&barrier, sizeof tile);
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], 64;" ::"l"(in));
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 2048, [%2];" ::
-                   "r"(shared(tile)), "l"(in + 4), "r"(shared(&barrier)) : "memory");
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 2048, [%2];" ::
+          "r"(shared(tile)),
+      "l"(in + 4), "r"(shared(&barrier))
+      : "memory");
   wait(&barrier, 0);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 2048;" ::"l"(out),
-               "r"(shared(tile)) : "memory");
+               "r"(shared(tile))
+               : "memory");
   asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::: "memory");
   int at = 0;
   REDUCE("add.u32");
@@ -167,7 +180,8 @@ __global__ void __cluster_dims__(4, 1, 1) distributed(const Word* in, Word* out)
   cluster.sync();
   Word* next = cluster.map_shared_rank(&own[0], (cluster.block_rank() + 1) % 4);
   const Word seen = next[127 - t] + cluster.query_shared_rank(next) + 16 * __isShared(next) +
-                    32 * __isClusterShared(next) + 64 * __isGlobal(next) + 128 * __isCtaShared(next);
+                    32 * __isClusterShared(next) + 64 * __isGlobal(next) +
+                    128 * __isCtaShared(next);
   cluster.barrier_wait(cluster.barrier_arrive());
   atomicAdd(cluster.map_shared_rank(&own[t / 2], t % 4), seen);
   cluster.sync();
@@ -189,24 +203,43 @@ __global__ void __cluster_dims__(2, 1, 1) between_blocks(const Word* in, Word* o
     for (std::uint64_t& barrier : barriers) initialize(&barrier, 1);
     asm volatile("fence.mbarrier_init.release.cluster;");
   }
-  asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::
+                   : "memory");
   if (threadIdx.x == 0) {
     expect(&barriers[0], 256);
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], 128, [%2], %3;" ::
-                     "r"(shared(tile + 32 * rank)), "l"(in + 32 * blockIdx.x), "r"(shared(barriers)), "h"(std::uint16_t{3}) : "memory");
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
+        "[%0], [%1], 128, [%2], %3;" ::"r"(shared(tile + 32 * rank)),
+        "l"(in + 32 * blockIdx.x), "r"(shared(barriers)), "h"(std::uint16_t{3})
+        : "memory");
     wait(&barriers[0], 0);
     expect(&barriers[1], 64 + 64 + 16 + 8 + 4);
     const unsigned there = remote(&barriers[1]);
-    asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], 64, [%2];" ::
-                     "r"(remote(tile + 64)), "r"(shared(tile + 4 * rank)), "r"(there) : "memory");
-    asm volatile("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u32 [%0], [%1], 64, [%2];" ::
-                     "r"(remote(tile + 80)), "r"(shared(tile + 32)), "r"(there) : "memory");
-    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, 2, 3, %1}, [%2];" ::
-                     "r"(remote(tile + 96)), "r"(rank), "r"(there) : "memory");
-    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];" ::
-                     "r"(remote(tile + 100)), "l"(~std::uint64_t{rank}), "r"(there) : "memory");
-    asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];" ::
-                     "r"(remote(tile + 104)), "r"(rank + 5), "r"(there) : "memory");
+    asm volatile(
+        "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], 64, "
+        "[%2];" ::"r"(remote(tile + 64)),
+        "r"(shared(tile + 4 * rank)), "r"(there)
+        : "memory");
+    asm volatile(
+        "cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u32 "
+        "[%0], [%1], 64, [%2];" ::"r"(remote(tile + 80)),
+        "r"(shared(tile + 32)), "r"(there)
+        : "memory");
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, 2, 3, %1}, "
+        "[%2];" ::"r"(remote(tile + 96)),
+        "r"(rank), "r"(there)
+        : "memory");
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];" ::"r"(
+            remote(tile + 100)),
+        "l"(~std::uint64_t{rank}), "r"(there)
+        : "memory");
+    asm volatile(
+        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, "
+        "[%2];" ::"r"(remote(tile + 104)),
+        "r"(rank + 5), "r"(there)
+        : "memory");
     wait(&barriers[1], 0);
   }
   cluster.sync();
@@ -224,7 +257,8 @@ __global__ void __launch_bounds__(384, 1) lends_registers(const Word* in, Word* 
 
 using Kernel = void(const Word*, Word*);
 
-cudaLaunchConfig_t configured(dim3 grid, unsigned threads, dim3 cluster, cudaLaunchAttribute& attribute) {
+cudaLaunchConfig_t configured(dim3 grid, unsigned threads, dim3 cluster,
+                              cudaLaunchAttribute& attribute) {
   attribute = {.id = cudaLaunchAttributeClusterDimension, .pad = {}, .val = {}};
   attribute.val.clusterDim = {cluster.x, cluster.y, cluster.z};
   return {grid, threads, 0, nullptr, &attribute, cluster.x + cluster.y > 1 ? 1U : 0U};
@@ -250,7 +284,9 @@ void refusals() {
   run("cluster of 16, allowed", cluster_registers, 16, 32, 16);
   run("cluster of 32, allowed", cluster_registers, 32, 32, 32);
   std::printf("%d\n", cudaFuncSetAttribute(distributed, cudaFuncAttributeRequiredClusterWidth, 2));
-  for (const cudaFuncAttribute axis : {cudaFuncAttributeRequiredClusterWidth, cudaFuncAttributeRequiredClusterHeight, cudaFuncAttributeRequiredClusterDepth})
+  for (const cudaFuncAttribute axis :
+       {cudaFuncAttributeRequiredClusterWidth, cudaFuncAttributeRequiredClusterHeight,
+        cudaFuncAttributeRequiredClusterDepth})
     cudaFuncSetAttribute(cluster_registers, axis, 2);
   run("cluster by attributes", cluster_registers, {2, 4, 2}, 32);
 }

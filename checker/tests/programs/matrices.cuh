@@ -13,7 +13,8 @@ inline constexpr unsigned threads = 128;
 inline constexpr unsigned blocks = 4;  // Each has its own sort of numbers.
 inline constexpr unsigned pool_bytes = 128 << 10;
 inline constexpr unsigned tile_bytes = 32 << 10;
-inline constexpr unsigned result_bytes = 128 * 4 * threads;  // The most that a block's registers hold.
+inline constexpr unsigned result_bytes =
+    128 * 4 * threads;  // The most that a block's registers hold.
 
 using Kernel = void(const char* pools, char* results, char* arrays);
 
@@ -35,7 +36,8 @@ class Operands {
     const bool is_byte = kind.ends_with('8') || kind[0] == 'e';
     const unsigned bytes = is_byte ? 1 : kind.ends_with("16") ? 2 : kind.ends_with("32") ? 4 : 8;
     for (std::size_t i = 0; i < pool_bytes / bytes; ++i) {
-      const std::uint64_t value = kind[0] == 'i' ? i + (bytes == 1 ? i / 256 * block : 0) : make(kind, block);
+      const std::uint64_t value =
+          kind[0] == 'i' ? i + (bytes == 1 ? i / 256 * block : 0) : make(kind, block);
       std::memcpy(pool + i * bytes, &value, bytes);
     }
   }
