@@ -24,8 +24,9 @@ std::vector<ptx::Operand> registers_for(const Decoder& d, std::size_t operand, N
 
 MatrixOp decode_shape(Decoder& d) {
   MatrixOp shape;
-  for (const unsigned rows : {8, 16, 32, 64}) {
-    const std::optional<std::string_view> rest = d.take_prefixed("m" + std::to_string(rows) + "n");
+  for (const auto& [prefix, rows] :
+       {std::pair{"m8n", 8U}, {"m16n", 16U}, {"m32n", 32U}, {"m64n", 64U}}) {
+    const std::optional<std::string_view> rest = d.take_prefixed(prefix);
     if (!rest) continue;
     const char* last = rest->data() + rest->size();
     const char* k = std::from_chars(std::to_address(rest->begin()), last, shape.columns).ptr;
