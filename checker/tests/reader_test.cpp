@@ -42,8 +42,8 @@ std::string nvcc_output(Words flags) {
       printf("%s %f", text, weights[out->z] * d);
     }
     __global__ void __cluster_dims__(2, 1, 1) pair() {})");
-  flags.insert(flags.begin(),
-               {config::nvcc, "k.cu", "-arch=compute_90a", "-lineinfo", "-o", "out"});
+  flags.insert(flags.begin(), {config::nvcc, "k.cu", "-gencode=arch=compute_90a,code=compute_90a",
+                               "-lineinfo", "-o", "out"});
   const support::Finished nvcc = support::run({flags, folder.path()});
   REQUIRE_MESSAGE(nvcc.ending.succeeded(), nvcc.output);
   return text_of(folder.path() / "out");

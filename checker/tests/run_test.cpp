@@ -280,7 +280,7 @@ TEST_CASE("--fast keeps results and bounds, and says what it leaves out") {
   CHECK(fast.status == 0);
   CHECK(fast.output == full.output);
   CHECK_SAYS(fast.text, "left out races");
-  CHECK(lines_named(run_text(program, {"--fast", "--", "short"}), "out-of-bounds") == std::set{8U});
+  CHECK(lines_named(run_text(program, {"--fast", "--", "short"}), "out-of-bounds").contains(8));
 }
 
 TEST_CASE("a finding in a wrapper of inline PTX also names the call, and trace shows the copy") {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "simulator/launch.hpp"
+#include "simulator/observer.hpp"
 
 namespace lab::analyses {
 

@@ -1,4 +1,5 @@
 // Asynchronous copies, mbarriers and clusters. The card and the simulator must print the same.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE  // NOLINT(bugprone-reserved-identifier): for clang.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
@@ -80,9 +81,11 @@ __global__ void arrivals_by_copies(const Word* in, Word* out) {
 
 __global__ void library_copies(const Word* in, Word* out) {
   __shared__ alignas(16) Word tiles[2][128];
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ Barrier barrier;
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  // As bytes, since a __shared__ variable may have no constructor.
+  using State = cuda::pipeline_shared_state<cuda::thread_scope_block, 2>;
+  __shared__ std::uint64_t storage[1 + sizeof(State) / 8];
+  auto& barrier = reinterpret_cast<Barrier&>(storage[0]);
+  auto& state = reinterpret_cast<State&>(storage[1]);
   const cg::thread_block block = cg::this_thread_block();
   const unsigned t = threadIdx.x;
   if (t == 0) init(&barrier, block.size());

@@ -60,7 +60,7 @@ __global__ void copy(const __grid_constant__ CUtensorMap map, Copy c, unsigned b
       STORE(3, "%0, %1, %2");
       STORE(4, "%0, %1, %2, %3");
       STORE(5, "%0, %1, %2, %3, %4");
-    } else if (c.way == Copy::add) {
+    } else if (c.way == Copy::add) {  // NOLINT(bugprone-branch-clone): their PTX differs.
       COPY(
           2,
           "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%5, {%0, %1}], [%6];");
