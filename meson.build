@@ -67,14 +67,14 @@ subdir('lessons')
 subdir('checker')
 
 # What ./lab builds. Older Mesons put the tests and benchmarks in the default target.
-alias_target('product', lab, runtime, driver, worker, symbols, confiner, wrapper, loader_hook, heap_library)
+alias_target('product', lab, helpers)
 
 foreach lesson : lessons
   test(
     'lesson' + lesson,
     lab,
     args: ['check', lesson, '--meson'],
-    depends: [runtime, worker, symbols],
+    depends: helpers,
     workdir: meson.project_source_root(),
     suite: 'lessons',
     verbose: true,

@@ -77,6 +77,14 @@ configure_file(
   },
 )
 
+# All that the lab starts or loads. Were a test to depend on the libraries themselves, Meson would
+# put them on its LD_LIBRARY_PATH, where they would take the place of a real card's.
+helpers = custom_target(
+  input: [runtime, driver, worker, symbols, confiner, wrapper, loader_hook, heap_library],
+  output: 'helpers.stamp',
+  command: ['touch', '@OUTPUT@'],
+)
+
 # They hold answers, so the students' copy of an assignment lacks them.
 if import('fs').is_dir('tests')
   subdir('tests')

@@ -6,6 +6,6 @@ endforeach
 measure = executable('measure', sources, dependencies: catalog, override_options: 'optimization=0', build_by_default: false)
 alias_target('benchmarks', measure)
 foreach name : names
-  benchmark(name, measure, args: [name, lab], depends: [runtime, worker, symbols, confiner], verbose: true, timeout: 3600)
+  benchmark(name, measure, args: [name, lab], depends: helpers, verbose: true, timeout: 3600)
 endforeach
 benchmark('pitfalls', sh, args: [files('pitfalls.sh'), nvcc.full_path()], verbose: true, timeout: 600)

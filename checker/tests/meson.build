@@ -35,5 +35,5 @@ parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*ea
 
 tests = executable('tests', sources, dependencies: [test_support, classroom, analyses], link_with: [course_numbers, elf_file], override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
-  test(part[0], tests, args: part[1], depends: [lab, runtime, driver, worker, symbols, confiner, wrapper, loader_hook, heap_library], suite: 'project', timeout: 1800)
+  test(part[0], tests, args: part[1], depends: [lab, helpers], suite: 'project', timeout: 1800)
 endforeach
