@@ -88,10 +88,16 @@ unsigned passes(const Access& access, Mask lanes, unsigned cell_bytes) {
   for (const unsigned lane : sim::each(lanes)) used |= sim::bit(cell(lane) & last_bank);
   if (sim::count(used) == sim::count(lanes)) return lanes != 0;
 
-  Distinct cells;
-  std::array<unsigned, banks> depth{};
-  for (const unsigned lane : sim::each(lanes))
-    depth[cell(lane) & last_bank] += cells.insert(cell(lane));
+  std::array<std::array<std::uint32_t, banks>, warp_size> cells;  // By depth, then by bank.
+  std::array<std::uint8_t, banks> depth{};
+  for (const unsigned lane : sim::each(lanes)) {
+    const auto wanted = std::uint32_t(cell(lane));
+    const unsigned bank = wanted & last_bank;
+    bool is_new = true;
+    for (unsigned i = 0; i < depth[bank]; ++i) is_new &= cells[i][bank] != wanted;
+    cells[depth[bank]][bank] = wanted;
+    depth[bank] += is_new;
+  }
   return std::ranges::max(depth);
 }
 

@@ -1,6 +1,7 @@
 #include "analyses/initialisation.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "analyses/data_flow.hpp"
@@ -26,12 +27,17 @@ void each_piece(const Access& access, State* states, Visit visit) {
   });
 }
 
-// Whether a first or second input of this value fixes the result, whatever the other holds.
-bool is_absorbing(const Op& op, std::uint64_t value) {
+// The value of a first or second input that fixes the result, whatever the other holds.
+std::optional<std::uint64_t> absorbing_value(const Op& op) {
+  if (op.type.is_float()) return std::nullopt;
+  if (op.opcode == "or") return ~std::uint64_t{0};
+  if (op.opcode == "and" || op.opcode == "mul" || op.opcode == "mad") return 0;
+  return std::nullopt;
+}
+
+bool are_equal(const Op& op, std::uint64_t a, std::uint64_t b) {
   const unsigned bits = op.type.kind == ptx::Type::predicate ? 1 : 8 * op.type.size;
-  if (op.opcode == "or") return ~value << (64 - bits) == 0;
-  const bool multiplies = (op.opcode == "mul" || op.opcode == "mad") && !op.type.is_float();
-  return (multiplies || op.opcode == "and") && value << (64 - bits) == 0;
+  return (a ^ b) << (64 - bits) == 0;
 }
 
 std::span<const Op> around(const sim::Program& program, const Op& op, std::ptrdiff_t before,
@@ -220,6 +226,10 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
       (!op.guarded || is_defined(op.guard)))
     return;
   const bool first_input_decides = op.kind == Op::jump_table || op.is_access();
+  const std::optional<std::uint64_t> absorbing = absorbing_value(op);
+  if (!first_input_decides && !op.guarded && !absorbing && op.kind != Op::select &&
+      op.kind != Op::collective)
+    return registers.pass_on(warp, op, lanes);
   const auto matters = [&](State state) {
     return state >= first_origin && !origins_[state - first_origin].harmless;
   };
@@ -240,7 +250,7 @@ void Initialisation::on_step(const sim::Warp& warp, const Op& op, sim::Mask lane
       if (matters(input(2))) result = std::max(result, input(2));
     } else if (!first_input_decides) {
       const auto absorbs = [&](unsigned i) {
-        return input(i) == defined && is_absorbing(op, warp.in(op, i)[lane]);
+        return absorbing && input(i) == defined && are_equal(op, warp.in(op, i)[lane], *absorbing);
       };
       for (unsigned i = 0; i < op.in.size(); ++i) result = std::max(result, input(i));
       if (result != defined && op.in.size() > 1 && (absorbs(0) || absorbs(1)))

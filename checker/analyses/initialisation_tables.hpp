@@ -85,17 +85,39 @@ class Registers {
 
   void set(const sim::Warp& warp, sim::Reg reg, unsigned lane, State state) {
     const std::size_t row = std::size_t{warp.register_base()} + reg;
-    if (row >= rows_.size()) {
-      if (state == defined) return;
-      Row all_defined;
-      all_defined.fill(defined);
-      rows_.resize(row + 1, all_defined);
-      warp.trace();
+    if (row < rows_.size() || state != defined) reach(warp, row)[lane] = state;
+  }
+
+  // Each output is as undefined as the worst input.
+  void pass_on(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) {
+    Row worst = all_defined();
+    for (const sim::Reg reg : op.in)
+      if (const std::size_t row = std::size_t{warp.register_base()} + reg; row < rows_.size())
+        for (unsigned lane = 0; lane < sim::warp_size; ++lane)
+          worst[lane] = std::max(worst[lane], rows_[row][lane]);
+    for (const sim::Reg reg : op.out) {
+      Row& row = reach(warp, std::size_t{warp.register_base()} + reg);
+      if (lanes == sim::all_lanes)
+        row = worst;
+      else
+        for (const unsigned lane : sim::each(lanes)) row[lane] = worst[lane];
     }
-    rows_[row][lane] = state;
   }
 
  private:
+  static Row all_defined() {
+    Row row;
+    row.fill(defined);
+    return row;
+  }
+  Row& reach(const sim::Warp& warp, std::size_t row) {
+    if (row >= rows_.size()) {
+      rows_.resize(row + 1, all_defined());
+      warp.trace();
+    }
+    return rows_[row];
+  }
+
   std::vector<Row> rows_;
 };
 

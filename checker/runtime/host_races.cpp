@@ -146,8 +146,8 @@ void HostRaces::on_access(const sim::Access& access) {
   if (!access.region.host_can_read()) return;
   if (access.op.kind == Op::load && access.op.order != sim::Order::weak)
     return;  // It watches a flag.
-  // Such an atomic is meant to meet the host's own.
-  if (access.op.kind == Op::atomic && access.op.scope == sim::Scope::system) return;
+  // An atomic operation of this scope, be it only a store, is meant to meet the host's own.
+  if (access.op.order > sim::Order::volatile_ && access.op.scope == sim::Scope::system) return;
   for (const unsigned lane : sim::each(access.lanes))
     check(access.region, access.offsets[lane], access.op.bytes(), access.op.kind);
 }

@@ -283,6 +283,23 @@ TEST_CASE("--fast keeps results and bounds, and says what it leaves out") {
   CHECK(lines_named(run_text(program, {"--fast", "--", "short"}), "out-of-bounds").contains(8));
 }
 
+TEST_CASE("the host may look at what a kernel writes with an atomic of system scope") {
+  const Result result = run_text(R"(#include <cuda/atomic>
+    __global__ void adds(int* p) { atomicAdd_system(p, 1); }
+    __global__ void releases(int* p) { cuda::atomic_ref<int>(*p).store(1, cuda::memory_order_release); }
+    __global__ void adds_on_the_card(int* p) { atomicAdd(p, 1); }
+    __global__ void stores(int* p) { *(volatile int*)p = 1; }
+    int main() {
+      int* flag; cudaMallocHost(&flag, 4); *flag = 0;
+      adds<<<1, 1>>>(flag); __atomic_load_n(flag, __ATOMIC_ACQUIRE); cudaDeviceSynchronize();
+      releases<<<1, 1>>>(flag); __atomic_load_n(flag, __ATOMIC_ACQUIRE); cudaDeviceSynchronize();
+      adds_on_the_card<<<1, 1>>>(flag); __atomic_load_n(flag, __ATOMIC_ACQUIRE); cudaDeviceSynchronize();
+      stores<<<1, 1>>>(flag); __atomic_load_n(flag, __ATOMIC_ACQUIRE); cudaDeviceSynchronize();
+      cudaFreeHost(flag);
+    })");
+  CHECK(lines_named(result, "stream-order") == std::set{7U, 10U, 11U});
+}
+
 TEST_CASE("a finding in a wrapper of inline PTX also names the call, and trace shows the copy") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "bulk.cu";

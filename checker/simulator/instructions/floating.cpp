@@ -96,6 +96,25 @@ void run_single(Warp& warp, const Op& op, Mask lanes) {
   detail::deliver_floats(warp, op, lanes, bits);
 }
 
+// Double precision with a rounding mode.
+template <class F>
+void run_double(Warp& warp, const Op& op, Mask lanes) {
+  std::array in{&warp.in(op, 0), &warp.in(op, 1), &warp.in(op, 2)};
+  Lanes results;
+  {
+    const RoundingScope scope(FloatMode::of(op).rounding);
+    asm volatile("" : "+m"(in));  // These keep the arithmetic inside the scope.
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      const auto value = [&](unsigned i) { return from_bits<double>((*in[i])[lane]); };
+      results[lane] =
+          to_bits(finished<F>(F{}(value(0), value(1), value(2)), value(0), value(1), value(2)));
+    }
+    asm volatile("" : "+m"(results));
+  }
+  check_finite(warp, op, results, lanes);
+  assign(warp.out(op, 0), results, lanes);
+}
+
 // A double holds a sum or a product of halves closely enough to round from. Their fma it may not,
 // but only where a float's 24 bits show no difference.
 template <class F, bool brain>
@@ -140,6 +159,9 @@ void ieee(Decoder& d, std::size_t inputs, F /*lambda*/, float weight = 1) {
   d.op.mode = decode_float_mode(d).packed();
   const bool quick = d.which({"approx", "full"}).has_value();
   Handler handler = handler_by_type<F, true>(type, d.op.mode);
+  if (const FloatMode mode = FloatMode::of(d.op);
+      type.size == 8 && !type.pair && !mode.flush && mode.clamp == FloatMode::none)
+    handler = run_double<F>;
   if (d.op.mode == 0 && !type.pair && type.size >= 4)
     handler = type.size == 4 ? native<F, float>() : native<F, double>();
   d.op.traits = Op::real_result;
