@@ -114,7 +114,7 @@ void Cluster::check_progress(std::uint64_t steps, bool waits) {
                                           : budget.without_progress;
   if (steps < enough / 8) return;
   Block& block = *blocks_[busiest_];
-  watchdog_.watch(*this, block.machine().memory);
+  watchdog_.watch(*this, block.machine().memory, steps);
   if (steps < enough) return;
   if (is_endless() && !waits) abort(Hazard::endless, steps);
   if (!is_patient) abort(waits ? Hazard::starved : Hazard::long_loop, steps);

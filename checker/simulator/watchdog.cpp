@@ -88,28 +88,31 @@ void Watchdog::choose_registers(const Cluster& cluster) {
   reads_changing_memory_ = writes && (has_calls_ || std::ranges::any_of(deciding_, &Op::is_access));
 }
 
-u64 Watchdog::hash_of(const Cluster& cluster) const {
-  u64 hash = 0;
-  const auto add = [&](const Lanes& lanes) {
-    for (const u64 value : lanes) mix(hash, value);
-  };
-  for (const auto& block : cluster.blocks()) {
-    for (const Warp& warp : block->warps()) {
-      if (warp.alive() == 0) continue;
-      mix(hash, warp.fingerprint());
-      // A sum keeps counting above a narrow register's own bits.
-      if (has_calls_)
-        std::ranges::for_each(warp.registers(), add);
-      else
-        for (const Op* op : deciding_)
-          for (const Reg reg : op->out)
-            for (const u64 value : warp.registers()[reg])
-              mix(hash, op->kind == Op::test                            ? value & 1
-                        : op->is(Op::wide_result) || op->type.size == 0 ? value
-                                                                        : extend(value, op->type));
-    }
+u64 Watchdog::hash_of(const Warp& warp) const {
+  if (warp.alive() == 0) return 0;
+  u64 hash = warp.fingerprint();
+  if (has_calls_) {
+    for (const Lanes& lanes : warp.registers())
+      for (const u64 value : lanes) mix(hash, value);
+    return hash;
   }
+  // A sum keeps counting above a narrow register's own bits.
+  for (const Op* op : deciding_)
+    for (const Reg reg : op->out)
+      for (const u64 value : warp.registers()[reg])
+        mix(hash, op->kind == Op::test                            ? value & 1
+                  : op->is(Op::wide_result) || op->type.size == 0 ? value
+                                                                  : extend(value, op->type));
   return hash;
+}
+
+// In a loop that gets on, the first warp mostly settles it.
+bool Watchdog::is_as_at_checkpoint(const Cluster& cluster) const {
+  auto then = hashes_.begin();
+  for (const auto& block : cluster.blocks())
+    for (const Warp& warp : block->warps())
+      if (hash_of(warp) != *then++) return false;
+  return true;
 }
 
 // As in `for (i = 1; i != 100; i += 2)`: the low bits that no step changes differ from the end's.
@@ -145,7 +148,8 @@ bool Watchdog::misses_its_end(const Cluster& cluster) const {
 }
 
 // Brent's search for a cycle: each state is compared with that at the last power of two.
-void Watchdog::watch(const Cluster& cluster, Memory& memory) {
+void Watchdog::watch(const Cluster& cluster, Memory& memory, u64 steps) {
+  constexpr u64 steps_for_each_op_hashed = 16;
   constexpr u64 first_checkpoint = 16;
   const Launch& launch = cluster.blocks().front()->launch();
   const auto ran_nothing_new = [&] {
@@ -153,14 +157,19 @@ void Watchdog::watch(const Cluster& cluster, Memory& memory) {
       if (!ran_[pc] && launch.executions[pc] != executions_[pc]) return false;
     return true;
   };
+  // Rounds that barriers cut short are taken together, or watching would cost more than running.
+  if (steps - steps_ < steps_for_each_op_hashed * deciding_.size()) return;
+  steps_ = steps;
   if (rounds_++ == 0) executions_ = launch.executions;
   if (rounds_ < first_checkpoint || is_endless_) return;
   if (std::has_single_bit(rounds_)) {
     is_endless_ = rounds_ > first_checkpoint && ran_nothing_new() && misses_its_end(cluster);
     choose_registers(cluster);
-    hash_ = hash_of(cluster);
+    hashes_.clear();
+    for (const auto& block : cluster.blocks())
+      for (const Warp& warp : block->warps()) hashes_.push_back(hash_of(warp));
     memory_hash_ = reads_changing_memory_ ? hash_of_memory(cluster, memory) : 0;
-  } else if (hash_of(cluster) == hash_ && ran_nothing_new()) {
+  } else if (is_as_at_checkpoint(cluster) && ran_nothing_new()) {
     // Memory is compared once for each checkpoint, since that takes long.
     is_endless_ =
         !reads_changing_memory_ ||

@@ -7,17 +7,19 @@
 namespace lab::sim {
 
 class Cluster;
+class Warp;
 
 // Tells a loop that can never end from one that is only long: all that decides the cluster's
 // branches has come back to where it was, its counter steps over its end, or it has no way out.
 class Watchdog {
  public:
-  void watch(const Cluster& cluster, Memory& memory);  // After each round.
+  void watch(const Cluster& cluster, Memory& memory, std::uint64_t steps);  // After each round.
   bool is_endless() const { return is_endless_; }
 
  private:
   void choose_registers(const Cluster& cluster);
-  std::uint64_t hash_of(const Cluster& cluster) const;
+  std::uint64_t hash_of(const Warp& warp) const;
+  bool is_as_at_checkpoint(const Cluster& cluster) const;
   bool misses_its_end(const Cluster& cluster) const;
 
   std::vector<std::uint64_t> executions_;  // Of each op, at the last checkpoint.
@@ -25,9 +27,10 @@ class Watchdog {
   std::vector<const Op*> deciding_;        // Of those, the ones that a branch depends on.
   bool has_calls_ = false;
   bool reads_changing_memory_ = false;
-  std::uint64_t hash_ = 0;
+  std::vector<std::uint64_t> hashes_;  // Of each warp.
   std::uint64_t memory_hash_ = 0;
   std::uint64_t rounds_ = 0;
+  std::uint64_t steps_ = 0;  // At the last of those.
   bool is_endless_ = false;
 };
 
