@@ -134,10 +134,7 @@ Mask unknown_lanes(const Record& earlier, Mask lanes, const VectorClock& clock) 
   if (earlier.time < clock.at(block_key(earlier.block)) ||
       earlier.time < clock.at(warp_key(earlier.block, earlier.warp)))
     return 0;
-  for (const unsigned lane : sim::each(lanes))
-    if (earlier.time < clock.at(thread_key(earlier.block, earlier.warp, lane)))
-      lanes &= ~sim::bit(lane);
-  return lanes;
+  return lanes & ~clock.later_than(earlier.time, thread_key(earlier.block, earlier.warp, 0), lanes);
 }
 
 HappensBefore::Answer HappensBefore::order(const Record& earlier, const Thread& thread,

@@ -42,7 +42,23 @@ Tree joined(const Tree& a, const Tree& b) {
   return node.children == a->children ? a : std::make_shared<const ClockNode>(std::move(node));
 }
 
+constexpr VectorClock::Key row = 32;
+
+// The node's keys are all in one row.
+std::uint32_t later_in(const ClockNode& node, Time time, std::uint32_t wanted) {
+  const std::uint64_t span = node.bit == 0 ? 1 : (std::uint64_t{1} << 2 * node.bit) - 1;
+  wanted &= std::uint32_t(span << node.prefix % row);
+  if (wanted == 0 || node.bit == 0) return time < node.time ? wanted : 0;
+  return later_in(*node.children[0], time, wanted) | later_in(*node.children[1], time, wanted);
+}
+
 }  // namespace
+
+std::uint32_t VectorClock::later_than(Time time, Key first, std::uint32_t wanted) const {
+  const Node* node = root_.get();
+  while (node && node->bit >= row) node = node->children[(first & node->bit) != 0].get();
+  return node && node->prefix / row == first / row ? later_in(*node, time, wanted) : 0;
+}
 
 Time VectorClock::at(Key key) const {
   const Node* node = root_.get();

@@ -15,6 +15,8 @@ class VectorClock {
   using Key = std::uint64_t;
 
   Time at(Key key) const;
+  // Of the 32 keys from a multiple of 32 on, a bit for each wanted one whose time is later.
+  std::uint32_t later_than(Time time, Key first, std::uint32_t wanted) const;
   void raise(Key key, Time time);
   void join(const VectorClock& other);
 
