@@ -2,7 +2,8 @@ subdir('catalog')
 subdir('grading')
 
 # What needs no judge, so that the tests can link it.
-course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: '-ffp-contract=off', override_options: 'optimization=3', dependencies: [checker, fmt, json])
+# With interposition, which position-independent code allows, none of these small functions is inlined.
+course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: ['-ffp-contract=off', '-fno-semantic-interposition'], override_options: 'optimization=3', dependencies: [checker, fmt, json])
 
 # Linked whole, since lessons' cases call it. References must round as they are written.
 course = static_library(
@@ -29,7 +30,7 @@ course = static_library(
   'trial.cpp',
   'variants.cpp',
   'workload.cpp',
-  cpp_args: '-ffp-contract=off',
+  cpp_args: ['-ffp-contract=off', '-fno-semantic-interposition'],
   override_options: 'unity_size=8',
   dependencies: catalog,
 )
