@@ -1,11 +1,13 @@
 subdir('catalog')
 subdir('grading')
 
-# What needs no judge, so that the tests can link it.
-# With interposition, which position-independent code allows, none of these small functions is inlined.
-course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: ['-ffp-contract=off', '-fno-semantic-interposition'], override_options: 'optimization=3', dependencies: [checker, fmt, json])
+# References must round as they are written. Interposition would keep their small functions from being inlined.
+reference_flags = ['-ffp-contract=off', '-fno-semantic-interposition']
 
-# Linked whole, since lessons' cases call it. References must round as they are written.
+# What needs no judge, so that the tests can link it.
+course_numbers = static_library('course_numbers', 'mixes.cpp', 'real.cpp', 'scalar.cpp', cpp_args: reference_flags, override_options: 'optimization=3', dependencies: [checker, fmt, json])
+
+# Linked whole, since lessons' cases call it.
 course = static_library(
   'course',
   'answers.cpp',
@@ -30,7 +32,7 @@ course = static_library(
   'trial.cpp',
   'variants.cpp',
   'workload.cpp',
-  cpp_args: ['-ffp-contract=off', '-fno-semantic-interposition'],
+  cpp_args: reference_flags,
   override_options: 'unity_size=8',
   dependencies: catalog,
 )

@@ -90,7 +90,8 @@ void Watchdog::choose_registers(const Cluster& cluster) {
 
 u64 Watchdog::hash_of(const Warp& warp) const {
   if (warp.alive() == 0) return 0;
-  u64 hash = warp.fingerprint();
+  u64 hash = 0;
+  mix(hash, warp.fingerprint());
   if (has_calls_) {
     for (const Lanes& lanes : warp.registers())
       for (const u64 value : lanes) mix(hash, value);
@@ -158,8 +159,8 @@ void Watchdog::watch(const Cluster& cluster, Memory& memory, u64 steps) {
     return true;
   };
   // Rounds that barriers cut short are taken together, or watching would cost more than running.
-  if (steps - steps_ < steps_for_each_op_hashed * deciding_.size()) return;
-  steps_ = steps;
+  if (steps - last_watched_at_ < steps_for_each_op_hashed * deciding_.size()) return;
+  last_watched_at_ = steps;
   if (rounds_++ == 0) executions_ = launch.executions;
   if (rounds_ < first_checkpoint || is_endless_) return;
   if (std::has_single_bit(rounds_)) {

@@ -30,7 +30,7 @@ class Watchdog {
   std::vector<std::uint64_t> hashes_;  // Of each warp.
   std::uint64_t memory_hash_ = 0;
   std::uint64_t rounds_ = 0;
-  std::uint64_t steps_ = 0;  // At the last of those.
+  std::uint64_t last_watched_at_ = 0;  // In steps.
   bool is_endless_ = false;
 };
 

@@ -54,10 +54,7 @@ enum class Known : std::uint8_t { not_yet, to_thread, to_block };
 Known knows(const Record& wait, const Thread& thread) {
   if (wait.time < thread.block.synced && thread.warp.launch().cluster.volume() == 1)
     return Known::to_block;
-  // Mostly the thread has itself waited, and then no clock is needed.
-  const bool follows = unsynced_lanes(wait, thread) != wait.lanes ||
-                       HappensBefore::unordered_lanes(wait, thread) != wait.lanes;
-  return follows ? Known::to_thread : Known::not_yet;
+  return HappensBefore::follows_any(wait, thread) ? Known::to_thread : Known::not_yet;
 }
 
 Known knows_phase(const sim::Phased& object, std::int64_t phase, const Thread& thread) {

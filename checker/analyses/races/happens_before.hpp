@@ -118,6 +118,11 @@ class HappensBefore {
 
   // Those of an earlier event's lanes that the thread does not come after.
   static sim::Mask unordered_lanes(const Record& earlier, const Thread& thread);
+  // Mostly the thread is itself one of those lanes, and then no clock is needed.
+  static bool follows_any(const Record& earlier, const Thread& thread) {
+    return unsynced_lanes(earlier, thread) != earlier.lanes ||
+           unordered_lanes(earlier, thread) != earlier.lanes;
+  }
 
   Record record(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) const {
     return {.time = now_,

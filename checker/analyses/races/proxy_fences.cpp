@@ -36,8 +36,7 @@ VectorClock fenced_for(const Thread& thread) {
       const std::deque<ProxyFence>& fences = warp.shadow.get<WarpFences>().latest;
       if (fences.size() == fences_kept) clock.join(fences.front().past);
       for (const ProxyFence& fence : fences)
-        if (HappensBefore::unordered_lanes(fence.record, thread) != fence.record.lanes)
-          clock.join(fence.past);
+        if (HappensBefore::follows_any(fence.record, thread)) clock.join(fence.past);
     }
   }
   return clock;

@@ -141,8 +141,12 @@ void run_halves(Warp& warp, const Op& op, Mask lanes) {
 
 template <class F, bool exact>
 Handler handler_by_type(Type type, u32 mode) {
-  if (type == Type{Type::floating, 4} && std::bit_cast<FloatMode>(mode).clamp != FloatMode::relu)
+  const auto modifiers = std::bit_cast<FloatMode>(mode);
+  if (type == Type{Type::floating, 4} && modifiers.clamp != FloatMode::relu)
     return run_single<F, exact>;
+  if constexpr (exact)
+    if (type == Type{Type::floating, 8} && !modifiers.flush && modifiers.clamp == FloatMode::none)
+      return run_double<F>;
   if (element_of(type).size != 2 || mode != 0) return run_general<F, exact>;
   return type.kind == Type::brain_float ? run_halves<F, true> : run_halves<F, false>;
 }
@@ -159,9 +163,6 @@ void ieee(Decoder& d, std::size_t inputs, F /*lambda*/, float weight = 1) {
   d.op.mode = decode_float_mode(d).packed();
   const bool quick = d.which({"approx", "full"}).has_value();
   Handler handler = handler_by_type<F, true>(type, d.op.mode);
-  if (const FloatMode mode = FloatMode::of(d.op);
-      type.size == 8 && !type.pair && !mode.flush && mode.clamp == FloatMode::none)
-    handler = run_double<F>;
   if (d.op.mode == 0 && !type.pair && type.size >= 4)
     handler = type.size == 4 ? native<F, float>() : native<F, double>();
   d.op.traits = Op::real_result;
