@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "analyses/bitmap.hpp"
+#include "simulator/banks.hpp"
 
 namespace lab::analyses {
 namespace {
 
-using protocol::card::banks;
 using protocol::card::line_bytes;
 using protocol::card::sector_bytes;
 using sim::Access;
@@ -78,69 +78,9 @@ class LoadsInFlight {
   double rounds_ = 0;
 };
 
-// How often these lanes must go through the banks: the most different cells in any one bank.
-unsigned passes(const Access& access, Mask lanes, unsigned cell_bytes) {
-  const auto cell = [&, shift = std::countr_zero(cell_bytes)](unsigned lane) {
-    return (access.region.base + access.offsets[lane]) >> shift;
-  };
-  const unsigned last_bank = banks * 4 / cell_bytes - 1;
-  Mask used = 0;
-  for (const unsigned lane : sim::each(lanes)) used |= sim::bit(cell(lane) & last_bank);
-  if (sim::count(used) == sim::count(lanes)) return lanes != 0;
-
-  std::array<std::array<std::uint32_t, banks>, warp_size> cells;  // By depth, then by bank.
-  std::array<std::uint8_t, banks> depth{};
-  for (const unsigned lane : sim::each(lanes)) {
-    const auto wanted = std::uint32_t(cell(lane));
-    const unsigned bank = wanted & last_bank;
-    bool is_new = true;
-    for (unsigned i = 0; i < depth[bank]; ++i) is_new &= cells[i][bank] != wanted;
-    cells[depth[bank]][bank] = wanted;
-    depth[bank] += is_new;
-  }
-  return std::ranges::max(depth);
-}
-
-// A wide load serves twice the lanes at a time if they come in pairs that want the same address.
-bool pairs_up(const Access& access) {
-  const auto pairs_at = [&](unsigned distance) {
-    for (const unsigned lane : sim::each(access.lanes))
-      if (sim::has(access.lanes, lane ^ distance) &&
-          access.offsets[lane] != access.offsets[lane ^ distance])
-        return false;
-    return true;
-  };
-  return access.op.kind == Op::load && !access.op.is(Op::of_tile) && (pairs_at(1) || pairs_at(2));
-}
-
-// Moving every address by whole words changes neither figure, so a pattern keeps them.
-struct Banks {
-  std::uint8_t passes;
-  std::uint8_t conflicts;
-  std::uint16_t start;  // Within a word, plus one.
-};
-
-Banks banks_of(const Access& access) {
-  const auto start = std::uint16_t((access.region.base + access.first_offset()) % 4 + 1);
-  if (access.pattern && std::bit_cast<Banks>(access.pattern->banks).start == start)
-    return std::bit_cast<Banks>(access.pattern->banks);
-  const unsigned cell_bytes = std::max(access.op.bytes(), 4U);
-  unsigned group = warp_size * 4 / cell_bytes;  // Lanes that are served together.
-  if (cell_bytes > 4 && pairs_up(access)) group *= 2;
-  Banks found{0, 0, start};
-  for (unsigned first = 0; first < warp_size; first += group) {
-    const Mask lanes = access.lanes & sim::all_lanes >> (warp_size - group) << first;
-    const unsigned needed = access.contiguous ? 1 : passes(access, lanes, cell_bytes);
-    found.passes += needed;
-    found.conflicts += needed - (needed != 0);
-  }
-  if (access.pattern) access.pattern->banks = std::bit_cast<std::uint32_t>(found);
-  return found;
-}
-
 void count_shared(const Access& access, Counts& counts) {
   const Op& op = access.op;
-  const auto [passes, conflicts, start] = banks_of(access);
+  const auto [passes, conflicts, start] = sim::banks_of(access);
   counts.shared_passes += passes;
   if (op.kind == Op::atomic) {
     counts.shared_atomics += sim::count(access.lanes);
@@ -167,7 +107,7 @@ void count_local(const Op& op, Counts& counts) {
 
 }  // namespace
 
-unsigned bank_conflicts(const Access& access) { return banks_of(access).conflicts; }
+unsigned bank_conflicts(const Access& access) { return sim::banks_of(access).conflicts; }
 
 void Counters::on_launch(const sim::Launch& launch) {
   ++launches_;

@@ -13,6 +13,8 @@ using namespace support;
 std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder);
 
 bool grade_classes(const std::string& lab);
+bool measure_accuracy(const std::string& lab);
+bool measure_advice(const std::string& lab);
 bool measure_estimates(const std::string& lab);
 bool measure_kernels(const std::string& lab);
 bool measure_ladder(const std::string& lab);

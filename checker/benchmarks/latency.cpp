@@ -59,6 +59,7 @@ bool measure_latency(const std::string& lab) {
   fmt::print("| File | nvcc -c | Save to verdict | Ratio |\n|---|---|---|---|\n");
   bool on_target = time_saves(launcher, "05", false, "Starter") <= target_ratio;
   on_target &= time_saves(launcher, "05", true, "Solution") <= target_ratio;
+  on_target &= time_saves(launcher, "21", true, "Lesson 21") <= target_ratio;
 
   const TemporaryFolder course;
   copy(root / "checker/benchmarks/course", course.path(), std::filesystem::copy_options::recursive);

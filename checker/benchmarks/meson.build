@@ -1,5 +1,5 @@
-names = ['class', 'estimates', 'kernels', 'ladder', 'latency', 'speed']
-sources = ['main.cpp']
+names = ['accuracy', 'advice', 'class', 'estimates', 'kernels', 'ladder', 'latency', 'speed']
+sources = ['main.cpp', 'corpus/corpus.cpp']
 foreach name : names
   sources += name + '.cpp'
 endforeach

@@ -6,6 +6,7 @@
 
 #include "cli/numbers.hpp"
 #include "cli/study/suggestions.hpp"
+#include "judge/profiling.hpp"
 #include "protocol/wording.hpp"
 #include "support/files.hpp"
 
@@ -92,6 +93,11 @@ std::vector<CLI::Option*> add_card_options(CLI::App& command, judge::RunOptions&
               ->type_name("KIND")
               ->allow_extra_args(false)
               ->each(require_kind)};
+}
+
+CLI::Option* add_card_model_option(CLI::App& command, judge::RunOptions& options) {
+  return command.add_option_function<std::string>("--card", [&](const std::string& file) { options.card_model = judge::read_card_model(file); },
+          "Estimate for the card that ./lab calibrate has described here")->type_name("FILE");
 }
 
 judge::RunOptions checked(const ProgramRequest& request) {

@@ -3,9 +3,12 @@
 #include <unistd.h>
 
 #include "cli/output.hpp"
+#include "cli/pictures/code.hpp"
 #include "cli/pictures/places.hpp"
 #include "cli/program.hpp"
 #include "report/json.hpp"
+#include "report/layout.hpp"
+#include "report/profile.hpp"
 #include "report/scene.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -27,6 +30,9 @@ judge::Found printer_of(const report::Style& style) {
 
 int conclude(const judge::Run& outcome, const RunRequest& request, const report::Style& style) {
   support::pass_on_interrupt();
+  if (request.options.profiles)
+    for (const std::string& line : report::kernel_lines(outcome.profile))
+      fmt::print(stderr, "lab: {}.\n", report::printable(line));
   fmt::print(stderr, "{}", report::closing_text(outcome, style));
   if (request.json) write_report(*request.json, report::to_json(outcome));
   return outcome.exit_status();
@@ -51,6 +57,7 @@ int run(const RunRequest& request) {
   // Also after Ctrl-C, which is how a program that never ends is stopped.
   if (request.html) {
     scene.run = outcome;
+    add_code(scene);
     write_report(*request.html, report::to_page(scene));
   }
   return conclude(outcome, request, style);
@@ -88,6 +95,8 @@ CLI::App& add_running(CLI::App& app, const char* name, const char* help, RunRequ
   CLI::App& command = *app.add_subcommand(name, help);
   add_card_options(command, request.options);
   command.add_flag("--fast", request.options.fast, "Check only bounds, and use every core");
+  command.add_flag("--profile", request.options.profiles, "Print each kernel's estimated time and limit")->excludes("--fast");
+  add_card_model_option(command, request.options)->excludes("--fast");
   command.add_option("--json", request.json, "Also write the findings and counters to this file")
       ->type_name("FILE");
   return command;
@@ -106,7 +115,7 @@ void add_run_commands(CLI::App& app, Action& action, const std::vector<std::stri
   CLI::Option* gpu = running
                          .add_flag("--gpu", request->options.on_card,
                                    "Run on the real GPU instead, with no checks")
-                         ->excludes("--fast", "--gpus");
+                         ->excludes("--fast", "--gpus", "--profile", "--card");
   running.add_option("--html", request->html, "Also draw the run on this page")
       ->type_name("FILE")
       ->excludes(gpu)

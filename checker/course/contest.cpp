@@ -69,13 +69,16 @@ void time_on_card(const Card& card, const Fit& fit, const Call& profile, const F
 Timing timing_for(const Workload& workload, const Problem& problem,
                   const std::optional<Card>& card) {
   const double peak = card ? card->peak_gb_per_s : simulated_peak_gb_per_s;
+  const double float_peak = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s;
+  // The tensor cores' peak depends on the type and the instruction, so none is given.
+  const bool uses_tensor_cores = std::ranges::any_of(grading().calls(), [](const Call& call) { return call.total("matrix_instructions") > 0; });
   // The card does not say how fast its link to the host is.
   return {.size = problem.size,
           .bytes = problem.bytes(),
           .peak_gb_per_s = workload.on_host ? 0 : peak,
           .bytes_written = problem.bytes_written,
           .flops = problem.flops,
-          .peak_tflop_per_s = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s,
+          .peak_tflop_per_s = uses_tensor_cores ? 0 : float_peak,
           .shape = problem.shape.substr(0, problem.shape.find(" ("))};
 }
 
@@ -125,8 +128,8 @@ void judge_time(const Fit& fit, const Profile& profile, double solution_us, Find
       return problem.shape.empty() ? "n = " + grouped(problem.size) : problem.shape;
     };
     if_slow.message = fmt::format(
-        "It is estimated at {:.0f} µs for {}. The solution is estimated at {:.0f} µs for {}.",
-        estimate.us, named(profile.problem), solution_us, named(whole.timed));
+        "It is estimated at {:.0f} µs for {}. The solution is estimated at {:.0f} µs for {}.{}",
+        estimate.us, named(profile.problem), solution_us, named(whole.timed), if_slow.message.empty() ? "" : "\n" + if_slow.message);
     fail(if_slow);
   }
 

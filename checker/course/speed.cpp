@@ -4,38 +4,13 @@
 #include "course/budgets.hpp"
 #include "course/checking.hpp"
 #include "course/contest.hpp"
+#include "course/gap.hpp"
 #include "course/plan.hpp"
 
 namespace lab::course {
 namespace {
 
 constexpr int most_halvings = 4;  // For a small card.
-constexpr std::size_t many_launches = 20;
-
-// Only what the counters show, so that it is true of the code in hand.
-std::string evident_cause(const Call& call, double magnify, const Counters& solution) {
-  const auto exceeds = [&](const char* counter) {
-    return solution.contains(counter) && magnify * call.total(counter) > 1.5 * solution.at(counter);
-  };
-  double in_kernels = 0;
-  for (const Launch& launch : call.launches) in_kernels += launch.estimated_us;
-  const auto slowest = std::ranges::max_element(call.launches, {}, &Launch::estimated_us);
-  if (in_kernels < 0.6 * call.estimated_us)
-    return "Much of the time is spent outside your kernels. Look for cudaMalloc, cudaFree, large "
-           "copies and waits.";
-  if (call.launches.size() > many_launches)
-    return fmt::format("It makes {} launches, and each costs a few microseconds.",
-                       call.launches.size());
-  if (slowest != call.launches.end() && slowest->blocks == 1 &&
-      2 * slowest->estimated_us > in_kernels)
-    return "Most of the time goes to this launch of one block, while the rest of the card idles.";
-  // A request that is coalesced takes 16 sectors at most.
-  if (exceeds("global_load_sectors") &&
-      call.total("global_load_sectors") > 16.5 * call.total("global_load_requests"))
-    return "Your loads fetch far more memory than they use. The lanes of a warp should read "
-           "neighbouring elements.";
-  return "";
-}
 
 std::vector<Problem> sweep_for(const Description& lesson) {
   std::vector<Problem> sweep;
@@ -119,15 +94,12 @@ void Description::check_time() const {
     const Profile& profile = profiles_of(whole)[i];
     const Problem timed = whole.for_each_timed()[i].timed;
     const Counters solution = solution_figures(whole, i);
-    std::string advice =
-        whole.on_host
-            ? ""
-            : evident_cause(profile.call, timed.work() / profile.problem.work(), solution);
-    if (advice.empty()) advice = grading().rules().time_advice;
-    if (advice.empty()) advice = time_advice;
-    if (timed_shapes.size() > 1) advice = fmt::format("This is at {}. {}", timed.shape, advice);
+    const std::string& advice = grading().rules().time_advice.empty() ? time_advice : grading().rules().time_advice;
+    // A pipeline's time is in its copies, which have no limits to compare.
+    Finding if_slow = whole.on_host ? too_slow(profile.call, advice) : too_slow(profile, solution, advice);
+    if (timed_shapes.size() > 1) if_slow.advice = fmt::format("This is at {}. {}", timed.shape, if_slow.advice);
     judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; },
-               profile, solution.at("estimated_us"), too_slow(profile.call, advice));
+               profile, solution.at("estimated_us"), if_slow);
     const Row& row = grading().outcome(Row::time);
     if (row.status != Row::passed || grading().has_faults()) return;
     if (i + 1 < timed_shapes.size()) grading().remark("Time: " + row.summary + ".");

@@ -74,7 +74,7 @@ void Description::check_budgets() const {
         unit += side_count(*this) == 1
                     ? " for n = " + grouped(profile.problem.size)
                     : " at " + profile.problem.shape.substr(0, profile.problem.shape.find(" ("));
-      require_within(budget, profile.call,
+      require_within(budget, workload, i,
                      budget.per ? budget.per.value_or(1) / profile.problem.units : 1, unit);
       if (i == 0) figures.push_back(grading().outcome(grading().row()).summary);
     }

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "course/budgets.hpp"
+#include "course/gap.hpp"
 #include "judge/timing.hpp"
 #include "support/text.hpp"
 
@@ -67,6 +68,7 @@ Counters work_out_figures(const Workload& workload) {
     }
     const std::string prefix = prefix_for(which++);
     figures[prefix + "estimated_us"] = call.estimated_us;
+    for (const auto& [name, us] : limits_of(call)) figures[prefix + name] = us;
     for (const Launch& launch : call.launches)
       for (const auto& [name, count] : launch.counters)
         figures[prefix + name] += count * each.timed.work() / profile.problem.work();
@@ -92,7 +94,8 @@ Profile kept(Profile profile) {
 Profile profile_learner(const Workload& workload, const std::function<double()>& solution_us) {
   const Program& learner = grading().learner();
   const auto is_slow = [&](const Call& call) {
-    return call.estimated_us > margin_for_estimates(grading().rules().margin) * solution_us();
+    const course::Rules& rules = grading().rules();
+    return call.estimated_us > margin_for_estimates(rules.margin, rules.estimate_margin) * solution_us();
   };
   // Where n says all about a call, one of about that size may have been made already.
   const Problem& least = workload.affordable;
@@ -235,7 +238,8 @@ const std::vector<Profile>& profiles_of(const Workload& workload) {
     for (const Workload& each : workload.for_each_timed())
       profiles.push_back(profile_learner(
           each, [&] { return solution_figures(workload, profiles.size()).at("estimated_us"); }));
-    grading().show_launches(profiles[0].call);
+    const Problem& shown = profiles[0].is_stand_in ? profiles[0].problem : workload.timed;
+    grading().show_launches(profiles[0].call, shown.shape.empty() ? "n = " + grouped(shown.size) : shown.shape.substr(0, shown.shape.find(" (")));
     return profiles;
   });
 }
@@ -246,13 +250,13 @@ void require_within(const Workload& workload, const Limit& limit) {
                   .most = limit.most,
                   .title = limit.title,
                   .advice = limit.advice},
-                 profile.call, limit.per / profile.problem.work(), limit.unit);
+                 workload, 0, limit.per / profile.problem.work(), limit.unit);
 }
 
 void judge_time(const Workload& workload, const std::string& advice) {
   const Profile& profile = profile_of(workload);
-  judge_time([&](std::size_t) { return workload; }, profile,
-             solution_figures(workload).at("estimated_us"), too_slow(profile.call, advice));
+  const Counters solution = solution_figures(workload);
+  judge_time([&](std::size_t) { return workload; }, profile, solution.at("estimated_us"), too_slow(profile, solution, advice));
 }
 
 Finding too_slow(const Call& call, const std::string& advice) {

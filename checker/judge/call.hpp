@@ -27,6 +27,7 @@ struct Call : protocol::CallSummary {
   // From the simulator alone.
   std::vector<Finding> notes;  // They fail nothing.
   std::vector<Launch> launches;
+  std::vector<protocol::Listing> listings;  // With a recording.
   std::vector<Range> ranges;
   std::vector<Event> timeline;  // If it was asked for. Work is listed when it has run.
   std::vector<Gather> gathers;

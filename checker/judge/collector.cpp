@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "config.hpp"
+#include "judge/profiling.hpp"
 #include "judge/reports.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +33,9 @@ protocol::Options simulator_options(const RunOptions& options, unsigned architec
       .schedule = {.order = protocol::Schedule::paired},
       .limits = {.without_progress = std::uint64_t(steps_without_progress * options.patience),
                  .foreseen = std::uint64_t(steps_in_a_launch * options.patience)},
-      .memory_bytes = memory_limit(options.patience)};
+      .memory_bytes = memory_limit(options.patience),
+ .lines = options.profiles,
+ .card = options.card_model};
   if (options.listener) how.record = staged(options.listener->record);
   return how;
 }
@@ -41,6 +44,7 @@ Collector::Collector(const RunOptions& options, Found found)
     : options_(options), found_(std::move(found)) {
   run.environment.cuda = config::cuda_version;
   run.fast = options.fast;
+  if (options.card_model) run.profile.card = *options.card_model;
 }
 
 void Collector::add(const Finding& finding) {
@@ -59,6 +63,10 @@ void Collector::read(const nlohmann::json& line, const Program& program,
   const std::size_t launches_before = whole_.launches.size();
   read_report(line, program, whole_, crash);
   run.launch_count += whole_.launches.size() - launches_before;
+  if (whole_.launches.size() != launches_before && (options_.profiles || options_.listener)) {
+    add_launch(run.profile, whole_.launches.back(), program);
+    if (!options_.listener) whole_.launches.back().lines = {};
+  }
   for (Finding& finding : std::exchange(whole_.faults, {})) {
     if (finding.kind == "timeout")
       finding.advice += " If it is only long, --patience 10 waits ten times as long.";
@@ -93,6 +101,7 @@ void Collector::tell_listener(const Program& program) {
 
 Run Collector::finish() {
   run.launches = std::move(whole_.launches);
+  run.profile.knows_spills = run.knows_spills;
   run.ranges = std::move(whole_.ranges);
   return std::move(run);
 }

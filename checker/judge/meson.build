@@ -24,6 +24,7 @@ judge = declare_dependency(
     'endings.cpp',
     'exec.cpp',
     'memset_notes.cpp',
+    'profiling.cpp',
     'recording.cpp',
     'reports.cpp',
     'run.cpp',

@@ -1,5 +1,7 @@
 #include "judge/reports.hpp"
 
+#include <fmt/format.h>
+
 #include <regex>
 
 #include "judge/array_names.hpp"
@@ -81,9 +83,12 @@ struct ReportReader {
   std::optional<Crash>& crash;
 
   void operator()(Launch launch) const {
+    for (const Launch::Line& line : launch.lines) words_for(line.limit);  // These throw if forged.
+    for (const protocol::Remedy& remedy : launch.remedies) words_for(remedy);
     if (launch.sampled && !call.early_faults) call.early_faults = call.faults.size();
     call.launches.push_back(std::move(launch));
   }
+  void operator()(protocol::Listing listing) const { call.listings.push_back(std::move(listing)); }
   void operator()(Event event) const {
     if (event.kind > Event::other_work || event.engine > Event::download) throw Garbled();
     call.timeline.push_back(std::move(event));
@@ -123,6 +128,8 @@ void read_report(const nlohmann::json& line, const Program& program, Call& call,
                  std::optional<Crash>& crash) try {
   std::visit(ReportReader{program, call, crash}, protocol::decode<protocol::Report>(line));
 } catch (const nlohmann::json::exception&) {
+  throw Garbled();
+} catch (const fmt::format_error&) {
   throw Garbled();
 } catch (const std::out_of_range&) {
   throw Garbled();

@@ -18,6 +18,8 @@ struct RunOptions {
   unsigned patience = 1;  // Multiplies the limits on simulated work.
   std::vector<std::string> ignored_kinds = {};
   bool keep_launches = true;
+  bool profiles = false;
+  std::optional<protocol::CardModel> card_model = {};  // For the estimates, in place of an H100.
   std::optional<Listener> listener = {};  // Is told of the whole run, as one call.
   bool unattended = false;                // Its output is dropped, and its time is limited.
 };

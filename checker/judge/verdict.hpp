@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "judge/launch.hpp"
+#include "judge/profile.hpp"
 #include "toolchain/unsupported.hpp"
 
 namespace lab::judge {
@@ -55,7 +55,8 @@ struct Timing {
   double flops = 0;          // If arithmetic is the limit, and not memory.
   double peak_tflop_per_s = 0;
   std::string shape = {};              // If n does not say it.
-  double margin = measured_allowance;  // The lesson's own, on a card.
+  double margin = measured_allowance;  // The lesson's own, on a card,
+  std::optional<double> estimate_margin = {};  // and without one.
 
   double ratio() const { return us / solution_us; }
   double gb_per_s() const { return bytes / us / 1e3; }
@@ -99,6 +100,8 @@ struct Verdict {
   std::array<Row, Row::names.size()> rows;
   std::optional<Timing> timing;
   std::vector<Launch> launches;  // Of the call that technique is judged on.
+  CallProfile profile;               // Of that call, if it was asked for.
+  std::optional<std::size_t> profiled_size;  // That call's n.
   Counters solution_figures;     // What the answer was compared with.
   Output output;
   std::vector<std::string> remarks;  // What else the lesson has to say about this answer.
@@ -106,6 +109,7 @@ struct Verdict {
   std::optional<Finding> obstacle;   // Why the lab could not judge.
 
   bool failed() const { return std::ranges::count(rows, Row::failed, &Row::status) != 0; }
+  bool is_likely_slow() const { return std::ranges::count(notes, "too-slow", &Finding::kind) != 0; }
   ExitStatus exit_status() const {
     if (failed()) return not_passed;
     return obstacle ? not_judged : passed;
@@ -133,6 +137,7 @@ struct Run {
   std::vector<Finding> findings;
   std::vector<Finding> notes;  // They fail nothing.
   std::vector<Launch> launches;
+  CallProfile profile;  // If it was asked for.
   std::vector<Range> ranges;
   std::optional<Finding> obstacle;
   std::vector<Finding> ignored;

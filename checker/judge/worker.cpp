@@ -91,11 +91,12 @@ bool is_too_large_to_load(const std::string& error, const std::string& binary) {
 }  // namespace
 
 Worker::Worker(const Program& program, Target target, Listener listener,
-               const RecordOptions* record)
+               const RecordOptions* record, const protocol::CardModel* model)
     : program_(program),
       target_(target),
       listener_(std::move(listener)),
       record_(record),
+      model_(model),
       channel_(std::make_unique<Channel>(target == card ? config::real_runtime : config::simulator,
                                          support::Limits{})) {
   channel_->on_report = [this](const json& line) { read_report(line, program_, call_, crash_); };
@@ -273,6 +274,7 @@ Call Worker::call(const Function& function, const Arguments& arguments,
   start_call(options.size);
   protocol::Options how = options_of(options, target_);
   how.architecture = (options.program ? *options.program : program_).architecture();
+  if (model_) how.card = *model_;
   if (record_) how.record = staged(*record_);
   control(protocol::BeginCall{how});
   const std::uint64_t address = address_of(options.program ? *options.program : program_, function);

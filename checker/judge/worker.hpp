@@ -103,7 +103,7 @@ class Worker {
   static constexpr std::uint32_t poison_word = 0xA5A5A5A5;
 
   Worker(const Program& program, Target target, Listener listener,
-         const RecordOptions* record = nullptr);
+         const RecordOptions* record = nullptr, const protocol::CardModel* model = nullptr);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -157,6 +157,7 @@ class Worker {
   Target target_;
   Listener listener_;
   const RecordOptions* record_;
+  const protocol::CardModel* model_;
   std::unique_ptr<Channel> channel_;
   std::map<const Program*, std::uint64_t> bases_;
   bool usable_ = true;

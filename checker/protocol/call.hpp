@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "protocol/card.hpp"
+#include "protocol/card_model.hpp"
 #include "protocol/recording.hpp"
 #include "protocol/schedule.hpp"
 
@@ -38,13 +38,14 @@ struct Options {
 
   bool in_time_order = false;  // Run streams as a card would. The estimate then allows for overlap.
   double magnify = 1;          // Estimate the time of a problem this many times as large.
+  std::optional<CardModel> card = {};  // In place of an H100.
   bool scramble_host_reads = false;
   Injection injection = {};
   bool simulated_clock = false;   // For the host's own clocks.
   double wall_clock_step_us = 0;  // At each launch.
   LAB_FIELDS(architecture, devices, fast, schedule, limits, most_operations, largest_transfer,
              host_seconds, memory_bytes, lines, timeline, record, inputs, outputs, in_time_order,
-             magnify, scramble_host_reads, injection, simulated_clock, wall_clock_step_us)
+             magnify, card, scramble_host_reads, injection, simulated_clock, wall_clock_step_us)
 };
 
 // What the device did with an input, in words of four bytes.

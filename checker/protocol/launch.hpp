@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/site.hpp"
+#include "protocol/profile.hpp"
 
 namespace lab::protocol {
 
@@ -17,7 +17,9 @@ struct Launch {
   struct Line {
     Site site;
     Counters counters;  // Those that are not 0.
-    LAB_FIELDS(site, counters)
+    double us = 0;      // Its share of the estimate,
+    Limit limit = Limit::latency;  // and what most of that goes on.
+    LAB_FIELDS(site, counters, us, limit)
   };
 
   std::string kernel;
@@ -34,8 +36,29 @@ struct Launch {
   std::size_t spill_bytes = 0;
   double occupancy = 0;      // The share of a multiprocessor's warps that its blocks can fill,
   std::string limiter = {};  // and what stops them there.
+  Limits limits = {};
+  unsigned resident_blocks = 0;  // On one multiprocessor.
+  double magnified = 1;          // The estimate, and all from here on, is for this many times the grid.
+  double memory_bytes = 0;       // That pass the L2 cache.
+  std::array<double, 3> flops = {};   // Of floats, of doubles, and on the tensor cores.
+  std::vector<Remedy> remedies = {};  // They come with the lines, the best first.
   LAB_MESSAGE("launch", kernel, blocks, threads, sampled, estimated_us, simulation_seconds,
-              counters, lines, site, library_site, registers, spill_bytes, occupancy, limiter)
+              counters, lines, site, library_site, registers, spill_bytes, occupancy, limiter, limits, resident_blocks, magnified, memory_bytes, flops, remedies)
+};
+
+// A kernel's code, for a page to show.
+struct Listing {
+  struct Statement {
+    Site site;
+    std::string ptx;
+    std::vector<std::size_t> instructions = {};  // Of the machine code.
+    LAB_FIELDS(site, ptx, instructions)
+  };
+
+  std::string kernel;
+  std::vector<Statement> statements = {};
+  std::vector<std::uint64_t> machine_code = {};  // Two words to an instruction.
+  LAB_MESSAGE("listing", kernel, statements, machine_code)
 };
 
 // An NVTX range, on the simulated clock.

@@ -1,4 +1,4 @@
 wording = declare_dependency(
-  link_with: static_library('wording', 'wording.cpp', dependencies: [checker, fmt]),
+  link_with: static_library('wording', 'profile.cpp', 'wording.cpp', dependencies: [checker, fmt]),
   dependencies: checker,
 )

@@ -19,7 +19,7 @@ Operand make(Operand::Kind kind, std::size_t index = 0) {
 
 class BodyParser {
  public:
-  explicit BodyParser(const Function& function) : lexer_(function.body) {
+  explicit BodyParser(const Function& function) : lexer_(function.body, function.body_line) {
     scopes_.emplace_back();
     for (const Variable& result : function.results) declare(result);
     for (const Variable& parameter : function.parameters) declare(parameter);
@@ -130,6 +130,7 @@ class BodyParser {
 
   void parse_statement(Names& labels) {
     Instruction instruction;
+    instruction.line = lexer_.line();
     if (lexer_.accept('@')) instruction.guard = parse_simple();
     instruction.opcode = lexer_.take(Token::name);
     if (lexer_.accept(':')) {

@@ -45,6 +45,7 @@ struct Instruction {
   std::vector<Operand> operands;
   std::optional<Operand> guard;
   std::uint32_t location = no_location;
+  std::uint32_t line = 0;  // Of the module's text.
 };
 
 // A function with its names resolved, however its scopes were nested.

@@ -48,7 +48,15 @@ std::uint64_t Literal::as_float(unsigned bytes) const {
                     : std::bit_cast<std::uint64_t>(value);
 }
 
-Lexer::Lexer(std::string_view text) : text_(text) { advance(); }
+Lexer::Lexer(std::string_view text, std::uint32_t first_line) : text_(text), line_(first_line) {
+  advance();
+}
+
+std::uint32_t Lexer::line() {
+  line_ += std::uint32_t(std::ranges::count(text_.substr(counted_, position_ - counted_), '\n'));
+  counted_ = position_;
+  return line_;
+}
 
 void Lexer::skip_blanks() {
   while (position_ < text_.size()) {

@@ -24,9 +24,10 @@ struct Literal {
 // Splits PTX into tokens, with one of lookahead. Every failure throws ptx::Error.
 class Lexer {
  public:
-  explicit Lexer(std::string_view text);
+  explicit Lexer(std::string_view text, std::uint32_t first_line = 1);
 
   const Token& peek() const { return next_; }
+  std::uint32_t line();  // Of the next token.
   Token take();
   std::string_view take(Token::Kind kind);
   bool at(char punctuation) const;
@@ -47,6 +48,8 @@ class Lexer {
 
   std::string_view text_;
   std::size_t position_ = 0;
+  std::size_t counted_ = 0;  // Lines have been counted up to here.
+  std::uint32_t line_;
   Token next_;
 };
 

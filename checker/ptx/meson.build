@@ -5,6 +5,7 @@ ptx_sources = files(
   'link.cpp',
   'module.cpp',
   'names.cpp',
+  'sass.cpp',
   'types.cpp',
   'variable.cpp',
 )

@@ -61,6 +61,7 @@ void parse_function(Lexer& lexer, Module& module, bool is_kernel, Linkage linkag
       lexer.take();
     }
   }
+  function.body_line = lexer.line();
   function.body = lexer.skip_braces();
   module.functions.push_back(std::move(function));
 }

@@ -22,6 +22,7 @@ struct Function {
   std::uint32_t max_registers = 0;
   Linkage linkage = Linkage::local;
   std::string body;  // Left as text until it is needed: most never run.
+  std::uint32_t body_line = 1;  // Where that begins in the module's text.
 };
 
 struct Module {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "protocol/counters.hpp"
+#include "report/profile.hpp"
 
 namespace lab::report {
 namespace {
@@ -62,11 +63,16 @@ Json describe(const std::vector<judge::Launch>& launches) {
                {"registers", launch.registers},
                {"spill_bytes", launch.spill_bytes},
                {"occupancy", launch.occupancy},
-               {"limiter", launch.limiter}};
+               {"limiter", launch.limiter},
+ {"limit", words_for(protocol::tightest(launch.limits)).id}};
     for (const auto& [name, count] : launch.counters) entry[name] = std::llround(count);
     entries.push_back(entry);
   }
   return entries;
+}
+
+Json describe(const judge::CallProfile& profile) {
+  return profile.kernels.empty() ? Json() : Json(profile_json(profile));
 }
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -143,6 +149,7 @@ std::string to_json(const judge::Verdict& verdict) {
                {"notes", describe(verdict.notes)},
                {"time", verdict.timing ? describe(*verdict.timing) : Json()},
                {"launches", describe(verdict.launches)},
+               {"profile", describe(verdict.profile)},
                {"output", verdict.output.text},
                {"remarks", verdict.remarks},
                {"could_not_judge", verdict.obstacle ? describe(*verdict.obstacle) : Json()}});
@@ -159,7 +166,7 @@ std::string to_json(const judge::Run& run) {
   for (Json& launch : launches) {
     if (!run.knows_spills) launch["spill_bytes"] = nullptr;
     if (!run.fast) continue;
-    launch["estimated_us"] = nullptr;
+    launch["estimated_us"] = launch["limit"] = nullptr;
     for (const auto& counter : protocol::counter_names) launch[std::string(counter)] = nullptr;
   }
   return dump({{"format", format},
@@ -173,6 +180,7 @@ std::string to_json(const judge::Run& run) {
                {"notes", describe(run.notes)},
                {"ignored", describe(run.ignored)},
                {"launches", launches},
+               {"profile", describe(run.profile)},
                {"ranges", ranges},
                {"not_checked", run.fast ? Json(judge::Run::left_out_when_fast) : Json::array()},
                {"could_not_judge", run.obstacle ? describe(*run.obstacle) : Json()}});

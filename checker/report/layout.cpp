@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/text.hpp"
+
 namespace lab::report {
 
 std::string printable(std::string_view text) {
@@ -35,6 +37,18 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
     if (!text.empty()) wrapped += "\n" + std::string(text[0] == '\n' ? 0 : indent, ' ');
   }
   return wrapped;
+}
+
+std::string quote(std::string_view line) {
+  constexpr std::size_t longest_quote = 160;
+  if (line.size() <= longest_quote) return printable(line);
+  std::size_t end = longest_quote;
+  while ((line[end] & 0xC0) == 0x80 && end > 0) --end;  // Not within a character.
+  return printable(line.substr(0, end)) + "...";
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return support::grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
 std::string shell_word(const std::string& text) {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "report/profile.hpp"
 #include "report/sections.hpp"
 
 namespace lab::report {
@@ -15,15 +16,18 @@ using nlohmann::json;
 using protocol::Finding;
 
 // In bytes. With the scripts and the small parts, they come to less than 2 MB.
-constexpr std::size_t room_for_blocks = 800'000;
-constexpr std::size_t room_for_calls = 500'000;
+constexpr std::size_t room_for_blocks = 700'000;
+constexpr std::size_t room_for_calls = 400'000;
 constexpr std::size_t room_for_source = 300'000;
+constexpr std::size_t room_for_code = 150'000;
+constexpr std::size_t room_for_profile = 50'000;
 constexpr std::size_t room_for_findings = 80'000;
 constexpr std::size_t room_for_notes = 20'000;
 constexpr std::size_t room_for_races = 60'000;
 
 constexpr double most_drawn_findings = 64;
 constexpr double most_events = 4096;
+constexpr double most_kernels = 6;
 constexpr double most_calls = 16;
 constexpr double most_gathers = 16;
 constexpr std::size_t longest_message = 2000;
@@ -133,6 +137,15 @@ json bench_section(const Benchmarked& bench) try {
   return json::object();
 }
 
+json profile_section(judge::CallProfile profile, double share) {
+  const std::size_t all = profile.kernels.size();
+  std::ranges::stable_sort(profile.kernels, std::greater{}, &judge::KernelProfile::total_us);
+  profile.kernels.resize(std::min(all, std::size_t(most_kernels * share)));
+  json section = profile_json(profile);
+  section["left_out"] = all - profile.kernels.size();
+  return section;
+}
+
 json lesson_section(const judge::Verdict& verdict) {
   constexpr std::array statuses{"unchecked", "passed", "failed"};
   json rows = json::array();
@@ -208,10 +221,15 @@ std::string to_page(const Scene& scene) {
                        [&](double share) { return findings_section(notes_of(scene), share); })},
       {"source",
        fitted(room_for_source, [&](double share) { return source_section(scene, share); })},
+      {"code", fitted(room_for_code, [&](double share) { return code_section(scene, share); })},
       {"blocks", fitted(room_for_blocks, blocks)},
       {"races", fitted(room_for_races, [&](double) { return races_section(scene); })},
       {"calls", fitted(room_for_calls, [&](double share) { return calls_section(scene, share); })},
       {"ladder", ladder_section(scene.ladder)}};
+  if (scene.verdict || scene.run)
+    data["profile"] = fitted(room_for_profile, [&](double share) {
+      return profile_section(scene.verdict ? scene.verdict->profile : scene.run->profile, share);
+    });
   if (scene.bench) data["bench"] = bench_section(*scene.bench);
   if (scene.verdict) data["lesson"] = lesson_section(*scene.verdict);
   if (scene.run && scene.run->program_status) data["status"] = *scene.run->program_status;

@@ -31,6 +31,12 @@ struct Benchmarked {
   bool is_current = false;  // That run was of this very text.
 };
 
+struct LineCode {
+  std::string kernel;
+  std::vector<std::string> ptx = {};
+  std::vector<std::string> sass = {};
+};
+
 struct Scene {
   std::string file;
   std::optional<judge::Verdict> verdict = {};  // Of a lesson,
@@ -39,6 +45,8 @@ struct Scene {
   std::optional<RecordedCall> solution = {};   // Its call with the same input.
   std::vector<Rung> ladder = {};
   std::optional<Benchmarked> bench = {};  // If the lesson has a benchmark.
+  std::map<protocol::SourceLine, std::vector<LineCode>> code = {};
+  bool lacks_disassembler = false;
 };
 
 // For a whole program, which is one call.

@@ -13,6 +13,7 @@ std::vector<protocol::Finding> findings_of(const Scene& scene);  // Faults first
 std::vector<protocol::Finding> notes_of(const Scene& scene);
 
 nlohmann::json source_section(const Scene& scene, double share);
+nlohmann::json code_section(const Scene& scene, double share);  // Each line's PTX and SASS.
 nlohmann::json blocks_section(const judge::Recording& recording, double share);
 nlohmann::json races_section(const Scene& scene);
 // In the Trace Event Format, which Perfetto opens and the page draws.

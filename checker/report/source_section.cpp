@@ -12,6 +12,7 @@ using nlohmann::json;
 using Lines = std::map<unsigned, judge::Counters>;  // Those with a cost or a finding.
 
 constexpr double most_lines = 4000;
+constexpr double most_instructions = 200;  // Of one line.
 constexpr double most_files = 16;
 constexpr std::size_t longest_line = 400;
 constexpr unsigned context = 3;
@@ -84,6 +85,20 @@ json source_section(const Scene& scene, double share) {
   return {{"files", listings},
           {"files_left_out", files.size() - listings.size()},
           {"costs_cut", !scene.calls.empty() && scene.calls[0].call.recording.lines_cut}};
+}
+
+json code_section(const Scene& scene, double share) {
+  const auto room = std::size_t(most_instructions * share);
+  const auto shortened = [&](const std::vector<std::string>& instructions) {
+    json kept = json::array();
+    for (std::size_t i = 0; i < std::min(room, instructions.size()); ++i) kept.push_back(clipped(instructions[i]));
+    return json{{"count", instructions.size()}, {"shown", kept}};
+  };
+  json lines = json::array();
+  for (const auto& [line, versions] : scene.code)
+    for (const LineCode& code : versions)
+      lines.push_back({{"file", clipped(line.first)}, {"line", line.second}, {"kernel", clipped(code.kernel)}, {"ptx", shortened(code.ptx)}, {"sass", shortened(code.sass)}});
+  return {{"lines", lines}, {"lacks_disassembler", scene.lacks_disassembler}};
 }
 
 }  // namespace lab::report

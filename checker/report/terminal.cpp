@@ -21,7 +21,6 @@ constexpr std::size_t detail_indent = 8;
 constexpr std::size_t summary_indent = 24;
 constexpr std::size_t most_findings = 3;
 constexpr std::size_t most_output_lines = 12;
-constexpr std::size_t longest_quote = 160;
 constexpr std::size_t longest_reason_in_heading = 16;
 
 std::string paint(const std::string& text, fmt::text_style look, const Style& style) {
@@ -31,13 +30,6 @@ std::string paint(const std::string& text, fmt::text_style look, const Style& st
 std::string detail(std::string_view text, const Style& style) {
   if (text.empty()) return "";
   return std::string(detail_indent, ' ') + wrap(printable(text), detail_indent, style.width) + "\n";
-}
-
-std::string quote(std::string_view line) {
-  if (line.size() <= longest_quote) return printable(line);
-  std::size_t end = longest_quote;
-  while ((line[end] & 0xC0) == 0x80 && end > 0) --end;  // Not within a character.
-  return printable(line.substr(0, end)) + "...";
 }
 
 std::string heading(const Verdict& verdict, const Style& style) {
@@ -152,7 +144,8 @@ std::string next_step(const Verdict& verdict) {
                          lesson);
     const Row& time = verdict.rows[Row::time];
     const bool untimed = time.graded && time.status == Row::unchecked;
-    return fmt::format("Passed{}.{}\n", untimed ? ", but for the time, which was not checked" : "",
+    const char* caveat = verdict.is_likely_slow() ? ", but see the note about a GPU" : "";
+    return fmt::format("Passed{}.{}\n", untimed ? ", but for the time, which was not checked" : caveat,
                        verdict.debrief.empty() ? "" : " The debrief is " + verdict.debrief);
   }
   std::string text;
@@ -167,6 +160,8 @@ std::string next_step(const Verdict& verdict) {
   const auto& wrong = verdict.rows[Row::answers].findings;
   if (!wrong.empty() && wrong[0].mismatch && wrong[0].size)
     text += fmt::format("Inputs are random; --seed {} gives these again.\n", verdict.seed);
+  if (verdict.rows[Row::time].status == Row::failed && !verdict.launches.empty())
+    text += fmt::format("To see where the time goes: ./lab profile{}\n", command.substr(command.find(' ', 6)));
   text += fmt::format("Edit {}, then: {}\n", file, command);
   return verdict.offers_hints ? text + fmt::format("Stuck? ./lab hint {}\n", lesson) : text;
 }

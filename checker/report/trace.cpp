@@ -27,10 +27,6 @@ std::size_t slot_of(const Move& move, unsigned lane) {
   return std::size_t(std::popcount(move.lanes & ((1U << lane) - 1)));
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", support::grouped(count), noun, count == 1 ? "" : "s");
-}
-
 std::string lanes_picture(std::uint32_t lanes, const Block& block) {
   std::string picture;
   for (unsigned lane = 0; lane < warp_size; ++lane) picture += has(lanes, lane) ? '#' : '.';

@@ -11,7 +11,7 @@
 #include "ptx/error.hpp"
 #include "runtime/graphs/capture.hpp"
 #include "runtime/reporter.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include "runtime/copies.hpp"
 #include "runtime/graphs/capture.hpp"
 #include "runtime/memsets.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {

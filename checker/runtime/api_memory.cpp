@@ -4,7 +4,7 @@
 #include "protocol/card.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/graphs/capture.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {

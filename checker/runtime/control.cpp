@@ -7,7 +7,7 @@
 #include "analyses/races/detector.hpp"
 #include "protocol/json.hpp"
 #include "runtime/api.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {

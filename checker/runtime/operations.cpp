@@ -7,9 +7,10 @@
 #include "analyses/initialisation.hpp"
 #include "protocol/card.hpp"
 #include "runtime/allocation.hpp"
+#include "runtime/launch_summary.hpp"
 #include "runtime/reporter.hpp"
 #include "timing/estimate.hpp"
-#include "timing/occupancy.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -41,39 +42,6 @@ sim::Outcome run_or_stop(sim::Machine& machine, sim::Launch& launch) try {
   stop(protocol::Unsupported{unsupported.what(), {"", unsupported.lines, launch.launched_at}});
 }
 
-protocol::Counters by_name(const protocol::Counts& counts, bool with_zeros) {
-  protocol::Counters counters;
-  for (const protocol::Counts::Field& field : protocol::Counts::fields())
-    if (with_zeros || counts.*field.value != 0) counters.emplace(field.name, counts.*field.value);
-  return counters;
-}
-
-protocol::Launch summary_of(const sim::Launch& launch, const analyses::Counters& counters,
-                            bool with_lines) {
-  const sim::Program& program = *launch.program;
-  const timing::Occupancy occupancy = timing::occupancy(
-      launch.threads(), program.registers, program.shared_bytes + launch.dynamic_shared);
-  protocol::Launch summary{.kernel = program.name,
-                           .blocks = launch.grid.volume(),
-                           .threads = launch.threads(),
-                           .sampled = launch.sampled,
-                           .counters = by_name(counters.total(), true),
-                           .site = {.addresses = launch.launched_at},
-                           .registers = program.registers,
-                           .spill_bytes = program.spill_bytes,
-                           .occupancy = occupancy.share,
-                           .limiter = std::string(occupancy.limiter)};
-  for (std::size_t i = 0; i < counters.by_source().size(); ++i) {
-    const protocol::Counts& counts = counters.by_source()[i];
-    if (counts.warp_instructions == 0) continue;
-    const sim::Source& source = program.sources[i];
-    if (source.in_library && !summary.library_site)
-      summary.library_site = {"", source.lines, launch.launched_at};
-    if (with_lines) summary.lines.push_back({{.lines = source.lines}, by_name(counts, false)});
-  }
-  return summary;
-}
-
 std::size_t safe_width(const End& end, std::size_t row, std::size_t width) {
   return std::min(width, end.safe_bytes - std::min(end.safe_bytes, row * end.pitch));
 }
@@ -94,6 +62,7 @@ double Simulation::execute(const Ticket& work) {
   Cost cost = has_failed || request.abandoned ? Cost{} : carry_out();
   if (work->graph)
     cost.microseconds = std::max(0.0, cost.microseconds - timing::graph_node_saving_us);
+  cost.microseconds = links_[work->device].carry(work->engine(), work->started_at, cost.microseconds, monitor_.card());
   request.busy_us += cost.microseconds;
   if (request.takes_event()) {
     const auto* launch = std::get_if<sim::Launch>(&work->operation);
@@ -120,6 +89,7 @@ Simulation::Cost Simulation::perform(sim::Launch launch) {
   Device& device = process.device(queue.running()->device);
   machine.heap_limit = device.settings.heap_limit;
   machine.heap_bytes = device.heap_bytes;
+  monitor_.prepare(launch);
   forecast_.begin();
   machine.report_progress(launch, 0);
   const sim::Outcome outcome = run_or_stop(machine, launch);
@@ -129,9 +99,8 @@ Simulation::Cost Simulation::perform(sim::Launch launch) {
   request.abandoned = outcome == sim::Outcome::abandoned;
   request.steps += launch.steps;
 
-  protocol::Launch summary = summary_of(launch, counters_, request.wants_lines());
-  const double microseconds = summary.estimated_us =
-      timing::estimate_launch(launch, counters_.total(), request.options.magnify);
+  protocol::Launch summary = summary_of(launch, counters_, monitor_, request);
+  const double microseconds = summary.estimated_us;
   summary.simulation_seconds = seconds;
   machine.cycles += std::uint64_t(microseconds * protocol::card::clock_khz / 1e3);
   report(std::move(summary));
@@ -163,11 +132,11 @@ Simulation::Cost Simulation::perform(Copy& copy) {
       source != target && std::min(source, target) != Placement::anywhere) {
     const bool direct = process.device(source).settings.peers[target] ||
                         process.device(target).settings.peers[source];
-    return {timing::estimate_peer_copy(magnified, direct), 2 * double(shape.bytes())};
+    return {timing::estimate_peer_copy(magnified, direct, monitor_.card()), 2 * double(shape.bytes())};
   }
   return {to.on_device() && from.on_device()
-              ? timing::estimate_device_copy(2 * magnified)
-              : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable()),
+              ? timing::estimate_device_copy(2 * magnified, monitor_.card())
+              : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable(), monitor_.card()),
           double(shape.bytes()) * (int{to.on_device()} + int{from.on_device()})};
 }
 
@@ -189,7 +158,7 @@ Simulation::Cost Simulation::perform(const Fill& fill) {
       std::memcpy(start + at, &value, element_bytes);
   }
   const auto bytes = double(shape.bytes());
-  return {timing::estimate_device_copy(std::size_t(request.options.magnify * bytes)), bytes};
+  return {timing::estimate_device_copy(std::size_t(request.options.magnify * bytes), monitor_.card()), bytes};
 }
 
 Simulation::Cost Simulation::perform(const Allocate& allocate) const {

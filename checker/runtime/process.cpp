@@ -56,6 +56,7 @@ Process::Process()
 
 void Process::begin(Request::Subject subject, protocol::Options options) {
   request_ = std::make_unique<Request>(subject, std::move(options));
+  if (subject != Request::nothing) simulation_.empty_caches();
   simulation_.follow_request();
   diagnostics.forget();
   guard::set_last_words({});

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <vector>
 
-#include "runtime/loading/elf_tables.hpp"
+#include "ptx/elf_tables.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
@@ -47,7 +47,7 @@ ProgramFile::ProgramFile(const char* path, std::uintptr_t bias) : path_(path), b
   std::ostringstream whole;
   whole << std::ifstream(path, std::ios::binary).rdbuf();
   bytes_ = std::move(whole).str();
-  for (const ElfSymbol& symbol : elf_symbols(bytes_)) {
+  for (const ptx::ElfSymbol& symbol : ptx::elf_symbols(bytes_)) {
     if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT) continue;
     Variable& known = variables_[bias + symbol.st_value];
     if (symbol.st_size > known.size)

@@ -2,6 +2,7 @@
 
 #include "analyses/describe.hpp"
 #include "protocol/card.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
@@ -11,6 +12,10 @@ using protocol::Recording;
 
 constexpr std::size_t most_lines = 40'000;  // Over all launches.
 constexpr unsigned most_races = 8;
+
+struct Listed {
+  bool is_done = false;
+};
 
 Recording::Array array_of(const sim::Region& region) {
   return {.name = region.name,
@@ -62,6 +67,7 @@ void Recorder::on_launch(const sim::Launch& launch) {
   Trace::on_launch(launch);
   launch_ = &launch;
   ++launches_;
+  if (!std::exchange(launch.program->shadow.get<Listed>().is_done, true)) report(listing_of(*launch.program));
   if (line_has_code() && !std::exchange(state_.line_has_code, true)) report(state_);
   if (lines_ > most_lines && !std::exchange(state_.lines_cut, true)) report(state_);
   lines_ += launch.program->sources.size();

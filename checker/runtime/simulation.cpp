@@ -56,6 +56,7 @@ Simulation::Simulation(Process& owner)
     const Request& request = process.request();
     if (request.subject == Request::program) forecast_.update(launch, share, request.options.fast);
   };
+  empty_caches();
   follow_request();
 }
 
@@ -73,13 +74,18 @@ void Simulation::follow_request() {
   if (request.recorder) observers.push_back(&*request.recorder);
   if (residency_) observers.push_back(&*residency_);
   if (sampling_) observers.insert(observers.end(), {&patterns_, &request.survey});
-  observers.insert(observers.end(), {&counters_, &request.coverage});
+  observers.insert(observers.end(), {&counters_, &monitor_, &request.coverage});
+  if (getenv("LAB_DUMP")) return;
   for (const auto& check : request.options.fast ? fault_checks_ : checks_)
     observers.push_back(check.get());
   if (!request.options.fast)
     observers.insert(observers.end(), {&stream_races_, &host_races, &memsets_});
   if (pitches_) observers.push_back(&*pitches_);
   if (request.options.devices > 1) watch_residency();
+}
+
+void Simulation::empty_caches() {
+  monitor_.reset(process.request().options.card.value_or(protocol::CardModel{}));
 }
 
 void Simulation::watch_pitches() {

@@ -11,6 +11,8 @@
 #include "runtime/queue.hpp"
 #include "runtime/residency.hpp"
 #include "runtime/stream_races.hpp"
+#include "timing/link.hpp"
+#include "timing/monitor.hpp"
 
 namespace lab::runtime {
 
@@ -23,6 +25,7 @@ class Simulation : private Executor {
 
   void prepare_sampling();
   void follow_request();
+  void empty_caches();
   // Only a program that has such buffers pays for these.
   void watch_pitches();
   void watch_residency();
@@ -59,6 +62,8 @@ class Simulation : private Executor {
   Forecast forecast_{queue};
   Patterns patterns_;
   analyses::Counters counters_;
+  timing::Monitor monitor_;
+  std::array<timing::Link, most_cards> links_;
   std::vector<std::unique_ptr<sim::Observer>> checks_;
   std::vector<std::unique_ptr<sim::Observer>> fault_checks_;
   StreamRaces stream_races_;

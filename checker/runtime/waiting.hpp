@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/api.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 

@@ -52,6 +52,8 @@ Execution::Execution(Machine& machine, Launch& launch)
   // In a larger grid, a block may rightly wait for an earlier one, as those of CUB's scan do.
   if (planned_ > capacity_) schedule_.order = Schedule::ascending;
   launch.executions.assign(launch.program->ops.size(), 0);
+  launch.absent_lanes = launch.executions;
+  launch.op_cycles.resize(launch.executions.size());
   std::ranges::copy(launch.arguments, launch.program->parameter_space->data);
   note_arguments(machine.memory, launch);
   machine.notify(&Observer::on_launch, launch);

@@ -7,8 +7,8 @@
 
 namespace lab::sim {
 
-Image::Image(ptx::Module module, Memory& memory, protocol::Resources resources)
-    : module_(std::move(module)), memory_(memory), resources_(std::move(resources)) {
+Image::Image(ptx::Module module, Memory& memory, protocol::Resources resources, std::string cubin)
+    : module_(std::move(module)), memory_(memory), resources_(std::move(resources)), cubin_(std::move(cubin)) {
   for (const ptx::Variable& variable : module_.variables) {
     if (variable.space == ptx::Space::shared) continue;
     Region::Kind kind =
@@ -63,6 +63,7 @@ const Program& Image::kernel(const std::string& symbol, std::size_t stack_limit)
   if (Linker::needs_draft(program))
     program = Linker(*this, memory_, &program).link(*function, stack_limit);
   const protocol::KernelResources& resources = resources_[symbol];
+  program.sass = ptx::read_sass(cubin_, symbol);
   program.registers = resources.registers;
   program.spill_bytes = resources.spill_store_bytes;
   program.card_stack_bytes = std::max(resources.frame_bytes, resources.stack_bytes);

@@ -12,7 +12,8 @@ namespace lab::sim {
 // A PTX module loaded on the card: its variables in memory, and its kernels decoded on first use.
 class Image {
  public:
-  Image(ptx::Module module, Memory& memory, protocol::Resources resources = {});
+  Image(ptx::Module module, Memory& memory, protocol::Resources resources = {},
+        std::string cubin = {});
 
   const ptx::Module& module() const { return module_; }
   Region* variable(const std::string& name) const;
@@ -26,6 +27,7 @@ class Image {
   ptx::Module module_;
   Memory& memory_;
   protocol::Resources resources_;
+  std::string cubin_;
   std::map<std::string, Region*> variables_;
   std::map<std::pair<std::string, std::size_t>, Program> kernels_;
 };

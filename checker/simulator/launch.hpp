@@ -89,6 +89,19 @@ struct Machine {
   static void notify_listeners(std::vector<Observer*>& listeners, Call call);
 };
 
+// On a warp's own clock, as if it had the card to itself.
+struct Cycles {
+  double busy = 0;
+  double waiting = 0;  // For memory beyond the multiprocessor.
+
+  double total() const { return busy + waiting; }
+  Cycles& operator+=(const Cycles& more) {
+    busy += more.busy;
+    waiting += more.waiting;
+    return *this;
+  }
+};
+
 struct Launch {
   const Program* program = nullptr;
   Dim3 grid;
@@ -104,9 +117,11 @@ struct Launch {
   protocol::StepLimits budget;
   protocol::Schedule schedule;
   bool is_fast = false;  // Observers hear only of faults, and blocks may run on several cores.
+  std::vector<Cycles> op_cycles;  // What each op adds to its warp's clock, if anything.
 
   // Filled in as it runs.
   std::vector<std::uint64_t> executions;  // Of each op.
+  std::vector<std::uint64_t> absent_lanes;  // In those, for having gone another way or exited.
   std::uint64_t steps = 0;
   std::uint64_t blocks_run = 0;
   bool sampled = false;

@@ -62,7 +62,7 @@ std::optional<std::uint32_t> Linker::routine(const std::string& name) {
       program_.routine_at.emplace(image_.function_address(*function), functions_.size());
   if (added) {
     functions_.push_back(function);
-    program_.routines.push_back({.symbol = name});
+    program_.routines.push_back({.symbol = name, .function = function});
   }
   return entry->second;
 }
@@ -78,6 +78,7 @@ void Linker::link_function(const ptx::Function& function) {
   program_.routines[current_].registers = carry_register() + 1;
   lay_out_frame(function);
   read_sources();
+  ptx_line_ = function.body_line;
   source_ = own_source_ = body_.locations.empty() ? 0 : first_source_;
   if (std::ranges::any_of(places_, &Place::in_frame))
     emit(frame_pointer_op(), {}, {frame_register()});
@@ -85,6 +86,7 @@ void Linker::link_function(const ptx::Function& function) {
   const std::size_t first_table = program_.jump_tables.size();
   ptx::Instruction last;
   last.opcode = "ret";
+  last.line = function.body_line + std::uint32_t(std::ranges::count(function.body, '\n'));
   body_.instructions.push_back(last);
   local_arrays_.clear();
   for (std::size_t i = 0; i < places_.size(); ++i)
@@ -117,6 +119,7 @@ std::uint32_t Linker::source_at(std::uint32_t location) {
 
 void Linker::link_instruction(const ptx::Instruction& instruction) {
   if (instruction.location != ptx::no_location) source_ = source_at(instruction.location);
+  ptx_line_ = instruction.line;
   temporaries_ = 0;
   const auto next = std::uint32_t(&instruction - body_.instructions.data()) + 1;
   decode(*this, instruction, next);
@@ -278,6 +281,7 @@ void Linker::emit(Op op, const std::vector<Reg>& inputs, const std::vector<Reg>&
   op.out = std::span(operands).last(outputs.size());
   op.routine = current_;
   op.source = source_;
+  op.ptx_line = ptx_line_;
   program_.ops.push_back(op);
 }
 

@@ -68,6 +68,7 @@ class Linker {
   std::uint32_t own_source_ = 0;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> inlined_sources_;
   std::uint32_t first_source_ = 0;
+  std::uint32_t ptx_line_ = 0;
   std::uint32_t source_ = 0;
   std::uint32_t temporaries_ = 0;
 };

@@ -1,6 +1,7 @@
 simulator = declare_dependency(
   link_with: static_library(
     'simulator',
+    'banks.cpp',
     'block.cpp',
     'execution.cpp',
     'flow.cpp',

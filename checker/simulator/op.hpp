@@ -123,7 +123,8 @@ struct Op {
 
   float weight = 1;  // About how many machine instructions this becomes.
   std::uint32_t routine = 0;
-  std::uint32_t source = 0;  // Index into Program::sources.
+  std::uint32_t source = 0;    // Index into Program::sources.
+  std::uint32_t ptx_line = 0;  // Of the module's text.
 
   bool is(Trait trait) const { return (traits & trait) != 0; }
   bool is_access() const { return kind >= load && kind <= atomic; }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ptx/module.hpp"
+#include "ptx/sass.hpp"
 #include "simulator/matrix.hpp"
 #include "simulator/memory.hpp"
 #include "simulator/op.hpp"
@@ -26,6 +27,7 @@ struct Source {
 
 struct Routine {
   std::string symbol;
+  const ptx::Function* function = nullptr;
   std::uint32_t entry = 0;
   std::uint32_t registers = 0;
   std::uint32_t frame_bytes = 0;     // Its results, parameters and local arrays.
@@ -78,6 +80,7 @@ struct Program {
   unsigned registers = 0;  // For each thread on the card; 0 if ptxas has not said.
   std::size_t spill_bytes = 0;
   std::size_t card_stack_bytes = 0;  // That a thread is known to need there.
+  std::vector<ptx::Sass> sass;       // If the binary has it.
   ShadowState shadow;
 
   std::uint64_t constant(Reg reg) const { return constants[reg & ~constant_bit][0]; }

@@ -49,6 +49,7 @@ void Warp::start() {
   stalls_ = 0;
   last_loop_ = code_;
   steps_ = clock_reads_ = clock_skipped_ = 0;
+  cycles_ = {};
   traced_ = false;
 }
 
@@ -100,6 +101,7 @@ bool Warp::pauses_before(const Op& op) {
 
 void Warp::run_path() {
   std::uint64_t* executions = launch_->executions.data();
+  const Cycles* cycles = launch_->op_cycles.data();
   while (path_.lanes != 0) {
     if (path_.pc == rejoin_) {
       arrive();
@@ -114,8 +116,10 @@ void Warp::run_path() {
     const Op& op = code_[path_.pc];
     if (traced_ && pauses_before(op)) return;
     --slice_;
-    ++executions[path_.pc++];
     Mask lanes = path_.lanes;
+    if (lanes != all_lanes) launch_->absent_lanes[path_.pc] += count(~lanes);
+    cycles_ += cycles[path_.pc];
+    ++executions[path_.pc++];
     if (op.guarded) lanes &= true_lanes(read(op.guard)) ^ (op.guard_negated ? all_lanes : 0);
     if (lanes != 0) op.run(*this, op, lanes);
   }

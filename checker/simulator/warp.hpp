@@ -62,6 +62,7 @@ class Warp {
   const Op* barrier_waited_at() const;
   Mask ready_lanes() const;  // Then, those that wait for nothing.
   const Stall& stall() const { return stall_; }
+  Cycles& cycles() const { return cycles_; }  // The card's model adds the waits to it.
   ShadowState shadow;
   WarpAsync async;
 
@@ -175,6 +176,7 @@ class Warp {
   std::uint64_t steps_ = 0;
   std::uint64_t clock_reads_ = 0;
   std::uint64_t clock_skipped_ = 0;
+  mutable Cycles cycles_;
   mutable bool traced_ = false;
   mutable bool wants_pause_ = false;
 };

@@ -3,88 +3,139 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocol/card.hpp"
-#include "timing/occupancy.hpp"
-
 namespace lab::timing {
 namespace {
 
-constexpr double cycles_per_us = protocol::card::clock_khz / 1e3;
+using protocol::CardModel;
+using protocol::Limit;
+using protocol::Limits;
 
-// Fitted to measured reductions; docs/figures.md sets the estimates beside the measurements.
-constexpr double start_us = 2.5;
-constexpr double memory_bytes_per_us = 3.05e6;
-constexpr double block_start_us = 0.00048;
-constexpr double block_cycles = 150;
-constexpr double load_cycles = 790;
-constexpr double barrier_cycles = 130;
-constexpr double instruction_cycles = 3.6;
-constexpr double issue_cycles = 1.3;
-constexpr double shuffle_cycles = 2.8;
-constexpr double line_cycles = 0.6;
-constexpr double overlap = 3.9;
-
-// Each from the one case that it holds back most: a reduction with bank conflicts, a transpose
-// with no tile, a histogram in global memory, and copies both ways at once.
-constexpr double conflict_wait_cycles = 30;
-constexpr double store_line_us = 0.000019;
-constexpr double atomic_line_us = 0.0009;
-constexpr double pinned_bytes_per_us = 50e3;
-constexpr double pageable_bytes_per_us = 10e3;
+// Limits that are close together overlap imperfectly, so they add as a norm of this order. These
+// alone are fitted, to the corpus's kernels that are not held out.
+constexpr double parts_overlap = 2.8;
+constexpr double path_overlap = 6;
+constexpr double waits_overlap = 2;
 
 constexpr double peer_bytes_per_us = 450e3;  // NVLink's published rate, one way. Not measured.
 
+double norm(double a, double b, double order) {
+  const double larger = std::max(a, b);
+  return larger == 0 ? 0 : larger * std::pow(1 + std::pow(std::min(a, b) / larger, order), 1 / order);
+}
+
+double& at(Limits& limits, Limit limit) { return limits[std::size_t(limit)]; }
+
+// Blocks that are on the card together, in cycles.
+struct Wave {
+  double cycles = 0;
+  double lifetime = 0;  // Of a block that has the card to itself.
+  Limits limits{};
+};
+
+Wave time_wave(const Shape& shape, const Usage& block, double on_busiest, double on_card,
+               const CardModel& card) {
+  Wave wave;
+  for (std::size_t i = 0; i < own_work; ++i) {
+    double& limit = at(wave.limits, limit_of(Resource(i)));
+    limit = std::max(limit, block[i] * (i < l2_requests ? on_busiest * shape.crowding : on_card));
+  }
+  at(wave.limits, Limit::block_starts) = on_busiest * card.block_start;
+
+  // The float units keep pace with the schedulers, and so do not get in their way.
+  double computing = std::max(block[issue_slots], block[fp32_pipe]);
+  for (const double cycles : {std::max(block[integer_pipe], block[multiply_pipe]), block[fp64_pipe],
+                              block[special_pipe], block[tensor_pipe], block[l1_data], block[constant_cache]})
+    computing = norm(computing, cycles, parts_overlap);
+  const double moving = norm(std::max(at(wave.limits, Limit::l2), at(wave.limits, Limit::atomics)),
+                             at(wave.limits, Limit::memory), path_overlap);
+  const double busiest = norm(computing * on_busiest * shape.crowding, moving, parts_overlap);
+
+  // Between barriers, a block's warps compute at the same time and then all wait for the slowest load.
+  const double waits = block[memory_waits] *
+      (1 + card.latency_spread * std::log2(shape.warps) / std::sqrt(shape.rounds_in_step));
+  wave.lifetime = std::max(block[own_work], shape.barriers > 0 ? computing : 0) + waits;
+  const double turn = std::max(wave.lifetime + card.block_turnaround, at(wave.limits, Limit::block_starts));
+  at(wave.limits, Limit::latency) = block[own_work] + waits + card.block_turnaround;
+  wave.cycles = norm(busiest, turn, waits_overlap);
+
+  // A block looks back over all those that have begun to since the last whole result came out.
+  if (const Handoffs::Result& handoffs = shape.handoffs; handoffs.look_backs > 0) {
+    const double step = handoffs.look_back_cycles / handoffs.look_backs;
+    const double area = on_card * std::min(1.0, handoffs.look_backs / shape.blocks) * (step + card.flag_latency) * step / handoffs.window;
+    double& looking = at(wave.limits, Limit::other_blocks);
+    for (int i = 0; i < 12; ++i) {
+      looking = area / wave.cycles;
+      wave.cycles = std::sqrt(wave.cycles * norm(busiest, turn + looking, waits_overlap));
+    }
+  }
+  return wave;
+}
+
+double chain_cycles(const Shape& shape, const CardModel& card) {
+  const Handoffs::Result& chain = shape.handoffs;
+  // On average, half of them are still waiting.
+  const double rivals = chain.competitors * std::min(0.5, card.multiprocessors * shape.resident / shape.blocks);
+  return chain.chain_cycles +
+         rivals * (chain.lock_links * card.lock_per_rival + chain.retry_links * card.retry_per_rival);
+}
+
 }  // namespace
 
-double estimate_launch(const sim::Launch& launch, protocol::Counts counts, double magnify) {
-  for (const protocol::Counts::Field& field : protocol::Counts::fields())
-    counts.*field.value *= magnify;
-  const double blocks = magnify * double(launch.grid.volume());
-  const double warps = blocks * std::ceil(double(launch.threads()) / sim::warp_size);
-  const double multiprocessors = std::min<double>(blocks, protocol::card::multiprocessors);
-  // Registers are left out, as they were in the fit: a kernel that has many mostly spends them on
-  // independent work, whose hiding of latency the model cannot see either.
-  const unsigned resident =
-      occupancy(launch.threads(), 0, launch.program->shared_bytes + launch.dynamic_shared).blocks;
-  const double waves = std::max(1.0, blocks / (multiprocessors * resident));
-  const double conflicts = counts.shared_load_conflicts + counts.shared_store_conflicts;
-
-  // Each is how long the launch would take if only one thing held it back.
-  const double waiting =
-      waves *
-      (block_cycles +
-       (load_cycles * counts.load_rounds + barrier_cycles * counts.barriers +
-        conflict_wait_cycles * conflicts + instruction_cycles * counts.machine_instructions) /
-           warps) /
-      cycles_per_us;
-  const double issuing = issue_cycles * counts.machine_instructions /
-                         (protocol::card::schedulers * multiprocessors) / cycles_per_us;
-  const double on_chip = (counts.shared_passes + shuffle_cycles * counts.shuffles +
-                          line_cycles * counts.global_lines) /
-                         multiprocessors / cycles_per_us;
-  const double starting = block_start_us * blocks;
-  const double memory = 32 * counts.distinct_sectors / memory_bytes_per_us;
-  const double storing = store_line_us * counts.global_store_lines;
-  const double atomics = atomic_line_us * counts.global_atomic_lines;
-
-  // The largest dominates, but those near it overlap imperfectly.
-  double sum = 0;
-  for (const double limit : {waiting, issuing, on_chip, starting, memory, storing, atomics})
-    sum += std::pow(limit, overlap);
-  return start_us + std::pow(sum, 1 / overlap) + double(launch.longest_clock_wait) / cycles_per_us;
+Limit limit_of(Resource resource) {
+  constexpr std::array<Limit, resource_count> limits{
+      Limit::issue,   Limit::fp32,   Limit::integer, Limit::integer,   Limit::fp64,
+      Limit::special, Limit::tensor, Limit::l1,      Limit::constants, Limit::l2, Limit::l2, Limit::l2,
+      Limit::l2,      Limit::memory, Limit::atomics, Limit::latency,   Limit::latency};
+  return limits[resource];
 }
 
-double estimate_device_copy(std::size_t bytes_moved) {
-  return start_us + double(bytes_moved) / memory_bytes_per_us;
+Estimate estimate_launch(const Shape& shape, const Usage& total, const CardModel& card) {
+  const Usage block = total * (1 / shape.blocks);
+  const double capacity = shape.resident * card.multiprocessors;
+  const double full_waves = std::floor(shape.blocks / capacity);
+  const double rest = shape.blocks - full_waves * capacity;
+  Estimate estimate;
+  double cycles = 0;
+  double lifetime = 0;
+  for (const auto& [count, blocks] : {std::pair{full_waves, capacity}, {1.0, rest}}) {
+    if (count * blocks == 0) continue;
+    const Wave wave = time_wave(shape, block, std::ceil(blocks / card.multiprocessors), blocks, card);
+    cycles += count * wave.cycles;
+    lifetime = wave.lifetime;
+    for (std::size_t i = 0; i < wave.limits.size(); ++i) estimate.limits[i] += count * wave.limits[i];
+  }
+  // The slowest block may start late.
+  const double longest = shape.longest_share * lifetime;
+  const double tail = full_waves > 0 ? (longest - lifetime) / 2 : 0;
+  cycles = std::max(cycles + tail, longest);
+  double& latency = at(estimate.limits, Limit::latency);
+  latency = std::max(latency + tail, shape.longest_share * (block[own_work] + block[memory_waits]));
+  latency += shape.idle_cycles;
+
+  const double chain = chain_cycles(shape, card);
+  double& others = at(estimate.limits, Limit::other_blocks);
+  const double meeting = shape.handoffs.meetings * (card.flag_latency / shape.blocks + 2 * card.atomic_sector);
+  cycles += meeting;
+  others = std::max(others + meeting, chain);
+  for (double& limit : estimate.limits) limit /= card.clock_mhz;
+  at(estimate.limits, Limit::launch) = card.launch_us;
+  // An empty kernel's time has one block's turnaround in it.
+  cycles = std::max(std::max(cycles, chain) + shape.idle_cycles - card.block_turnaround, 0.0);
+  estimate.us = card.launch_us + cycles / card.clock_mhz;
+  return estimate;
 }
 
-double estimate_host_copy(std::size_t bytes, bool pinned) {
-  return start_us + double(bytes) / (pinned ? pinned_bytes_per_us : pageable_bytes_per_us);
+double estimate_device_copy(std::size_t bytes_moved, const CardModel& card) {
+  return card.launch_us + double(bytes_moved) / card.copy_bytes_per_cycle / card.clock_mhz;
 }
 
-double estimate_peer_copy(std::size_t bytes, bool direct) {
-  return direct ? start_us + double(bytes) / peer_bytes_per_us
-                : 2 * start_us + double(bytes) / pinned_bytes_per_us;
+double estimate_host_copy(std::size_t bytes, bool pinned, const CardModel& card) {
+  return card.launch_us + double(bytes) / (pinned ? card.pinned_bytes_per_us : card.pageable_bytes_per_us);
+}
+
+double estimate_peer_copy(std::size_t bytes, bool direct, const CardModel& card) {
+  return direct ? card.launch_us + double(bytes) / peer_bytes_per_us
+                : card.launch_us + estimate_host_copy(bytes, true, card);
 }
 
 }  // namespace lab::timing

@@ -12,8 +12,6 @@ namespace card = protocol::card;
 using sim::round_up;
 using sim::warp_size;
 
-constexpr unsigned most_warps = card::threads_per_multiprocessor / warp_size;
-
 // A warp's registers all come from one scheduler's share.
 unsigned warps_by_registers(unsigned registers) {
   const auto each = unsigned(round_up(std::max(registers, 1U), card::register_step)) * warp_size;
@@ -22,15 +20,16 @@ unsigned warps_by_registers(unsigned registers) {
 
 }  // namespace
 
-Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes) {
+Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes, const protocol::CardModel& model) {
+  const auto most_warps = unsigned(model.threads_per_multiprocessor) / warp_size;
   const auto warps = unsigned(round_up(threads, warp_size) / warp_size);
   const std::size_t shared =
       round_up(shared_bytes + card::shared_reserved_per_block, card::shared_step);
   Occupancy least = std::ranges::min(
       {Occupancy{.blocks = most_warps / warps, .limiter = "threads"},
-       Occupancy{.blocks = card::blocks_per_multiprocessor, .limiter = "blocks"},
+       Occupancy{.blocks = unsigned(model.blocks_per_multiprocessor), .limiter = "blocks"},
        Occupancy{.blocks = warps_by_registers(registers) / warps, .limiter = "registers"},
-       Occupancy{.blocks = unsigned(card::shared_per_multiprocessor / shared),
+       Occupancy{.blocks = unsigned(model.shared_per_multiprocessor / double(shared)),
                  .limiter = "shared memory"}},
       {}, &Occupancy::blocks);
   least.share = double(least.blocks * warps) / most_warps;

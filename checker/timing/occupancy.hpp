@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "protocol/card_model.hpp"
+
 namespace lab::timing {
 
 struct Occupancy {
@@ -13,7 +15,8 @@ struct Occupancy {
 };
 
 // `registers` is for each thread, and 0 where it is not known.
-Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes);
+Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes,
+ const protocol::CardModel& model = {});
 unsigned largest_block(unsigned registers);
 
 }  // namespace lab::timing

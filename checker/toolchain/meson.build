@@ -5,6 +5,7 @@ toolchain = declare_dependency(
     'cache.cpp',
     'compiler.cpp',
     'diagnostics.cpp',
+    'disassembler.cpp',
     'flags.cpp',
     'linking.cpp',
     'mpi.cpp',

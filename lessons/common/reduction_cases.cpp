@@ -35,9 +35,6 @@ Description describe() {
                     .peer("cub::DeviceReduce")
                     .benchmarked(lengths);
   reduce.host_title = "summing on the host";
-  reduce.time_advice =
-      "Check that blocks have 256 threads, that the grid fills the card, and that no kernel "
-      "prints.";
   return reduce;
 }
 

@@ -1,1 +1,1 @@
-cli_sources += files('arguments.cpp', 'ladder.cpp', 'places.cpp', 'recorded_check.cpp', 'show.cpp', 'trace.cpp')
+cli_sources += files('arguments.cpp', 'code.cpp', 'ladder.cpp', 'places.cpp', 'recorded_check.cpp', 'show.cpp', 'trace.cpp')

@@ -60,6 +60,7 @@ const RecordedCall* RecordedCheck::pick(std::optional<std::uint64_t> size,
                                         const std::function<int(const Call&)>& usefulness) const {
   if (calls.empty()) return nullptr;
   const Finding* mistake = first_mistake(verdict);
+  const bool is_slow = !mistake && (verdict.failed() || verdict.is_likely_slow());
   const auto merit = [&](const RecordedCall& recorded_call) {
     const Call& call = recorded_call.call;
     const bool has_it = mistake && std::ranges::any_of(call.faults, [&](const Finding& fault) {
@@ -70,7 +71,8 @@ const RecordedCall* RecordedCheck::pick(std::optional<std::uint64_t> size,
         mistake && !has_it &&
         (mistake->size ? call.size == mistake->size : &recorded_call == &calls.back());
     const std::ptrdiff_t order = &recorded_call - calls.data();
-    return std::tuple(call.size == size, usefulness(call), has_it, is_blamed,
+    const bool is_slow_one = is_slow && call.size == verdict.profiled_size;
+    return std::tuple(call.size == size, usefulness(call), has_it, is_blamed, is_slow_one,
                       -std::abs(std::log(double(call.size + 1) / good_size)),
                       !call.launches.empty(), verdict.failed() && !has_it ? order : -order);
   };

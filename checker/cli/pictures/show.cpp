@@ -2,6 +2,7 @@
 
 #include "cli/bench.hpp"
 #include "cli/output.hpp"
+#include "cli/pictures/code.hpp"
 #include "cli/pictures/commands.hpp"
 #include "cli/pictures/ladder.hpp"
 #include "cli/pictures/places.hpp"
@@ -34,8 +35,9 @@ fs::path checked_page(const ShowRequest& request, const std::string& name, const
   return page;
 }
 
-void write_pictures(const report::Scene& scene, const ShowRequest& request, const fs::path& page,
+void write_pictures(report::Scene& scene, const ShowRequest& request, const fs::path& page,
                     const std::string& outcome) {
+  add_code(scene);
   write_report(page, report::to_page(scene));
   if (request.perfetto) write_report(*request.perfetto, report::to_perfetto(scene));
   if (page != "-" && request.perfetto != "-")

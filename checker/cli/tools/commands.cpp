@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/tools/estimated_profile.hpp"
 #include "cli/tools/session.hpp"
+#include "course/grading/check.hpp"
 #include "toolchain/search_path.hpp"
 
 namespace lab::cli {
@@ -37,6 +39,12 @@ Words systems_arguments(const ToolSession& session) {
     arguments.insert(arguments.end(),
                      {"--capture-range", "cudaProfilerApi", "--capture-range-end", "stop"});
   return session.with_program(arguments);
+}
+
+bool has_profiler(const ToolRequest& request) {
+  if (request.no_gpu || request.program.options.card_model || (!toolchain::find_program("ncu") && !toolchain::find_program("nsys"))) return false;
+  std::string why_not;
+  return (request.is_program() ? judge::find_card(why_not) : course::card_for(course::find_lesson(request.lesson), why_not)).has_value();
 }
 
 }  // namespace
@@ -80,6 +88,9 @@ int sanitize(const ToolRequest& request) {
 }
 
 int profile(const ToolRequest& request) {
+  if (!request.systems && !has_profiler(request)) return estimate_profile(request, false);
+  if (request.json)
+    if (const int status = estimate_profile(request, true); request.json == "-") return status;
   const bool systems =
       request.systems || (!toolchain::find_program("ncu") && toolchain::find_program("nsys"));
   const auto arguments = systems ? systems_arguments : compute_arguments;
@@ -88,7 +99,7 @@ int profile(const ToolRequest& request) {
       {systems ? "nsys" : "ncu",
        fmt::format("It is part of NVIDIA Nsight {}, which comes with the full CUDA Toolkit.",
                    systems ? "Systems" : "Compute"),
-       "./lab show {0}",
+       "./lab profile {0}",
        {"-lineinfo", "-O2"}});
   if (const auto status = session.prepare(arguments(session))) return *status;
   const support::Finished finished = session.run(arguments(session));
@@ -97,9 +108,9 @@ int profile(const ToolRequest& request) {
         fmt::format("\nOnly administrators may read this GPU's counters. One can allow it with the "
                     "driver's option NVreg_RestrictProfilingToAdminUsers=0, "
                     "or on Windows in the NVIDIA Control Panel's developer settings. A timeline "
-                    "needs no such permission: ./lab profile {} --systems",
+                    "needs no such permission: ./lab profile {} --systems\n",
                     session.subject()));
-    return judge::not_judged;
+    return estimate_profile(request, false);
   }
   if (finished.ending.succeeded()) return judge::passed;
   say(

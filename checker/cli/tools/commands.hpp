@@ -7,6 +7,8 @@ namespace lab::cli {
 
 struct ToolRequest : Subject {
   bool systems = false;
+  bool no_gpu = false;
+  std::optional<std::string> json;
 };
 
 int debug(const ToolRequest& request);

@@ -33,6 +33,7 @@ struct Budget {
 struct Rules {
   std::vector<Budget> budgets;
   double margin = judge::measured_allowance;
+  std::optional<double> estimate_margin;
   std::string time_advice;
 };
 

@@ -135,8 +135,9 @@ Rules rules_in(const toml::table& settings, const std::vector<std::string>& suit
   if (!time) return rules;
   if (!has_row("time"))
     throw std::runtime_error("[time] would never be used: `suites` lacks \"time/NAME\"");
-  unknown_keys(*time, {"margin", "advice"}, true);
+  unknown_keys(*time, {"margin", "estimate_margin", "advice"}, true);
   rules.margin = number(*time, "margin", 1.05).value_or(rules.margin);
+  rules.estimate_margin = number(*time, "estimate_margin", rules.margin);
   rules.time_advice = words(*time, "advice");
   return rules;
 }

@@ -17,6 +17,8 @@ struct CheckOptions {
   std::optional<judge::Listener> listener = {};  // Is told of each call on the simulator.
   bool time_any_technique = false;  // Correct code is timed even if its technique fails.
   std::optional<std::filesystem::path> card_lock = {};  // A file, for those who share the card.
+  bool profiles = false;
+  std::optional<protocol::CardModel> card_model = {};  // For the learner's estimates alone.
 };
 
 std::optional<judge::Card> card_for(const Lesson& lesson,

@@ -8,6 +8,7 @@
 
 #include "config.hpp"
 #include "course/catalog/reference.hpp"
+#include "judge/profiling.hpp"
 #include "judge/timing.hpp"
 #include "support/text.hpp"
 
@@ -99,7 +100,7 @@ Worker Grading::run_learner(Worker::Target target) { return run_learner(learner_
 Worker Grading::run_learner(const toolchain::Program& build, Worker::Target target) {
   if (target == Worker::card) return {build, target, [this](const Call& call) { keep(call); }};
   return {build, target, [this, &build](const Call& call) { record(call, build); },
-          options_.listener ? &options_.listener->record : nullptr};
+          options_.listener ? &options_.listener->record : nullptr, options_.card_model ? &*options_.card_model : nullptr};
 }
 
 Worker Grading::run_solution(Worker::Target target) const {
@@ -142,6 +143,16 @@ void Grading::report(Row::Name row, Finding finding) {
   });
 }
 
+void Grading::show_launches(const Call& call, const std::string& problem) {
+  verdict_.launches = call.launches;
+  verdict_.profiled_size = call.size;
+  if (!options_.profiles && !options_.listener) return;
+  verdict_.profile = profile_from(call.launches, learner_);
+  verdict_.profile.card = options_.card_model.value_or(protocol::CardModel{});
+  verdict_.profile.problem = problem.empty() ? "n = " + support::grouped(call.size) : problem;
+  verdict_.profile.call_us = call.estimated_us;
+}
+
 void Grading::explain_shapes() {
   const auto is_named = [this](std::optional<std::size_t> size) {
     return std::ranges::any_of(verdict_.rows, [&](const Row& row) {
@@ -166,6 +177,8 @@ void Grading::explain_shapes() {
 void Grading::report(const Timing& timing, Finding if_slow) {
   Timing& kept = verdict_.timing.emplace(timing);
   kept.margin = rules().margin;
+  kept.estimate_margin = rules().estimate_margin;
+  if (auto warning = warning_for(kept, if_slow)) fold_into(verdict_.notes, std::move(*warning));
   verdict_.rows[Row::time] = time_row(kept, std::move(if_slow));
 }
 

@@ -67,7 +67,7 @@ class Grading {
   std::string& sides_of(std::size_t n) { return sides_[n]; }          // Shown in place of n.
   std::string& arguments_of(std::size_t n) { return arguments_[n]; }  // "radius = 3"
   void explain_shapes();
-  void show_launches(const judge::Call& call) { verdict_.launches = call.launches; }
+  void show_launches(const judge::Call& call, const std::string& problem = {});
   void report(judge::Row::Name row, protocol::Finding finding);
   void report(const judge::Timing& timing, protocol::Finding if_slow);  // Sets the time row.
   judge::Row::Name row() const { return row_; }

@@ -3,7 +3,7 @@
 function drawPage() {
   document.title = `${pageTitle()} · Kernel Lab`;
   const sections = [
-    raceSection(), gatherSection(), sourceSection(), stepperSection(), timelineSection(),
+    raceSection(), gatherSection(), profileSection(), sourceSection(), stepperSection(), timelineSection(),
     ladderSection(), benchSection()
   ].filter(Boolean);
   const link = (part) => html('a', {href: `#${part.id}`}, part.firstChild.textContent);

@@ -3,7 +3,7 @@
 #include "runtime/graphs/executable.hpp"
 #include "runtime/graphs/update.hpp"
 #include "runtime/reporter.hpp"
-#include "timing/estimate.hpp"
+#include "timing/host_costs.hpp"
 
 namespace lab::runtime {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/loading/cubin.hpp"
 
-#include "runtime/loading/elf_tables.hpp"
+#include "ptx/elf_tables.hpp"
 
 namespace lab::runtime {
 namespace {
@@ -18,15 +18,15 @@ constexpr std::uint32_t unknown_stack = UINT32_MAX;  // With recursion.
 }  // namespace
 
 protocol::Resources resources_in_cubin(std::string_view cubin) {
-  const std::vector<ElfSymbol> symbols = elf_symbols(cubin);
+  const std::vector<ptx::ElfSymbol> symbols = ptx::elf_symbols(cubin);
   protocol::Resources functions;
-  for (const auto& section : elf_sections(cubin)) {
+  for (const auto& section : ptx::elf_sections(cubin)) {
     if (section.sh_type != SHT_LOPROC || section.sh_info != 0) continue;
     for (std::size_t at = section.sh_offset; at < section.sh_offset + section.sh_size;) {
-      const auto header = table_at<InfoHeader>(cubin, at, 1);
+      const auto header = ptx::table_at<InfoHeader>(cubin, at, 1);
       if (header.empty()) break;
       const std::size_t size = header[0].format == sized_format ? header[0].size : 0;
-      const auto words = table_at<std::uint32_t>(cubin, at + sizeof(InfoHeader), size / 4);
+      const auto words = ptx::table_at<std::uint32_t>(cubin, at + sizeof(InfoHeader), size / 4);
       at += sizeof(InfoHeader) + size;
       if (words.size() != 2 || words[0] >= symbols.size() || words[1] == unknown_stack) continue;
       protocol::KernelResources& function = functions[std::string(symbols[words[0]].name)];

@@ -56,6 +56,13 @@ protocol::Resources resources_of(const Binary& binary) {
       ptx::extract_cubin(ptx::unwrap_fatbin(binary.wrapper), protocol::card::architecture));
 }
 
+std::string cubin_of(const Binary& binary) {
+  const auto own = ptx::unwrap_fatbin(binary.wrapper);
+  const auto compiled = ptx::compiled_fatbins(binary.wrapper);
+  const bool is_linked = compiled.size() != 1 || compiled[0].data() != own.data();
+  return is_linked ? "" : ptx::extract_cubin(own, protocol::card::architecture);
+}
+
 void adopt_architecture_of(const Binary& binary) {
   Process& process = Process::get();
   const char* target = std::getenv(protocol::target_variable);

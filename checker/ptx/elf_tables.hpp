@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lab::runtime {
+namespace lab::ptx {
 
 template <class T>
 std::vector<T> table_at(std::string_view file, std::size_t offset, std::size_t count) {
@@ -39,4 +39,4 @@ inline std::vector<ElfSymbol> elf_symbols(std::string_view file) {
   return symbols;
 }
 
-}  // namespace lab::runtime
+}  // namespace lab::ptx

@@ -1,0 +1,76 @@
+// Does following the advice help? Times the tests' slow answers on a card, before and after.
+#include <fmt/format.h>
+
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "config.hpp"
+#include "support/files.hpp"
+#include "support/temporary.hpp"
+
+namespace lab::benchmarks {
+namespace {
+
+namespace fs = std::filesystem;
+
+nlohmann::json report_of(std::vector<std::string> command) {
+  const TemporaryFolder folder;
+  command.insert(command.end(), {"--json", folder.path() / "report.json"});
+  run({command}, {.seconds = 600});
+  return nlohmann::json::parse(read_file(folder.path() / "report.json").value_or(""));
+}
+
+// 0 without a card.
+double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file, const std::string& size) {
+  const auto sweep = report_of({lab, "bench", lesson, "--file", file, "--smallest", size, "--largest", size, "--samples", "11"});
+  for (const auto& time : sweep.at("lessons").at(0).at("times"))
+    if (time.at("entrant") == "yours" && time.at("estimated") == false) return time.at("us");
+  return 0;
+}
+
+struct Followed {
+  std::string row;
+  bool helps = false;
+};
+
+Followed follow(const std::string& lab, const fs::path& file) {
+  const std::string name = file.stem();
+  const std::string lesson = name.substr(0, name.find('-'));
+  const auto verdict = report_of({lab, "profile", lesson, "--no-gpu", "--file", file});
+  const auto& kernel = verdict.at("profile").at("kernels").at(0);
+  const std::string size = verdict.at("time").at("size").dump();
+  const TemporaryFolder folder;
+  const fs::path changed = folder.path() / file.filename();
+  write_file(changed, fmt::format("#define FOLLOWED\n#include \"{}\"\n", file.string()));
+  const double before = measured_us(lab, lesson, file, size);
+  const double after = measured_us(lab, lesson, changed, size);
+  return {fmt::format("| {} | {} | {:.0f} | {:.0f} | {} |\n", name, kernel.at("advice").at(0).at("id").get<std::string>(),
+                      kernel.at("estimated_us").get<double>(), kernel.at("advice").at(0).at("estimated_us").get<double>(),
+                      before * after > 0 ? fmt::format("{:.0f} | {:.0f}", before, after) : "- | -"),
+          after < before && after > 0};
+}
+
+}  // namespace
+
+bool measure_advice(const std::string& lab) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(fs::path(config::root) / "checker/tests/answers/slow"))
+    if (file.extension() == ".cu") files.push_back(file);
+  std::ranges::sort(files);
+  // They take turns at the card.
+  std::vector<std::future<Followed>> runs;
+  runs.reserve(files.size());
+  const auto policy = std::thread::hardware_concurrency() >= files.size() ? std::launch::async : std::launch::deferred;
+  for (const fs::path& file : files) runs.push_back(std::async(policy, follow, lab, file));
+  fmt::print("| Answer | Advice | Estimated µs | Promised | Measured µs | Once followed |\n|---|---|---|---|---|---|\n");
+  bool all_help = true;
+  for (std::future<Followed>& each : runs) {
+    const Followed followed = each.get();
+    fmt::print("{}", followed.row);
+    all_help &= followed.helps;
+  }
+  return all_help;
+}
+
+}  // namespace lab::benchmarks
