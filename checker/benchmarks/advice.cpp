@@ -21,12 +21,13 @@ nlohmann::json report_of(std::vector<std::string> command) {
   return nlohmann::json::parse(read_file(folder.path() / "report.json").value_or(""));
 }
 
-// 0 without a card.
-double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file, const std::string& size) {
-  const auto sweep = report_of({lab, "bench", lesson, "--file", file, "--smallest", size, "--largest", size, "--samples", "11"});
+// At that size, or the nearest below it that the lesson's benchmark has. 0 without a card.
+double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file, std::size_t size) {
+  const auto sweep = report_of({lab, "bench", lesson, "--file", file, "--smallest", std::to_string(size / 2), "--largest", std::to_string(size), "--samples", "11"});
+  double us = 0;
   for (const auto& time : sweep.at("lessons").at(0).at("times"))
-    if (time.at("entrant") == "yours" && time.at("estimated") == false) return time.at("us");
-  return 0;
+    if (time.at("entrant") == "yours" && time.at("estimated") == false) us = time.at("us");
+  return us;
 }
 
 struct Followed {
@@ -39,7 +40,7 @@ Followed follow(const std::string& lab, const fs::path& file) {
   const std::string lesson = name.substr(0, name.find('-'));
   const auto verdict = report_of({lab, "profile", lesson, "--no-gpu", "--file", file});
   const auto& kernel = verdict.at("profile").at("kernels").at(0);
-  const std::string size = verdict.at("time").at("size").dump();
+  const std::size_t size = verdict.at("time").at("size");
   const TemporaryFolder folder;
   const fs::path changed = folder.path() / file.filename();
   write_file(changed, fmt::format("#define FOLLOWED\n#include \"{}\"\n", file.string()));

@@ -4,11 +4,12 @@ subdir('pictures')
 subdir('study')
 subdir('tools')
 
+commands = static_library('commands', cli_sources, dependencies: [classroom, cli11, markdown], override_options: 'optimization=0')
+
+# The linker keeps the first copy that it meets of each template, so the optimised parts come first.
 lab = executable(
   'lab',
-  cli_sources,
-  link_whole: [course, course_numbers, common_cases, case_runner, class_checks],
-  dependencies: [classroom, cli11, dl, markdown],
+  link_whole: [judge_library, course, course_numbers, common_cases, case_runner, class_checks, commands],
+  dependencies: [classroom, dl, markdown],
   export_dynamic: true,  # For the lessons' cases, which it loads.
-  override_options: 'optimization=0',
 )

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "course/checking.hpp"
+#include "course/large.hpp"
 #include "course/plan.hpp"
 #include "support/text.hpp"
 
@@ -338,14 +338,16 @@ void Description::check_answers() const {
     if (auto missing = grading().learner().why_missing(allocator_of(*this))) fail(*missing);
   if (auto missing = grading().learner().why_missing(function_of(*this))) fail(*missing);
   AnswerCheck check(*this);
+  LargeShapes large(*this);
   check.try_small_shapes();
+  if (!grading().has_faults()) large.start_on_largest();
   check.try_mixes();
   check.try_other_orders();
   std::string summary = check.summary();
   grading().summarise(summary);
   if (grading().has_faults()) return;
   check.try_spikes();
-  std::optional<Shape> largest = try_awkward_shape(*this);
+  std::optional<Shape> largest = large.try_awkward();
   if (grading().has_faults()) return;
   // Code that is hopelessly slow fails on time, and would take long to get there.
   const bool is_hopeless = is_timed(*this) && std::ranges::any_of(profiles_of(workload_for(*this)),
@@ -353,7 +355,7 @@ void Description::check_answers() const {
   if (grading().has_faults()) return;
   require_waiting(*this);
   if (!is_hopeless || !grading().lesson().grades(Row::time))
-    if (const auto larger = try_largest_shapes(*this)) largest = larger;
+    if (const auto larger = large.try_largest()) largest = larger;
   if (grading().has_faults()) return;
   check.try_on_card();
   if (largest) summary += "; a sample of blocks up to " + largest->in_words();

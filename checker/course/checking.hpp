@@ -24,8 +24,4 @@ bool is_timed(const Description& lesson);  // Or has budgets: it has a profile.
 // technique.cpp. Whether the answer depends on what the host reads back from the device.
 bool host_has_a_hand(const Shape& shape);
 
-// large.cpp. Each returns the largest shape that it could try.
-std::optional<Shape> try_awkward_shape(const Description& lesson);
-std::optional<Shape> try_largest_shapes(const Description& lesson);
-
 }  // namespace lab::course

@@ -1,11 +1,15 @@
-// The answers of a description at sizes that are too large to simulate whole.
+#include "course/large.hpp"
+
 #include <fmt/format.h>
 
-#include "course/checking.hpp"
 #include "course/plan.hpp"
 
 namespace lab::course {
 namespace {
+
+using Outcome = LargeShapes::Outcome;
+
+struct WrongAnswer {};  // Ends a job, whose outcome says why.
 
 constexpr std::uint64_t most_steps_whole = 20'000'000;
 
@@ -28,9 +32,10 @@ bool is_the_labs_limit(const Finding& fault) {
 // A sample of blocks at one shape. It fails the learner only for what it is sure of.
 class Sample {
  public:
-  Sample(const Shape& shape, Mix mix, const Sampling& sampling)
+  Sample(const Shape& shape, Mix mix, const Sampling& sampling, Outcome& outcome)
       : shape_(shape),
-        worker_(grading().run_learner(Worker::sampler)),
+        outcome_(outcome),
+        worker_(grading().run_learner(Worker::sampler, [this](const Call& call) { record(call); })),
         trial_(worker_, shape, mix) {
     // So that even a maximum needs the last block.
     if (mix == Mix::plain) trial_.spike(SIZE_MAX, extreme_sought(shape.lesson()) < 0 ? -1 : 1);
@@ -46,7 +51,7 @@ class Sample {
       call_.finished = false;
     }
     if (!call_.faults.empty()) {
-      grading().record(call_);
+      record(call_);
       const bool has_no_answer =
           !call_.finished || std::ranges::count(call_.faults, "launch-error", &Finding::kind) != 0;
       settle(has_no_answer ? no_answer(call_.size) : trial_.verify_sample(call_));
@@ -57,8 +62,11 @@ class Sample {
 
   const Call& call() const { return call_; }
   const DescribedTrial& trial() const { return trial_; }
-  void settle(std::optional<Finding> wrong) const {
-    cases::settle(problem_for(shape_), {call_, std::move(wrong)});
+  void settle(const std::optional<Finding>& wrong) const {
+    outcome_.findings.emplace_back([shape = shape_, attempt = Attempt{call_, wrong}] {
+      cases::settle(problem_for(shape), attempt);
+    });
+    if (wrong) throw WrongAnswer{};
   }
 
   // Only the first launch left blocks out, so all that they did reaches the answer.
@@ -72,7 +80,13 @@ class Sample {
   }
 
  private:
+  void record(const Call& call) const {
+    outcome_.has_faults |= !call.faults.empty();
+    outcome_.findings.emplace_back([call] { grading().record(call); });
+  }
+
   Shape shape_;
+  Outcome& outcome_;
   Worker worker_;
   DescribedTrial trial_;
   Call call_;
@@ -80,35 +94,34 @@ class Sample {
 
 // Most folds give the answer for the part that a sample read. The test holds only code that does so
 // at a size where its whole answer is known to be right.
-void require_full_count(const Sample& large, const Shape& shape) {
+void require_full_count(const Sample& large, const Shape& shape, Outcome& outcome) {
   if (!large.is_whole_after_first()) return;
   const std::optional<Finding> wrong = large.trial().miscount(large.call());
   if (!wrong) return;
   const Description& lesson = shape.lesson();
   const Sample known(shape.with(awkward_shape(lesson).sides()), Mix::equal,
-                     sampling_for(lesson, 1'000'000, 32));
+                     sampling_for(lesson, 1'000'000, 32), outcome);
   if (known.is_whole_after_first() && known.kernels() == large.kernels() &&
       known.trial().adds_up(known.call()))
     large.settle(wrong);
 }
 
 // False if the call was cut short.
-bool try_largest(const Shape& shape) try {
+bool sample_largest(const Shape& shape, const std::set<std::string>& used_whole, Outcome& outcome) try {
   const Description& lesson = shape.lesson();
-  const std::set<std::string>& used_whole = checked(lesson).used_whole;
   const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
   Sampling few = sampling_for(lesson, 400'000, 32);
   if (shape.work() <= affordable_shape(lesson).work()) few.cheap_steps = most_steps_whole / 2;
-  const Sample brief(shape, mix, few);
+  const Sample brief(shape, mix, few, outcome);
   const Call& call = brief.call();
-  if (grading().has_faults()) return true;
+  if (outcome.has_faults) return true;
   if (!call.finished || !call.is_sampled()) {
     brief.settle(brief.trial().shortfall(call, used_whole));
     return call.finished;
   }
-  if (is_fold(lesson)) require_full_count(brief, shape);
+  if (is_fold(lesson)) require_full_count(brief, shape, outcome);
   if (brief.trial().seems_short(call)) {
-    const Sample dense(shape, mix, sampling_for(lesson, 12'000'000, 400));
+    const Sample dense(shape, mix, sampling_for(lesson, 12'000'000, 400), outcome);
     dense.settle(dense.trial().shortfall(dense.call(), used_whole));
   }
   return true;
@@ -116,25 +129,60 @@ bool try_largest(const Shape& shape) try {
   return false;  // Some machines limit even the addresses that a process may reserve.
 }
 
+// False if it leaves a doubt.
+bool sample_awkward(const Shape& shape, Outcome& outcome) {
+  const Description& lesson = shape.lesson();
+  if (!lesson.samples) return false;
+  const Sample sample(shape, Mix::plain, sampling_for(lesson, 2'000'000, 48), outcome);
+  const Call& call = sample.call();
+  const DescribedTrial& trial = sample.trial();
+  if (outcome.has_faults || (call.finished && !call.is_sampled())) return true;
+  outcome.steps = call.total("warp_instructions");
+  return call.finished && trial.reaches_the_ends(call) && trial.is_believable(call) &&
+         (is_fold(lesson) || trial.has_sure_values(call));
+}
+
+template <class Take>
+Outcome outcome_of(Take take) {
+  Outcome outcome;
+  try {
+    outcome.is_conclusive = take(outcome);
+  } catch (const WrongAnswer&) {
+    outcome.is_conclusive = true;
+  }
+  return outcome;
+}
+
 }  // namespace
 
-std::optional<Shape> try_awkward_shape(const Description& lesson) {
+LargeShapes::LargeShapes(const Description& lesson) : lesson_(lesson) {
+  const Shape shape = awkward_shape(lesson);
+  if (!shape.is_allowed() || shape.work() <= affordable_shape(lesson).work()) return;
+  awkward_ = cores_.add([shape] { return outcome_of([&](Outcome& outcome) { return sample_awkward(shape, outcome); }); });
+}
+
+void LargeShapes::start_on_largest() {
+  for (const Shape& shape : largest_shapes(lesson_))
+    largest_.push_back(cores_.add([shape, used_whole = checked(lesson_).used_whole] {
+      return outcome_of([&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
+    }));
+}
+
+Outcome LargeShapes::report(std::future<Outcome>& sample) {
+  Outcome outcome = cores_.wait_for(sample);
+  for (const std::function<void()>& finding : outcome.findings) finding();
+  return outcome;
+}
+
+std::optional<Shape> LargeShapes::try_awkward() {
+  if (!awkward_.valid()) return std::nullopt;
+  const Description& lesson = lesson_;
   Shape shape = awkward_shape(lesson);
   const Shape affordable = affordable_shape(lesson);
-  if (!shape.is_allowed() || shape.work() <= affordable.work()) return std::nullopt;
-  double steps = 0;
-  if (lesson.samples) {
-    const Sample sample(shape, Mix::plain, sampling_for(lesson, 2'000'000, 48));
-    const Call& call = sample.call();
-    const DescribedTrial& trial = sample.trial();
-    if (grading().has_faults() || (call.finished && !call.is_sampled())) return shape;
-    if (call.finished && trial.reaches_the_ends(call) && trial.is_believable(call) &&
-        (is_fold(lesson) || trial.has_sure_values(call)))
-      return shape;
-    steps = call.total("warp_instructions");
-  }
+  const Outcome sampled = report(awkward_);
+  if (sampled.is_conclusive) return shape;
   // The sample leaves a doubt, so as much as time allows is simulated whole.
-  const double steps_per_unit = std::max(steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
+  const double steps_per_unit = std::max(sampled.steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
   while (shape.halved() != shape && (steps_per_unit * shape.work() > most_steps_whole ||
                                      !problem_for(shape).can_be_simulated()))
     shape = shape.halved();
@@ -158,11 +206,12 @@ std::optional<Shape> try_awkward_shape(const Description& lesson) {
   return shape;
 }
 
-std::optional<Shape> try_largest_shapes(const Description& lesson) {
+std::optional<Shape> LargeShapes::try_largest() {
   std::optional<Shape> largest;
-  for (const Shape& shape : largest_shapes(lesson)) {
+  auto sample = largest_.begin();
+  for (const Shape& shape : largest_shapes(lesson_)) {
     if (grading().has_faults()) break;
-    if (!try_largest(shape)) {
+    if (!report(*sample++).is_conclusive) {
       grading().remark(
           fmt::format("The answer is not checked at {}: even a sample of its blocks could not be "
                       "run to its end here.",

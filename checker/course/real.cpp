@@ -6,7 +6,6 @@ namespace lab::course {
 namespace {
 
 constexpr double float_roundoff = 0x1p-24;
-constexpr double underflow = 0x1p-102;  // The least normal float, in units of its roundoff.
 constexpr double leeway = 2;            // For other ways to the same formula.
 constexpr double function_error = 8;    // CUDA's fast functions lose a few places.
 
@@ -46,7 +45,7 @@ Real& Real::become(double value, double magnitude, double error, int bits, int g
   return *this;
 }
 
-Real& Real::operator*=(const Real& other) {
+Real& Real::multiply(const Real& other) {
   const double product = value_ * other.value_;
   const double magnitude = magnitude_ * other.magnitude_;
   const int grain = grain_ + other.grain_;

@@ -44,7 +44,20 @@ class Real {
     return *this;
   }
   Real& operator-=(const Real& other) { return *this += -other; }
-  Real& operator*=(const Real& other);
+  // Nearly all products are of two inputs, which need less care.
+  Real& operator*=(const Real& other) {
+    const double product = value_ * other.value_;
+    const double magnitude = std::abs(product);
+    if (!is_input() || !other.is_input() || !(magnitude > 1e-30 && magnitude < 1e30)) return multiply(other);
+    const int exponent = int(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023;
+    value_ = product;
+    magnitude_ = magnitude;
+    peak_ = std::max({peak_, other.peak_, float(magnitude)});
+    error_ = float(magnitude + underflow);
+    grain_ = std::int16_t(grain_ + other.grain_);
+    bits_ = std::int16_t(std::max<int>({bits_, other.bits_, exponent + 1 - grain_}));
+    return *this;
+  }
   Real& operator/=(const Real& other);
   Real operator-() const {
     Real negated = *this;
@@ -93,10 +106,13 @@ class Real {
 
  private:
   static constexpr int float_digits = 24;
+  static constexpr double underflow = 0x1p-102;  // The least normal float, in units of its roundoff.
   static constexpr std::int16_t inexact = 999;
   static constexpr std::int16_t stated = 1000;  // error_ is then the tolerance itself.
 
   bool is_plain() const { return terms_ <= 1 && bits_ <= float_digits; }
+  bool is_input() const { return terms_ == 1 && error_ == 0 && bits_ <= float_digits; }
+  Real& multiply(const Real& other);
   double error() const;  // With that of adding up the terms.
   int bits() const;      // Likewise.
   Real or_else(const Real& loser) const { return loser.is_plain() ? *this : with_error_of(loser); }

@@ -80,7 +80,10 @@ const std::shared_future<Counters>& solution_future(const Workload& workload) {
   return grading().shared<std::shared_future<Counters>>([&] {
     return std::async(std::launch::async, [workload, &current = grading()] {
       course::adopt(current);
-      return current.solution_figures([&] { return work_out_figures(workload); });
+      std::string key = workload.function.name;
+      for (const Workload& each : workload.for_each_timed())
+        key += fmt::format(" {} {} {}", each.timed.label, each.timed.shape, each.timed.settings);
+      return current.solution_figures([&] { return work_out_figures(workload); }, key);
     });
   });
 }

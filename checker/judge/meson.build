@@ -14,23 +14,21 @@ worker = executable(
 
 confiner = executable('lab-confine', 'worker/confine.cpp')
 
-judge = declare_dependency(
-  link_with: static_library(
-    'judge',
-    'array_names.cpp',
-    'card.cpp',
-    'channel.cpp',
-    'collector.cpp',
-    'endings.cpp',
-    'exec.cpp',
-    'memset_notes.cpp',
-    'profiling.cpp',
-    'recording.cpp',
-    'reports.cpp',
-    'run.cpp',
-    'timing.cpp',
-    'worker.cpp',
-    dependencies: [toolchain, wording],
-  ),
-  dependencies: [toolchain],
+judge_library = static_library(
+  'judge',
+  'array_names.cpp',
+  'card.cpp',
+  'channel.cpp',
+  'collector.cpp',
+  'endings.cpp',
+  'exec.cpp',
+  'memset_notes.cpp',
+  'profiling.cpp',
+  'recording.cpp',
+  'reports.cpp',
+  'run.cpp',
+  'timing.cpp',
+  'worker.cpp',
+  dependencies: [toolchain, wording],
 )
+judge = declare_dependency(link_with: judge_library, dependencies: toolchain)

@@ -6,6 +6,7 @@
 #include "simulator/flow.hpp"
 #include "simulator/instructions/decoder.hpp"
 #include "simulator/local_arrays.hpp"
+#include "simulator/sum_chains.hpp"
 
 namespace lab::sim {
 namespace {
@@ -74,6 +75,7 @@ void Linker::allow_indirect_calls() {
 
 void Linker::link_function(const ptx::Function& function) {
   body_ = ptx::parse_body(function);
+  merge_sum_chains(body_);
   program_.routines[current_].entry = std::uint32_t(program_.ops.size());
   program_.routines[current_].registers = carry_register() + 1;
   lay_out_frame(function);

@@ -31,6 +31,7 @@ simulator = declare_dependency(
     'cluster.cpp',
     'cores.cpp',
     'pattern.cpp',
+    'sum_chains.cpp',
     'watchdog.cpp',
     'instructions/bulk_copies.cpp',
     'instructions/clusters.cpp',

@@ -87,7 +87,11 @@ ssize_t read_some(const Descriptor& from, std::string& onto) {
   return count;
 }
 
+thread_local std::stop_token cancellation;
+
 }  // namespace
+
+void cancel_waits_with(std::stop_token token) { cancellation = std::move(token); }
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -166,7 +170,7 @@ void Process::read_output() {
 }
 
 void Process::check_limits() {
-  if (interrupted_by != 0) throw CannotJudge("Interrupted.");
+  if (interrupted_by != 0 || cancellation.stop_requested()) throw CannotJudge("Interrupted.");
   if (output_.size() > limits_.output_bytes) stop(Ending::output);
   const std::chrono::duration<double> waited = Clock::now() - last_check_;
   if (ending_ || waited < std::chrono::milliseconds(tick_ms)) return;

@@ -10,6 +10,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -127,5 +128,6 @@ std::string variable(const char* name);  // Of the environment. Empty if it is n
 void catch_interrupts();
 bool is_interrupted();
 void pass_on_interrupt();
+void cancel_waits_with(std::stop_token token);  // Likewise, but only those of this thread.
 
 }  // namespace lab::support

@@ -121,6 +121,7 @@ class Tally {
       const double count = counts_[instruction.block] * instruction.weight;
       if (count == 0) continue;
       use_pipe(cost_of(instruction.op).usage, instruction.unit, count, card_);
+      cost_of(instruction.op).usage[issue_slots] += count * instruction.register_conflicts * card_.register_conflict;
       accesses.resize(demand_.costs.size());
       Accesses& made = accesses[cost_at_[instruction.op]];
       made.merges_lanes |= instruction.merges_lanes;
@@ -131,6 +132,7 @@ class Tally {
         made.shared_bytes = std::max<unsigned>(made.shared_bytes, instruction.bytes);
       } else if (instruction.unit >= Unit::local && !instruction.is_spill) {
         made.cached += count;
+        made.cached_words += count * instruction.bytes / 4;
       }
     }
     latencies_.resize(demand_.costs.size());

@@ -12,9 +12,9 @@ using protocol::Limits;
 
 // Limits that are close together overlap imperfectly, so they add as a norm of this order. These
 // alone are fitted, to the corpus's kernels that are not held out.
-constexpr double parts_overlap = 2.8;
+constexpr double parts_overlap = 2.5;
 constexpr double path_overlap = 6;
-constexpr double waits_overlap = 2;
+constexpr double waits_overlap = 2.4;
 
 constexpr double peer_bytes_per_us = 450e3;  // NVLink's published rate, one way. Not measured.
 
@@ -50,13 +50,18 @@ Wave time_wave(const Shape& shape, const Usage& block, double on_busiest, double
                              at(wave.limits, Limit::memory), path_overlap);
   const double busiest = norm(computing * on_busiest * shape.crowding, moving, parts_overlap);
 
-  // Between barriers, a block's warps compute at the same time and then all wait for the slowest load.
-  const double waits = block[memory_waits] *
-      (1 + card.latency_spread * std::log2(shape.warps) / std::sqrt(shape.rounds_in_step));
-  wave.lifetime = std::max(block[own_work], shape.barriers > 0 ? computing : 0) + waits;
+  // With barriers, a block's warps keep in step: they all load, all wait for the slowest load, and
+  // all compute. Only other blocks can overlap with that.
+  constexpr double rounds_to_drift_apart = 8;
+  const double in_step = shape.barriers > 0 ? std::min(1.0, rounds_to_drift_apart / shape.rounds_in_step) : 0;
+  const double own_moving = in_step * moving / on_busiest;
+  const double own_use = std::min(in_step * computing + own_moving, busiest);
+  const double waits = block[memory_waits] * (1 + card.latency_spread * std::log2(shape.warps) / shape.rounds_in_step);
+  wave.lifetime = std::max(block[own_work], in_step * computing) + own_moving + waits;
   const double turn = std::max(wave.lifetime + card.block_turnaround, at(wave.limits, Limit::block_starts));
   at(wave.limits, Limit::latency) = block[own_work] + waits + card.block_turnaround;
-  wave.cycles = norm(busiest, turn, waits_overlap);
+  const auto with_turn = [&](double cycles) { return own_use + norm(busiest - own_use, cycles - own_use, waits_overlap); };
+  wave.cycles = with_turn(turn);
 
   // A block looks back over all those that have begun to since the last whole result came out.
   if (const Handoffs::Result& handoffs = shape.handoffs; handoffs.look_backs > 0) {
@@ -65,7 +70,7 @@ Wave time_wave(const Shape& shape, const Usage& block, double on_busiest, double
     double& looking = at(wave.limits, Limit::other_blocks);
     for (int i = 0; i < 12; ++i) {
       looking = area / wave.cycles;
-      wave.cycles = std::sqrt(wave.cycles * norm(busiest, turn + looking, waits_overlap));
+      wave.cycles = std::sqrt(wave.cycles * with_turn(turn + looking));
     }
   }
   return wave;

@@ -84,6 +84,7 @@ class Lines {
             return scaled(scaled(cost.usage, {l1_data, port_in, port_out, l2_requests, l2_replies}, needed), {memory_bus}, cost.needed_memory_share);
           },
           [](const Cost& cost) { return Figures{{"sectors", cost.sectors}, {"needed", cost.needed_sectors}}; });
+    if (trials_.launch.program->shared.empty())
     attempt(Remedy::reuse_loads, [](const Cost& cost, const Op&) -> std::optional<Usage> {
           if (cost.reuse < 4 || cost.sectors > 2 * cost.needed_sectors + 1) return {};
           return scaled(scaled(cost.usage, {port_in, port_out, l2_requests, l2_replies, memory_waits}, 0.25), {l1_data, issue_slots}, 0.5);
@@ -232,7 +233,9 @@ class Lines {
     for (const Cost& cost : trials_.demand.costs)
       if (const Op& op = trials_.op_of(cost); cost.passes > 0)
         (op.kind == Op::load ? loads : stores) += cost.executions * op.bytes();
-    if (loads < 4 * stores) return;
+    // A thread that already does several multiply-adds for each word has its patch of outputs.
+    const double products = trials_.demand.flops[0] / 2 / sim::warp_size;
+    if (loads < 4 * stores || products > 1.5 * loads / 4) return;
     attempt(Remedy::reuse_shared, [](const Cost& cost, const Op& op) -> std::optional<Usage> {
           if (cost.passes == 0 || op.kind != Op::load) return {};
           return cost.usage * 0.5;

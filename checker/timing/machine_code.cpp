@@ -178,6 +178,7 @@ void MachineCode::add_block(const sim::Program& program, std::span<const ptx::Sa
   std::uint32_t latest = instructions_.empty() ? 0 : instructions_.back().op;
   for (std::size_t i = 0; i < code.size(); ++i) {
     add(program, code[i], latest = ops[i] == nowhere ? latest : ops[i]);
+    if (i > 0) instructions_.back().register_conflicts = std::uint8_t(register_conflicts(code[i], code[i - 1]));
     const Op& op = program.ops[main_ops_[latest]];
     if (ops[i] != nowhere && marks_a_copy(code[i], op))
       marks[latest] += op.matrix && !op.matrix->by_warpgroup ? 1 / std::max(op.weight, 1.0F) : 1;

@@ -21,6 +21,7 @@ class MachineCode {
     std::uint8_t sets = 0;  // Masks of scoreboards.
     std::uint8_t awaits = 0;
     std::uint8_t bytes = 4;
+    std::uint8_t register_conflicts = 0;
     bool merges_lanes = false;
     bool is_spill = false;
     std::uint32_t block = 0;

@@ -31,16 +31,19 @@ MemoryCosts::MemoryCosts(const sim::Launch& launch, const Monitor& monitor, doub
       scale_(launch.sample_scale() * magnify),
       warps_(std::ceil(launch.threads() / double(sim::warp_size))),
       is_extrapolated_(scale_ != 1),
-      magnify_(magnify) {
+      magnify_(magnify),
+      blocks_(magnify * double(launch.grid.volume())),
+      wave_(std::min(blocks_, monitor.resident() * card_.multiprocessors)) {
   for (const Traffic& traffic : monitor.all_traffic()) {
     const Traffic::Cached& cached = traffic.cached;
-    asked_[key_of(traffic)] += missed_sectors(traffic) * sector_bytes * scale_;
+    sums_[key_of(traffic)].asked += missed_sectors(traffic) * sector_bytes * scale_;
     if (const Traffic::Constant& constant = traffic.constant; constant.measured != 0)
       constant_bytes_ = std::max(constant_bytes_, double(constant.highest - constant.lowest));
-    if (cached.kind == sim::Op::load) loaded_[cached.region] += cached.bytes * cached.scale() * scale_;
+    sums_[key_of(traffic)].used += cached.bytes * cached.scale() * scale_;
   }
   for (const Traffic& traffic : monitor.all_traffic()) {
     const FromMemory moved = from_memory(traffic);
+    sums_[key_of(traffic)].moved += moved.read_bytes + moved.written_bytes;
     read_bytes_ += moved.read_bytes;
     written_bytes_ += moved.written_bytes;
   }
@@ -59,13 +62,15 @@ MemoryCosts::FromMemory MemoryCosts::from_memory(const Traffic& traffic) const {
                    share(l2.slow_lines, l2.lines, 0)};
   if (!cached.region) return is_extrapolated_ ? FromMemory{} : moved;
   const double size = double(cached.region->size) * magnify_;
-  const double fresh = std::min(1.0, share(size, asked_.at(key_of(traffic)), 1));
+  const double fresh = std::min(1.0, share(size, sums_.at(key_of(traffic)).asked, 1));
   if (l2.lines == 0 || is_extrapolated_) moved.slow_share = fresh;
   if (!is_extrapolated_) return moved;
+  // Blocks that are on the card together want the same line together, and all wait for it.
+  moved.slow_share = std::max(fresh, std::min(wave_ / blocks_, fresh * wave_));
   const double bytes = missed_sectors(traffic) * sector_bytes * scale_ * fresh;
   moved.read_bytes = cached.kind != sim::Op::store ? bytes : 0;
   // Part of the cache is left holding what was written last.
-  const double left = std::min(1.0, share(card_.l2_bytes / 2, fresh * asked_.at(key_of(traffic)), 1));
+  const double left = std::min(1.0, share(card_.l2_bytes / 2, fresh * sums_.at(key_of(traffic)).asked, 1));
   moved.written_bytes = cached.kind != sim::Op::load ? bytes * (1 - left) : 0;
   moved.lines = 0;
   return moved;
@@ -79,7 +84,9 @@ Latency MemoryCosts::add(Cost& cost, const Traffic& traffic, const Accesses& acc
     const double requests = double(constant.count) * scale_;
     const double missed = std::max(0.0, 1 - constant_cache_bytes / constant_bytes_);
     cost.usage[constant_cache] += (cost.turns - 1) * requests * (card_.constant_address + missed * card_.constant_scattered_miss);
-    if (missed > 0 && cost.turns < 2) cost.usage[constant_cache] += constant.new_lines * scale_ * card_.constant_miss;
+    // Only many warps drift so far apart that each misses by itself.
+    const bool is_crowded = wave_ * warps_ > 32 * card_.multiprocessors;
+    if (missed > 0 && cost.turns < 2 && is_crowded) cost.usage[constant_cache] += constant.new_lines * scale_ * card_.constant_miss;
     latency = {cycles, cycles};
   }
   if (traffic.shared.measured != 0) latency = add_shared(cost, traffic.shared, accesses);
@@ -123,19 +130,23 @@ Latency MemoryCosts::add_shared(Cost& cost, const Traffic::Shared& traffic,
 Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic, const Accesses& accesses) const {
   const Traffic::Cached& cached = traffic.cached;
   const Traffic::L1& l1 = traffic.l1;
-  const double requests = double(cached.count) * scale_;
+  double requests = double(cached.count) * scale_;
+  // The assembler may drop a load whose value it still has, and move a local array's accesses out
+  // of a loop, or merge them.
+  if (accesses.is_plain && cached.is_local)
+    requests = std::min(4 * requests, accesses.cached_words * cached.measured / cached.passes);
+  else if (accesses.is_plain && accesses.cached == 0)
+    requests = 0;
   const double lines = cached.lines / cached.measured;
   const double sectors = cached.sectors / cached.measured;
   const double bytes = cached.bytes / cached.measured;
   double passes = cached.passes / cached.measured;
   // A tile is read here in pieces of 16 bytes, and by a card in several passes over half its rows.
-  if (cached.is_tile) passes *= std::max(1.0, accesses.cached / requests / 2);
+  if (cached.is_tile && requests > 0) passes *= std::max(1.0, accesses.cached / requests / 2);
   const double near = std::max(passes * card_.shared_pass, lines * card_.l1_line);
   cost.sectors = sectors;
   cost.needed_sectors = std::ceil(bytes / sector_bytes);
-  // The assembler drops a load whose value it still has.
-  const double kept = accesses.is_plain && accesses.cached == 0 ? 0 : 1;
-  cost.usage[l1_data] += near * requests * kept;
+  cost.usage[l1_data] += near * requests;
 
   const double sent_lines = lines * share(l1.missed_lines, l1.lines, 1);
   const double sent_sectors = sectors * share(l1.missed_sectors, l1.sectors, 1);
@@ -151,12 +162,13 @@ Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic, const Access
 
   const FromMemory moved = from_memory(traffic);
   cost.memory_bytes = moved.read_bytes + moved.written_bytes;
+  const Sums& sums = sums_.at(key_of(traffic));
   cost.is_local = cached.is_local;
   if (cached.kind == sim::Op::load && !cached.is_local) {
     cost.loaded_bytes = bytes * requests;
-    cost.reuse = loaded_.at(cached.region) / (double(cached.region->size) * magnify_);
+    cost.reuse = sums.used / (double(cached.region->size) * magnify_);
   }
-  cost.needed_memory_share = std::min(1.0, share(bytes * requests, cost.memory_bytes, 1));
+  cost.needed_memory_share = std::min(1.0, share(sums.used, sums.moved, 1));
   cost.usage[memory_bus] += mixing_factor() * std::max(cost.memory_bytes / card_.memory_bytes_per_cycle,
                                                        moved.lines / card_.memory_lines_per_cycle);
 

@@ -16,6 +16,7 @@ struct Accesses {
   bool returns = false;
   bool is_plain = false;  // A load or a store of a known space.
   double cached = 0;
+  double cached_words = 0;
 };
 
 // Of one access.
@@ -50,8 +51,15 @@ class MemoryCosts {
   double warps_;
   bool is_extrapolated_;
   double magnify_;
-  std::map<std::pair<const sim::Region*, bool>, double> asked_;  // Bytes, read or written.
-  std::map<const sim::Region*, double> loaded_;
+  double blocks_;
+  double wave_;  // Of those, how many run at once.
+  // Bytes, by buffer and by whether they are loaded.
+  struct Sums {
+    double used = 0;
+    double asked = 0;  // Of the L2 cache.
+    double moved = 0;
+  };
+  std::map<std::pair<const sim::Region*, bool>, Sums> sums_;
   double constant_bytes_ = 1;  // Of the largest table.
   double read_bytes_ = 0;
   double written_bytes_ = 0;

@@ -106,6 +106,19 @@ bool merges_lanes(const ptx::Sass& sass) {
          (sass.opcode() == ATOMS && (sass.high >> 24 & 0xF) == count_of_lanes);
 }
 
+unsigned register_conflicts(const ptx::Sass& sass, const ptx::Sass& before) {
+  if (sass.opcode() != FFMA || !sass.has_only_registers()) return 0;
+  constexpr unsigned zero_register = 255;
+  const auto sources = sass.sources();
+  std::array<unsigned, 2> reads{};
+  for (unsigned place = 0; place < sources.size(); ++place) {
+    const bool is_at_hand = before.keeps_source(place) && before.sources()[place] == sources[place];
+    const bool is_repeat = std::count(sources.begin(), sources.begin() + place, sources[place]) != 0;
+    reads[sources[place] % 2] += !is_at_hand && !is_repeat && sources[place] != zero_register;
+  }
+  return std::max({reads[0], reads[1], 1U}) - 1;
+}
+
 Flow flow_of(const ptx::Sass& sass) {
   switch (sass.opcode()) {
     case BRA: return Flow::branch;

@@ -33,6 +33,8 @@ Unit unit_of(const sim::Op& op);  // A guess, where there is no machine code.
 // Whether each copy that the assembler makes of `op` has exactly one such instruction.
 bool marks_a_copy(const ptx::Sass& sass, const sim::Op& op);
 bool merges_lanes(const ptx::Sass& sass);  // It lets a warp make one atomic update for all.
+// Registers lie in two banks, each of which gives one in a cycle. How many more cycles that takes.
+unsigned register_conflicts(const ptx::Sass& sass, const ptx::Sass& before);
 
 enum class Flow : std::uint8_t { straight, branch, call, indirect, end };
 Flow flow_of(const ptx::Sass& sass);

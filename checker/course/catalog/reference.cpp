@@ -10,19 +10,17 @@ namespace lab::course {
 
 using namespace judge;
 
-namespace {
+std::filesystem::path figures_file(const std::filesystem::path& reference) {
+  return reference / "counters.json";
+}
 
-constexpr const char* figures_name = "counters.json";
-
-}  // namespace
-
-Counters figures_in(const std::filesystem::path& reference) try {
-  return nlohmann::json::parse(support::read_file(reference / figures_name).value_or(""))
+Counters read_figures(const std::filesystem::path& file) try {
+  return nlohmann::json::parse(support::read_file(file).value_or(""))
       .at("figures");
 } catch (const nlohmann::json::exception&) {
   throw support::CannotJudge(
       fmt::format("{} is missing or damaged. Take it from a fresh copy of the lab.",
-                  support::shown_path(reference / figures_name)));
+                  support::shown_path(file)));
 }
 
 void write_reference(const std::filesystem::path& reference, const Counters& figures,
@@ -30,7 +28,7 @@ void write_reference(const std::filesystem::path& reference, const Counters& fig
   create_directories(reference);
   if (binary)
     support::replace_file(binary_in(reference), support::read_file(binary->binary()).value_or(""));
-  support::replace_file(reference / figures_name,
+  support::replace_file(figures_file(reference),
                         nlohmann::json{{"format", 1}, {"figures", figures}}.dump(2) + "\n");
 }
 

@@ -12,7 +12,11 @@ inline constexpr const char* reference_name = ".reference";  // In a lesson's fo
 inline std::filesystem::path binary_in(const std::filesystem::path& reference) {
   return reference / "solution.so";
 }
-judge::Counters figures_in(const std::filesystem::path& reference);
+std::filesystem::path figures_file(const std::filesystem::path& reference);
+judge::Counters read_figures(const std::filesystem::path& file);
+inline judge::Counters figures_in(const std::filesystem::path& reference) {
+  return read_figures(figures_file(reference));
+}
 void write_reference(const std::filesystem::path& reference, const judge::Counters& figures,
                      const std::optional<toolchain::Program>& binary);
 

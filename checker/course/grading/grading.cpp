@@ -10,7 +10,9 @@
 #include "course/catalog/reference.hpp"
 #include "judge/profiling.hpp"
 #include "judge/timing.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/cache.hpp"
 
 namespace lab::course {
 
@@ -19,6 +21,8 @@ using namespace judge;
 namespace {
 
 constexpr std::size_t longest_output = 4096;
+
+thread_local bool is_for_solution = false;
 
 const toolchain::Program& program_of(const toolchain::Compiled& compiled, std::string_view what) {
   if (compiled.program) return *compiled.program;
@@ -63,9 +67,22 @@ Counters Grading::solution_figures(const std::function<Counters(Worker&)>& work_
   });
 }
 
-Counters Grading::solution_figures(const std::function<Counters()>& work_out) {
+std::uint64_t Grading::seed() const { return is_for_solution ? 0 : verdict_.seed; }
+
+Counters Grading::solution_figures(const std::function<Counters()>& work_out, const std::string& key) {
   if (lesson_.reference) return figures_in(*lesson_.reference);
-  return verdict_.solution_figures = work_out();
+  if (key.empty()) return verdict_.solution_figures = work_out();
+  const auto built_at = [](const char* file) { return std::filesystem::last_write_time(file).time_since_epoch().count(); };
+  const toolchain::Cache cache(fmt::format("figures {} {} {}\n{}\n{}", built_at("/proc/self/exe"), built_at(config::simulator),
+      support::digest(support::read_file(solution().binary()).value_or("")), key, code_of_cases(lesson_)));
+  if (const auto entry = cache.find()) return verdict_.solution_figures = read_figures(entry->binary);
+  is_for_solution = true;
+  verdict_.solution_figures = work_out();
+  is_for_solution = false;
+  const support::TemporaryFolder folder;
+  write_reference(folder.path(), verdict_.solution_figures, std::nullopt);
+  cache.store({figures_file(folder.path()), folder.path()}, {}, {});
+  return verdict_.solution_figures;
 }
 
 const toolchain::Program& Grading::timing_helper() {
@@ -99,8 +116,16 @@ Worker Grading::run_learner(Worker::Target target) { return run_learner(learner_
 
 Worker Grading::run_learner(const toolchain::Program& build, Worker::Target target) {
   if (target == Worker::card) return {build, target, [this](const Call& call) { keep(call); }};
-  return {build, target, [this, &build](const Call& call) { record(call, build); },
-          options_.listener ? &options_.listener->record : nullptr, options_.card_model ? &*options_.card_model : nullptr};
+  return simulate(build, target, [this, &build](const Call& call) { record(call, build); });
+}
+
+Worker Grading::run_learner(Worker::Target target, Worker::Listener listener) const {
+  return simulate(learner_, target, std::move(listener));
+}
+
+Worker Grading::simulate(const toolchain::Program& build, Worker::Target target, Worker::Listener listener) const {
+  return {build, target, std::move(listener), options_.listener ? &options_.listener->record : nullptr,
+          options_.card_model ? &*options_.card_model : nullptr};
 }
 
 Worker Grading::run_solution(Worker::Target target) const {

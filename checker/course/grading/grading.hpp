@@ -22,14 +22,15 @@ class Grading {
           const CheckOptions& options);
 
   const Lesson& lesson() const { return lesson_; }
-  std::uint64_t seed() const { return verdict_.seed; }
+  std::uint64_t seed() const;  // The solution's figures always come from seed 0, so they can be kept.
   const toolchain::Program& learner() const { return learner_; }
   const toolchain::Program& solution() const;
   // All that a lesson wants of its solution on the simulator comes from one call of this. Where the
   // source is withheld, the figures are on record and `work_out` is not called.
   judge::Counters solution_figures(const std::function<judge::Counters(judge::Worker&)>& work_out,
                                    judge::Worker::Target target);
-  judge::Counters solution_figures(const std::function<judge::Counters()>& work_out);
+  // With a `key`, which says what they are of, they are kept for later checks.
+  judge::Counters solution_figures(const std::function<judge::Counters()>& work_out, const std::string& key = {});
   const toolchain::Program& timing_helper();
 
   const std::optional<judge::Card>& card() const { return card_; }
@@ -40,6 +41,8 @@ class Grading {
   judge::Worker run_learner(judge::Worker::Target target);
   judge::Worker run_learner(const toolchain::Program& build,
                             judge::Worker::Target target);  // Another build of that file.
+  // On the simulator. Its calls go to the listener instead, so any thread may use it.
+  judge::Worker run_learner(judge::Worker::Target target, judge::Worker::Listener listener) const;
   judge::Worker run_solution(judge::Worker::Target target) const;
   void record(const judge::Call& call) {
     record(call, learner_);
@@ -81,6 +84,7 @@ class Grading {
   }
 
  private:
+  judge::Worker simulate(const toolchain::Program& build, judge::Worker::Target target, judge::Worker::Listener listener) const;
   void keep(const judge::Call& call);
   void do_without_card(const std::string& why);
 
@@ -103,7 +107,7 @@ class Grading {
 };
 
 Grading& grading();            // The one in progress.
-void adopt(Grading& current);  // For a thread that works on the solution, and may outlive a suite.
+void adopt(Grading& current);  // For a thread that works beside the cases, and may outlive a suite.
 
 // Each fails the running case, and ends it.
 [[noreturn]] void fail(protocol::Finding finding);

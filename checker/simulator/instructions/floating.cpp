@@ -151,9 +151,45 @@ Handler handler_by_type(Type type, u32 mode) {
   return type.kind == Type::brain_float ? run_halves<F, true> : run_halves<F, false>;
 }
 
+using Floats [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = float;
+using Words [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = u64;
+
 template <class F, class T>
 Handler native() {
   return lanewise([](T a, T b, T c) { return finished<F, T>(F{}(a, b, c), a, b, c); });
+}
+
+template <class F>
+[[gnu::noinline]] void run_packed(Warp& warp, const Op& op, Mask lanes) {
+  native<F, float>()(warp, op, lanes);
+}
+
+// Each lane is taken as two floats, of which the upper is dropped. That is twice the arithmetic,
+// but it saves packing the lanes together, which costs more.
+template <class F>
+void run_in_place(Warp& warp, const Op& op, Mask lanes) {
+  if (lanes != all_lanes) return run_packed<F>(warp, op, lanes);
+  constexpr unsigned step = sizeof(Floats) / sizeof(u64);
+  const auto* a = reinterpret_cast<const Floats*>(warp.in(op, 0).data());
+  const auto* b = reinterpret_cast<const Floats*>(warp.in(op, 1).data());
+  const auto* c = reinterpret_cast<const Floats*>(warp.in(op, 2).data());
+  Words results[warp_size / step];
+  Words not_finite{};
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < warp_size / step; ++i) {
+    const Floats x = a[i];
+    const Floats y = b[i];
+    const Floats z = c[i];
+    Floats result;
+    for (unsigned j = 0; j < 2 * step; ++j) result[j] = F{}(x[j], y[j], z[j]);
+    results[i] = Words(result) & UINT32_MAX;
+    not_finite |= Words(Floats(results[i]) - Floats(results[i]));  // NOLINT(misc-redundant-expression)
+  }
+  if ((not_finite[0] | not_finite[1] | not_finite[2] | not_finite[3]) != 0)
+    return run_packed<F>(warp, op, lanes);
+  auto* out = reinterpret_cast<Words*>(warp.out(op, 0).data());
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < warp_size / step; ++i) out[i] = results[i];
 }
 
 // An operation that IEEE 754 defines, and so the host's own agrees with the card's.
@@ -165,6 +201,7 @@ void ieee(Decoder& d, std::size_t inputs, F /*lambda*/, float weight = 1) {
   Handler handler = handler_by_type<F, true>(type, d.op.mode);
   if (d.op.mode == 0 && !type.pair && type.size >= 4)
     handler = type.size == 4 ? native<F, float>() : native<F, double>();
+  if (d.op.mode == 0 && type == Type{Type::floating, 4} && weight == 1) handler = run_in_place<F>;
   d.op.traits = Op::real_result;
   d.plain(type, handler, inputs);
   while (d.inputs.size() < 3) d.input_constant(0);

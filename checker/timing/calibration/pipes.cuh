@@ -7,6 +7,7 @@
 
 enum class Pipe {
   fp32,
+  fp32_with_conflict,
   integer,
   multiply,
   fp64,
@@ -35,6 +36,9 @@ __global__ void fill_pipe(unsigned operand) {
       unsigned& word = words[i];
       if (pipe == Pipe::fp32)
         asm volatile("fma.rn.f32 %0, %0, %1, %1;" : "+r"(word) : "r"(operand));
+      // Of three different registers, two must share a bank.
+      if (pipe == Pipe::fp32_with_conflict)
+        asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+r"(word) : "r"(words[(i + 1) % ways]), "r"(words[(i + 3) % ways]));
       if (pipe == Pipe::integer)
         asm volatile("shf.l.wrap.b32 %0, %0, %1, %1;" : "+r"(word) : "r"(operand));
       if (pipe == Pipe::multiply)
@@ -137,7 +141,8 @@ double cycles_in(const Bench& bench) {
 }
 
 inline void measure_pipes(const Bench& bench) {
-  print("fp32", cycles_in<Pipe::fp32>(bench));
+  const double fp32 = print("fp32", cycles_in<Pipe::fp32>(bench));
+  print("register_conflict", std::max(0.001, cycles_in<Pipe::fp32_with_conflict>(bench) - fp32));
   print("integer", cycles_in<Pipe::integer>(bench));
   print("multiply", cycles_in<Pipe::multiply>(bench));
   print("fp64", cycles_in<Pipe::fp64>(bench));

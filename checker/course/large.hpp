@@ -1,0 +1,35 @@
+// The answers of a description at sizes that are too large to simulate whole.
+#pragma once
+
+#include "course/checking.hpp"
+#include "course/head_start.hpp"
+
+namespace lab::course {
+
+// Samples start early, on other cores. What they find reaches the verdict only in its turn, so the
+// verdict is the same with any number of cores.
+class LargeShapes {
+ public:
+  struct Outcome {
+    std::vector<std::function<void()>> findings;
+    bool has_faults = false;
+    bool is_conclusive = true;
+    double steps = 0;
+  };
+
+  explicit LargeShapes(const Description& lesson);  // Starts on the awkward shape.
+  void start_on_largest();                          // Once the small shapes have been tried.
+  // Each returns the largest shape that it could try.
+  std::optional<Shape> try_awkward();
+  std::optional<Shape> try_largest();
+
+ private:
+  Outcome report(std::future<Outcome>& sample);
+
+  const Description& lesson_;
+  std::future<Outcome> awkward_;
+  std::vector<std::future<Outcome>> largest_;
+  HeadStart cores_;
+};
+
+}  // namespace lab::course
