@@ -10,6 +10,7 @@ dependencies:
   - cuda-cccl
   - cuda-nvtx-dev
   - cuda-profiler-api
+  - cuda-nvdisasm
   - gxx=14
   # The C library that g++ compiles against. Unpinned, it follows the machine's, and a new one
   # clashes with CUDA's headers. This is the oldest that CUDA 13 supports.

@@ -22,8 +22,11 @@ nlohmann::json report_of(std::vector<std::string> command) {
 }
 
 // At that size, or the nearest below it that the lesson's benchmark has. 0 without a card.
-double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file, std::size_t size) {
-  const auto sweep = report_of({lab, "bench", lesson, "--file", file, "--smallest", std::to_string(size / 2), "--largest", std::to_string(size), "--samples", "11"});
+double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file,
+                   std::size_t size) {
+  const auto sweep =
+      report_of({lab, "bench", lesson, "--file", file, "--smallest", std::to_string(size / 2),
+                 "--largest", std::to_string(size), "--samples", "11"});
   double us = 0;
   for (const auto& time : sweep.at("lessons").at(0).at("times"))
     if (time.at("entrant") == "yours" && time.at("estimated") == false) us = time.at("us");
@@ -46,8 +49,10 @@ Followed follow(const std::string& lab, const fs::path& file) {
   write_file(changed, fmt::format("#define FOLLOWED\n#include \"{}\"\n", file.string()));
   const double before = measured_us(lab, lesson, file, size);
   const double after = measured_us(lab, lesson, changed, size);
-  return {fmt::format("| {} | {} | {:.0f} | {:.0f} | {} |\n", name, kernel.at("advice").at(0).at("id").get<std::string>(),
-                      kernel.at("estimated_us").get<double>(), kernel.at("advice").at(0).at("estimated_us").get<double>(),
+  return {fmt::format("| {} | {} | {:.0f} | {:.0f} | {} |\n", name,
+                      kernel.at("advice").at(0).at("id").get<std::string>(),
+                      kernel.at("estimated_us").get<double>(),
+                      kernel.at("advice").at(0).at("estimated_us").get<double>(),
                       before * after > 0 ? fmt::format("{:.0f} | {:.0f}", before, after) : "- | -"),
           after < before && after > 0};
 }
@@ -56,15 +61,19 @@ Followed follow(const std::string& lab, const fs::path& file) {
 
 bool measure_advice(const std::string& lab) {
   std::vector<fs::path> files;
-  for (const fs::path& file : fs::directory_iterator(fs::path(config::root) / "checker/tests/answers/slow"))
+  for (const fs::path& file :
+       fs::directory_iterator(fs::path(config::root) / "checker/tests/answers/slow"))
     if (file.extension() == ".cu") files.push_back(file);
   std::ranges::sort(files);
   // They take turns at the card.
   std::vector<std::future<Followed>> runs;
   runs.reserve(files.size());
-  const auto policy = std::thread::hardware_concurrency() >= files.size() ? std::launch::async : std::launch::deferred;
+  const auto policy = std::thread::hardware_concurrency() >= files.size() ? std::launch::async
+                                                                          : std::launch::deferred;
   for (const fs::path& file : files) runs.push_back(std::async(policy, follow, lab, file));
-  fmt::print("| Answer | Advice | Estimated µs | Promised | Measured µs | Once followed |\n|---|---|---|---|---|---|\n");
+  fmt::print(
+      "| Answer | Advice | Estimated µs | Promised | Measured µs | Once followed "
+      "|\n|---|---|---|---|---|---|\n");
   bool all_help = true;
   for (std::future<Followed>& each : runs) {
     const Followed followed = each.get();

@@ -96,8 +96,12 @@ std::vector<CLI::Option*> add_card_options(CLI::App& command, judge::RunOptions&
 }
 
 CLI::Option* add_card_model_option(CLI::App& command, judge::RunOptions& options) {
-  return command.add_option_function<std::string>("--card", [&](const std::string& file) { options.card_model = judge::read_card_model(file); },
-          "Estimate for the card that ./lab calibrate has described here")->type_name("FILE");
+  return command
+      .add_option_function<std::string>(
+          "--card",
+          [&](const std::string& file) { options.card_model = judge::read_card_model(file); },
+          "Estimate for the card that ./lab calibrate has described here")
+      ->type_name("FILE");
 }
 
 judge::RunOptions checked(const ProgramRequest& request) {

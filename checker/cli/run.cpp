@@ -95,7 +95,10 @@ CLI::App& add_running(CLI::App& app, const char* name, const char* help, RunRequ
   CLI::App& command = *app.add_subcommand(name, help);
   add_card_options(command, request.options);
   command.add_flag("--fast", request.options.fast, "Check only bounds, and use every core");
-  command.add_flag("--profile", request.options.profiles, "Print each kernel's estimated time and limit")->excludes("--fast");
+  command
+      .add_flag("--profile", request.options.profiles,
+                "Print each kernel's estimated time and limit")
+      ->excludes("--fast");
   add_card_model_option(command, request.options)->excludes("--fast");
   command.add_option("--json", request.json, "Also write the findings and counters to this file")
       ->type_name("FILE");

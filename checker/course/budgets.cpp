@@ -56,8 +56,8 @@ const Launch& largest_launch(const Call& call) {
   return largest == call.launches.end() ? none : *largest;
 }
 
-void require_within(const course::Budget& budget, const Workload& workload, std::size_t which_timed, double scale,
-                    const std::string& unit) {
+void require_within(const course::Budget& budget, const Workload& workload, std::size_t which_timed,
+                    double scale, const std::string& unit) {
   const Profile& profile = profiles_of(workload)[which_timed];
   const Call& call = profile.call;
   const double found = count_in(call, budget.counters) * scale;
@@ -93,7 +93,8 @@ void require_within(const course::Budget& budget, const Workload& workload, std:
                                    budget.block_size, largest.threads);
   if (is_over) finding.locations = costliest_line(call, blamed);
   if (finding.locations.empty()) finding.locations = line_of(largest.site);
-  if (grading().lesson().grades(Row::time)) add_gap(finding, profile, solution_figures(workload, which_timed));
+  if (grading().lesson().grades(Row::time))
+    add_gap(finding, profile, solution_figures(workload, which_timed));
   fail(finding);
 }
 

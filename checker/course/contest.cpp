@@ -71,7 +71,8 @@ Timing timing_for(const Workload& workload, const Problem& problem,
   const double peak = card ? card->peak_gb_per_s : simulated_peak_gb_per_s;
   const double float_peak = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s;
   // The tensor cores' peak depends on the type and the instruction, so none is given.
-  const bool uses_tensor_cores = std::ranges::any_of(grading().calls(), [](const Call& call) { return call.total("matrix_instructions") > 0; });
+  const bool uses_tensor_cores = std::ranges::any_of(
+      grading().calls(), [](const Call& call) { return call.total("matrix_instructions") > 0; });
   // The card does not say how fast its link to the host is.
   return {.size = problem.size,
           .bytes = problem.bytes(),
@@ -129,7 +130,8 @@ void judge_time(const Fit& fit, const Profile& profile, double solution_us, Find
     };
     if_slow.message = fmt::format(
         "It is estimated at {:.0f} µs for {}. The solution is estimated at {:.0f} µs for {}.{}",
-        estimate.us, named(profile.problem), solution_us, named(whole.timed), if_slow.message.empty() ? "" : "\n" + if_slow.message);
+        estimate.us, named(profile.problem), solution_us, named(whole.timed),
+        if_slow.message.empty() ? "" : "\n" + if_slow.message);
     fail(if_slow);
   }
 

@@ -14,7 +14,9 @@ using judge::KernelProfile;
 constexpr double least_gap = 1.1;  // Less is within the estimate's own error.
 constexpr std::size_t many_launches = 20;
 
-std::string figure_name(protocol::Limit limit) { return fmt::format("limit:{}", words_for(limit).id); }
+std::string figure_name(protocol::Limit limit) {
+  return fmt::format("limit:{}", words_for(limit).id);
+}
 
 protocol::Limits summed_limits(const Call& call) {
   protocol::Limits sums{};
@@ -32,10 +34,12 @@ struct Gap {
 // Limits add up as a norm, so a small one explains little, however much it has grown.
 Gap widest_gap(const Profile& profile, const Counters& solution) {
   const protocol::Limits own = summed_limits(profile.call);
-  const bool compares = !profile.is_stand_in && solution.contains(figure_name(protocol::Limit::memory));
+  const bool compares =
+      !profile.is_stand_in && solution.contains(figure_name(protocol::Limit::memory));
   protocol::Limits growth = own;
   for (std::size_t i = 0; compares && i < own.size(); ++i)
-    growth.at(i) = std::pow(own.at(i), 3) - std::pow(solution.at(figure_name(protocol::Limit(i))), 3);
+    growth.at(i) =
+        std::pow(own.at(i), 3) - std::pow(solution.at(figure_name(protocol::Limit(i))), 3);
   const protocol::Limit limit = protocol::tightest(growth);
   return {limit, own.at(std::size_t(limit)),
           compares ? std::optional(solution.at(figure_name(limit))) : std::nullopt};
@@ -44,16 +48,20 @@ Gap widest_gap(const Profile& profile, const Counters& solution) {
 std::string gap_text(const Gap& gap) {
   const protocol::LimitWords& words = words_for(gap.limit);
   if (!gap.solution_us)
-    return fmt::format("By the lab's estimate, what holds yours back most is {}. {}", words.name, words.meaning);
+    return fmt::format("By the lab's estimate, what holds yours back most is {}. {}", words.name,
+                       words.meaning);
   return fmt::format(
-      "By the lab's estimate, most of the gap is {}: that alone would take {:.1f} µs in your code, and {:.1f} in the solution. {}",
+      "By the lab's estimate, most of the gap is {}: that alone would take {:.1f} µs in your code, "
+      "and {:.1f} in the solution. {}",
       words.name, gap.us, *gap.solution_us, words.meaning);
 }
 
 const KernelProfile* most_limited(const judge::CallProfile& profile, protocol::Limit limit) {
-  const auto found = std::ranges::max_element(profile.kernels, {}, [&](const KernelProfile& kernel) {
-    return kernel.launch.limits.at(std::size_t(limit)) * kernel.total_us / kernel.launch.estimated_us;
-  });
+  const auto found =
+      std::ranges::max_element(profile.kernels, {}, [&](const KernelProfile& kernel) {
+        return kernel.launch.limits.at(std::size_t(limit)) * kernel.total_us /
+               kernel.launch.estimated_us;
+      });
   return found == profile.kernels.end() ? nullptr : &*found;
 }
 
@@ -67,9 +75,13 @@ std::string cause_outside_kernels(const Call& call) {
   double in_kernels = 0;
   for (const Launch& launch : call.launches) in_kernels += launch.estimated_us;
   if (in_kernels < 0.6 * call.estimated_us)
-    return "Much of the time is spent outside your kernels. Look for cudaMalloc, cudaFree, large copies and waits.";
-  if (call.launches.size() > many_launches && protocol::tightest(summed_limits(call)) == protocol::Limit::launch)
-    return fmt::format("It makes {} launches, and each costs a few microseconds. Give each one more of the work.", call.launches.size());
+    return "Much of the time is spent outside your kernels. Look for cudaMalloc, cudaFree, large "
+           "copies and waits.";
+  if (call.launches.size() > many_launches &&
+      protocol::tightest(summed_limits(call)) == protocol::Limit::launch)
+    return fmt::format(
+        "It makes {} launches, and each costs a few microseconds. Give each one more of the work.",
+        call.launches.size());
   return "";
 }
 
@@ -82,7 +94,8 @@ void append(std::string& text, const std::string& more) {
 Counters limits_of(const Call& call) {
   Counters figures;
   const protocol::Limits sums = summed_limits(call);
-  for (std::size_t i = 0; i < sums.size(); ++i) figures[figure_name(protocol::Limit(i))] = sums.at(i);
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    figures[figure_name(protocol::Limit(i))] = sums.at(i);
   return figures;
 }
 
@@ -112,14 +125,20 @@ Finding too_slow(const Profile& profile, const Counters& solution, const std::st
 
 void add_gap(Finding& finding, const Profile& profile, const Counters& solution) {
   const double ratio = profile.call.estimated_us / solution.at("estimated_us");
-  if (profile.is_stand_in || ratio < least_gap || !cause_outside_kernels(profile.call).empty()) return;
+  if (profile.is_stand_in || ratio < least_gap || !cause_outside_kernels(profile.call).empty())
+    return;
   const Gap gap = widest_gap(profile, solution);
-  const judge::CallProfile kernels = judge::profile_from(profile.call.launches, grading().learner());
+  const judge::CallProfile kernels =
+      judge::profile_from(profile.call.launches, grading().learner());
   const KernelProfile* kernel = most_limited(kernels, gap.limit);
   if (!kernel) return;
-  append(finding.message, fmt::format("It would take about {:.1f} times the solution's time. {}", ratio, gap_text(gap)));
+  append(finding.message, fmt::format("It would take about {:.1f} times the solution's time. {}",
+                                      ratio, gap_text(gap)));
   std::optional<Location> place = line_for(*kernel, gap.limit);
-  if (!place || std::ranges::any_of(finding.locations, [&](const Location& shown) { return same_line(shown, *place); })) return;
+  if (!place || std::ranges::any_of(finding.locations, [&](const Location& shown) {
+        return same_line(shown, *place);
+      }))
+    return;
   place->label = fmt::format("costs most in {}", words_for(gap.limit).name);
   finding.locations.push_back(*place);
 }

@@ -107,7 +107,8 @@ void require_full_count(const Sample& large, const Shape& shape, Outcome& outcom
 }
 
 // False if the call was cut short.
-bool sample_largest(const Shape& shape, const std::set<std::string>& used_whole, Outcome& outcome) try {
+bool sample_largest(const Shape& shape, const std::set<std::string>& used_whole,
+                    Outcome& outcome) try {
   const Description& lesson = shape.lesson();
   const Mix mix = is_fold(lesson) ? Mix::equal : Mix::plain;
   Sampling few = sampling_for(lesson, 400'000, 32);
@@ -158,13 +159,16 @@ Outcome outcome_of(Take take) {
 LargeShapes::LargeShapes(const Description& lesson) : lesson_(lesson) {
   const Shape shape = awkward_shape(lesson);
   if (!shape.is_allowed() || shape.work() <= affordable_shape(lesson).work()) return;
-  awkward_ = cores_.add([shape] { return outcome_of([&](Outcome& outcome) { return sample_awkward(shape, outcome); }); });
+  awkward_ = cores_.add([shape] {
+    return outcome_of([&](Outcome& outcome) { return sample_awkward(shape, outcome); });
+  });
 }
 
 void LargeShapes::start_on_largest() {
   for (const Shape& shape : largest_shapes(lesson_))
     largest_.push_back(cores_.add([shape, used_whole = checked(lesson_).used_whole] {
-      return outcome_of([&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
+      return outcome_of(
+          [&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
     }));
 }
 
@@ -182,7 +186,8 @@ std::optional<Shape> LargeShapes::try_awkward() {
   const Outcome sampled = report(awkward_);
   if (sampled.is_conclusive) return shape;
   // The sample leaves a doubt, so as much as time allows is simulated whole.
-  const double steps_per_unit = std::max(sampled.steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
+  const double steps_per_unit =
+      std::max(sampled.steps / shape.work(), lesson.is_arithmetic ? 0.05 : 0.25);
   while (shape.halved() != shape && (steps_per_unit * shape.work() > most_steps_whole ||
                                      !problem_for(shape).can_be_simulated()))
     shape = shape.halved();

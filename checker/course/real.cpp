@@ -6,8 +6,8 @@ namespace lab::course {
 namespace {
 
 constexpr double float_roundoff = 0x1p-24;
-constexpr double leeway = 2;            // For other ways to the same formula.
-constexpr double function_error = 8;    // CUDA's fast functions lose a few places.
+constexpr double leeway = 2;          // For other ways to the same formula.
+constexpr double function_error = 8;  // CUDA's fast functions lose a few places.
 
 thread_local double doubt = 0;
 

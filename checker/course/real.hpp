@@ -48,7 +48,8 @@ class Real {
   Real& operator*=(const Real& other) {
     const double product = value_ * other.value_;
     const double magnitude = std::abs(product);
-    if (!is_input() || !other.is_input() || !(magnitude > 1e-30 && magnitude < 1e30)) return multiply(other);
+    if (!is_input() || !other.is_input() || !(magnitude > 1e-30 && magnitude < 1e30))
+      return multiply(other);
     const int exponent = int(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023;
     value_ = product;
     magnitude_ = magnitude;
@@ -106,7 +107,8 @@ class Real {
 
  private:
   static constexpr int float_digits = 24;
-  static constexpr double underflow = 0x1p-102;  // The least normal float, in units of its roundoff.
+  static constexpr double underflow =
+      0x1p-102;  // The least normal float, in units of its roundoff.
   static constexpr std::int16_t inexact = 999;
   static constexpr std::int16_t stated = 1000;  // error_ is then the tolerance itself.
 

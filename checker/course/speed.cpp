@@ -94,10 +94,13 @@ void Description::check_time() const {
     const Profile& profile = profiles_of(whole)[i];
     const Problem timed = whole.for_each_timed()[i].timed;
     const Counters solution = solution_figures(whole, i);
-    const std::string& advice = grading().rules().time_advice.empty() ? time_advice : grading().rules().time_advice;
+    const std::string& advice =
+        grading().rules().time_advice.empty() ? time_advice : grading().rules().time_advice;
     // A pipeline's time is in its copies, which have no limits to compare.
-    Finding if_slow = whole.on_host ? too_slow(profile.call, advice) : too_slow(profile, solution, advice);
-    if (timed_shapes.size() > 1) if_slow.advice = fmt::format("This is at {}. {}", timed.shape, if_slow.advice);
+    Finding if_slow =
+        whole.on_host ? too_slow(profile.call, advice) : too_slow(profile, solution, advice);
+    if (timed_shapes.size() > 1)
+      if_slow.advice = fmt::format("This is at {}. {}", timed.shape, if_slow.advice);
     judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; },
                profile, solution.at("estimated_us"), if_slow);
     const Row& row = grading().outcome(Row::time);

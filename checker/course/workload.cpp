@@ -98,7 +98,8 @@ Profile profile_learner(const Workload& workload, const std::function<double()>&
   const Program& learner = grading().learner();
   const auto is_slow = [&](const Call& call) {
     const course::Rules& rules = grading().rules();
-    return call.estimated_us > margin_for_estimates(rules.margin, rules.estimate_margin) * solution_us();
+    return call.estimated_us >
+           margin_for_estimates(rules.margin, rules.estimate_margin) * solution_us();
   };
   // Where n says all about a call, one of about that size may have been made already.
   const Problem& least = workload.affordable;
@@ -242,7 +243,9 @@ const std::vector<Profile>& profiles_of(const Workload& workload) {
       profiles.push_back(profile_learner(
           each, [&] { return solution_figures(workload, profiles.size()).at("estimated_us"); }));
     const Problem& shown = profiles[0].is_stand_in ? profiles[0].problem : workload.timed;
-    grading().show_launches(profiles[0].call, shown.shape.empty() ? "n = " + grouped(shown.size) : shown.shape.substr(0, shown.shape.find(" (")));
+    grading().show_launches(profiles[0].call, shown.shape.empty()
+                                                  ? "n = " + grouped(shown.size)
+                                                  : shown.shape.substr(0, shown.shape.find(" (")));
     return profiles;
   });
 }
@@ -259,7 +262,8 @@ void require_within(const Workload& workload, const Limit& limit) {
 void judge_time(const Workload& workload, const std::string& advice) {
   const Profile& profile = profile_of(workload);
   const Counters solution = solution_figures(workload);
-  judge_time([&](std::size_t) { return workload; }, profile, solution.at("estimated_us"), too_slow(profile, solution, advice));
+  judge_time([&](std::size_t) { return workload; }, profile, solution.at("estimated_us"),
+             too_slow(profile, solution, advice));
 }
 
 Finding too_slow(const Call& call, const std::string& advice) {

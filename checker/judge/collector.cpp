@@ -34,8 +34,8 @@ protocol::Options simulator_options(const RunOptions& options, unsigned architec
       .limits = {.without_progress = std::uint64_t(steps_without_progress * options.patience),
                  .foreseen = std::uint64_t(steps_in_a_launch * options.patience)},
       .memory_bytes = memory_limit(options.patience),
- .lines = options.profiles,
- .card = options.card_model};
+      .lines = options.profiles,
+      .card = options.card_model};
   if (options.listener) how.record = staged(options.listener->record);
   return how;
 }

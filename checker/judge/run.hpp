@@ -20,8 +20,8 @@ struct RunOptions {
   bool keep_launches = true;
   bool profiles = false;
   std::optional<protocol::CardModel> card_model = {};  // For the estimates, in place of an H100.
-  std::optional<Listener> listener = {};  // Is told of the whole run, as one call.
-  bool unattended = false;                // Its output is dropped, and its time is limited.
+  std::optional<Listener> listener = {};               // Is told of the whole run, as one call.
+  bool unattended = false;  // Its output is dropped, and its time is limited.
 };
 
 using Found =

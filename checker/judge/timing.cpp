@@ -33,7 +33,9 @@ Row::Status beyond_doubt(const Timing& timing) {
 
 Row::Status status_of(const Timing& timing) {
   if (timing.estimated)
-    return timing.ratio() <= margin_for_estimates(timing.margin, timing.estimate_margin) ? Row::passed : Row::failed;
+    return timing.ratio() <= margin_for_estimates(timing.margin, timing.estimate_margin)
+               ? Row::passed
+               : Row::failed;
   if (is_quiet(timing)) return timing.ratio() <= timing.margin ? Row::passed : Row::failed;
   return beyond_doubt(timing);
 }
@@ -49,8 +51,9 @@ bool is_impossible(const Timing& timing) {
 std::string as_sequel(const std::string& text) { return text.empty() ? text : "\n" + text; }
 
 std::string figures(const Timing& timing) {
-  const std::string peak =
-      timing.percent_of_peak() > 0 ? fmt::format(", {:.0f}% of peak", timing.percent_of_peak()) : "";
+  const std::string peak = timing.percent_of_peak() > 0
+                               ? fmt::format(", {:.0f}% of peak", timing.percent_of_peak())
+                               : "";
   return fmt::format("{}{:.1f} µs{} for {}: {}{}, {:.2f} times the solution's time",
                      timing.estimated ? "estimated " : "", timing.us,
                      timing.estimated ? " on an H100" : "",
@@ -107,7 +110,9 @@ Row time_row(const Timing& timing, Finding if_slow) {
         fmt::format("too noisy to judge after {} samples; is something else using the GPU?",
                     timing.samples.size());
   if (row.status != Row::failed) return row;
-  const double allowance = timing.estimated ? margin_for_estimates(timing.margin, timing.estimate_margin) : timing.margin;
+  const double allowance = timing.estimated
+                               ? margin_for_estimates(timing.margin, timing.estimate_margin)
+                               : timing.margin;
   if_slow.message = fmt::format("The solution {} {:.1f} µs, so a pass needs {:.1f} µs or less.{}",
                                 timing.estimated ? "is estimated at" : "takes", timing.solution_us,
                                 allowance * timing.solution_us, as_sequel(if_slow.message));
@@ -117,14 +122,17 @@ Row time_row(const Timing& timing, Finding if_slow) {
 
 std::optional<Finding> warning_for(const Timing& timing, Finding if_slow) {
   constexpr double usual_error = 1.1;
-  if (!timing.estimated || status_of(timing) != Row::passed || timing.ratio() <= timing.margin) return std::nullopt;
+  if (!timing.estimated || status_of(timing) != Row::passed || timing.ratio() <= timing.margin)
+    return std::nullopt;
   const bool is_close = timing.ratio() < usual_error * timing.margin;
   if_slow.severity = protocol::Severity::note;
   if_slow.title = is_close ? "may be too slow on a GPU" : "probably too slow on a GPU";
   if_slow.message = fmt::format(
-      "This is estimated at {:.2f} times the solution's time, and a GPU allows {}. So on a machine that has one, it {} fail. "
+      "This is estimated at {:.2f} times the solution's time, and a GPU allows {}. So on a machine "
+      "that has one, it {} fail. "
       "An estimate is given more room, so here the pass stands.{}",
-      timing.ratio(), timing.margin, is_close ? "may" : "would probably", as_sequel(if_slow.message));
+      timing.ratio(), timing.margin, is_close ? "may" : "would probably",
+      as_sequel(if_slow.message));
   return if_slow;
 }
 

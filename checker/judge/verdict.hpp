@@ -54,8 +54,8 @@ struct Timing {
   double bytes_written = 0;  // Of `bytes`. They may still be in the cache when the clock stops.
   double flops = 0;          // If arithmetic is the limit, and not memory.
   double peak_tflop_per_s = 0;
-  std::string shape = {};              // If n does not say it.
-  double margin = measured_allowance;  // The lesson's own, on a card,
+  std::string shape = {};                      // If n does not say it.
+  double margin = measured_allowance;          // The lesson's own, on a card,
   std::optional<double> estimate_margin = {};  // and without one.
 
   double ratio() const { return us / solution_us; }
@@ -99,10 +99,10 @@ struct Verdict {
   Environment environment;
   std::array<Row, Row::names.size()> rows;
   std::optional<Timing> timing;
-  std::vector<Launch> launches;  // Of the call that technique is judged on.
-  CallProfile profile;               // Of that call, if it was asked for.
+  std::vector<Launch> launches;              // Of the call that technique is judged on.
+  CallProfile profile;                       // Of that call, if it was asked for.
   std::optional<std::size_t> profiled_size;  // That call's n.
-  Counters solution_figures;     // What the answer was compared with.
+  Counters solution_figures;                 // What the answer was compared with.
   Output output;
   std::vector<std::string> remarks;  // What else the lesson has to say about this answer.
   std::vector<Finding> notes;        // They fail nothing.

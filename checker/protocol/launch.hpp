@@ -16,8 +16,8 @@ using Counters = std::map<std::string, double, std::less<>>;  // docs/simulator.
 struct Launch {
   struct Line {
     Site site;
-    Counters counters;  // Those that are not 0.
-    double us = 0;      // Its share of the estimate,
+    Counters counters;             // Those that are not 0.
+    double us = 0;                 // Its share of the estimate,
     Limit limit = Limit::latency;  // and what most of that goes on.
     LAB_FIELDS(site, counters, us, limit)
   };
@@ -38,12 +38,13 @@ struct Launch {
   std::string limiter = {};  // and what stops them there.
   Limits limits = {};
   unsigned resident_blocks = 0;  // On one multiprocessor.
-  double magnified = 1;          // The estimate, and all from here on, is for this many times the grid.
-  double memory_bytes = 0;       // That pass the L2 cache.
+  double magnified = 1;     // The estimate, and all from here on, is for this many times the grid.
+  double memory_bytes = 0;  // That pass the L2 cache.
   std::array<double, 3> flops = {};   // Of floats, of doubles, and on the tensor cores.
   std::vector<Remedy> remedies = {};  // They come with the lines, the best first.
   LAB_MESSAGE("launch", kernel, blocks, threads, sampled, estimated_us, simulation_seconds,
-              counters, lines, site, library_site, registers, spill_bytes, occupancy, limiter, limits, resident_blocks, magnified, memory_bytes, flops, remedies)
+              counters, lines, site, library_site, registers, spill_bytes, occupancy, limiter,
+              limits, resident_blocks, magnified, memory_bytes, flops, remedies)
 };
 
 // A kernel's code, for a page to show.

@@ -145,10 +145,12 @@ struct fmt::formatter<lab::protocol::Figure> {
     return at + 1;
   }
   auto format(lab::protocol::Figure figure, format_context& context) const {
-    const bool has_tenths = figure.value < 10 && std::abs(figure.value - std::round(figure.value)) > 0.15;
+    const bool has_tenths =
+        figure.value < 10 && std::abs(figure.value - std::round(figure.value)) > 0.15;
     std::string text = fmt::format("{:.{}f}", figure.value, has_tenths ? 1 : 0);
     for (std::size_t at = text.size(); text.size() > 4 && at > 3;) text.insert(at -= 3, ",");
-    return fmt::format_to(context.out(), "{}{}{}", text, unit, unit.empty() || text == "1" ? "" : "s");
+    return fmt::format_to(context.out(), "{}{}{}", text, unit,
+                          unit.empty() || text == "1" ? "" : "s");
   }
 };
 
@@ -164,11 +166,15 @@ RemedyWords words_for(const Remedy& remedy) {
   const auto* words = std::ranges::find(templates, remedy.kind, &Template::kind);
   if (words == templates.end()) throw std::out_of_range("there is no such remedy");
   fmt::dynamic_format_arg_store<fmt::format_context> figures;
-  for (const auto& [name, value] : remedy.figures) figures.push_back(fmt::arg(name.c_str(), Figure{value}));
-  RemedyWords said{words->id, fmt::vformat(words->evidence, figures), fmt::vformat(words->change, figures)};
-  if (const auto lines = remedy.figures.find("lines"); lines != remedy.figures.end() && lines->second > 1 && remedy.kind < Remedy::fewer_bytes)
-    said.evidence += lines->second == 2 ? " One other line is like it."
-                                        : fmt::format(" {:.0f} other lines are like it.", lines->second - 1);
+  for (const auto& [name, value] : remedy.figures)
+    figures.push_back(fmt::arg(name.c_str(), Figure{value}));
+  RemedyWords said{words->id, fmt::vformat(words->evidence, figures),
+                   fmt::vformat(words->change, figures)};
+  if (const auto lines = remedy.figures.find("lines");
+      lines != remedy.figures.end() && lines->second > 1 && remedy.kind < Remedy::fewer_bytes)
+    said.evidence += lines->second == 2
+                         ? " One other line is like it."
+                         : fmt::format(" {:.0f} other lines are like it.", lines->second - 1);
   return said;
 }
 

@@ -37,7 +37,7 @@ struct Crash {
   LAB_MESSAGE("crash", stopped_for, null, buffer, freed, site, signal)
 };
 
-using Report = std::variant<Launch, Listing, Event, Range, Diagnostic, Recording::Block, Recording::Race,
-                            Recording::State, Unsupported, OverLimit, Crash>;
+using Report = std::variant<Launch, Listing, Event, Range, Diagnostic, Recording::Block,
+                            Recording::Race, Recording::State, Unsupported, OverLimit, Crash>;
 
 }  // namespace lab::protocol

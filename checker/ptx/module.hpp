@@ -21,7 +21,7 @@ struct Function {
   std::uint32_t max_cluster_rank = 0;
   std::uint32_t max_registers = 0;
   Linkage linkage = Linkage::local;
-  std::string body;  // Left as text until it is needed: most never run.
+  std::string body;             // Left as text until it is needed: most never run.
   std::uint32_t body_line = 1;  // Where that begins in the module's text.
 };
 

@@ -31,9 +31,13 @@ struct Sass {
   }
   unsigned access_bytes() const { return 4U << std::max(int(high >> 9 & 7) - 4, 0); }
   // The register in each of the three places for one, where the instruction has them all.
-  std::array<std::uint8_t, 3> sources() const { return {std::uint8_t(low >> 24), std::uint8_t(low >> 32), std::uint8_t(high)}; }
+  std::array<std::uint8_t, 3> sources() const {
+    return {std::uint8_t(low >> 24), std::uint8_t(low >> 32), std::uint8_t(high)};
+  }
   bool has_only_registers() const { return (low >> 9 & 7) == 1; }
-  bool keeps_source(unsigned place) const { return (high >> (58 + place) & 1) != 0; }  // For the next.
+  bool keeps_source(unsigned place) const {
+    return (high >> (58 + place) & 1) != 0;
+  }  // For the next.
 
   // The assembler's schedule: cycles until the warp's next instruction, the scoreboard that counts
   // this one's result if its latency varies, and a mask of those that it waits for first.

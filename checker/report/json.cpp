@@ -64,7 +64,7 @@ Json describe(const std::vector<judge::Launch>& launches) {
                {"spill_bytes", launch.spill_bytes},
                {"occupancy", launch.occupancy},
                {"limiter", launch.limiter},
- {"limit", words_for(protocol::tightest(launch.limits)).id}};
+               {"limit", words_for(protocol::tightest(launch.limits)).id}};
     for (const auto& [name, count] : launch.counters) entry[name] = std::llround(count);
     entries.push_back(entry);
   }

@@ -91,13 +91,18 @@ json code_section(const Scene& scene, double share) {
   const auto room = std::size_t(most_instructions * share);
   const auto shortened = [&](const std::vector<std::string>& instructions) {
     json kept = json::array();
-    for (std::size_t i = 0; i < std::min(room, instructions.size()); ++i) kept.push_back(clipped(instructions[i]));
+    for (std::size_t i = 0; i < std::min(room, instructions.size()); ++i)
+      kept.push_back(clipped(instructions[i]));
     return json{{"count", instructions.size()}, {"shown", kept}};
   };
   json lines = json::array();
   for (const auto& [line, versions] : scene.code)
     for (const LineCode& code : versions)
-      lines.push_back({{"file", clipped(line.first)}, {"line", line.second}, {"kernel", clipped(code.kernel)}, {"ptx", shortened(code.ptx)}, {"sass", shortened(code.sass)}});
+      lines.push_back({{"file", clipped(line.first)},
+                       {"line", line.second},
+                       {"kernel", clipped(code.kernel)},
+                       {"ptx", shortened(code.ptx)},
+                       {"sass", shortened(code.sass)}});
   return {{"lines", lines}, {"lacks_disassembler", scene.lacks_disassembler}};
 }
 

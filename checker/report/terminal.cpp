@@ -145,7 +145,8 @@ std::string next_step(const Verdict& verdict) {
     const Row& time = verdict.rows[Row::time];
     const bool untimed = time.graded && time.status == Row::unchecked;
     const char* caveat = verdict.is_likely_slow() ? ", but see the note about a GPU" : "";
-    return fmt::format("Passed{}.{}\n", untimed ? ", but for the time, which was not checked" : caveat,
+    return fmt::format("Passed{}.{}\n",
+                       untimed ? ", but for the time, which was not checked" : caveat,
                        verdict.debrief.empty() ? "" : " The debrief is " + verdict.debrief);
   }
   std::string text;
@@ -161,7 +162,8 @@ std::string next_step(const Verdict& verdict) {
   if (!wrong.empty() && wrong[0].mismatch && wrong[0].size)
     text += fmt::format("Inputs are random; --seed {} gives these again.\n", verdict.seed);
   if (verdict.rows[Row::time].status == Row::failed && !verdict.launches.empty())
-    text += fmt::format("To see where the time goes: ./lab profile{}\n", command.substr(command.find(' ', 6)));
+    text += fmt::format("To see where the time goes: ./lab profile{}\n",
+                        command.substr(command.find(' ', 6)));
   text += fmt::format("Edit {}, then: {}\n", file, command);
   return verdict.offers_hints ? text + fmt::format("Stuck? ./lab hint {}\n", lesson) : text;
 }

@@ -9,10 +9,10 @@ Device::Device(Simulation& shared, int number) : ordinal(number), simulation(sha
 
 sim::Image& Device::image(const Binary& binary) {
   if (const auto loaded = images_.find(&binary); loaded != images_.end()) return loaded->second;
-  sim::Image& loaded =
-      images_.try_emplace(&binary, module_of(binary), machine.memory, resources_of(binary),
- cubin_of(binary))
-          .first->second;
+  sim::Image& loaded = images_
+                           .try_emplace(&binary, module_of(binary), machine.memory,
+                                        resources_of(binary), cubin_of(binary))
+                           .first->second;
   place_variables(binary, loaded);
   return loaded;
 }

@@ -52,14 +52,6 @@ protocol::Launch summary_of(const sim::Launch& launch, const analyses::Counters&
                            .magnified = request.options.magnify,
                            .memory_bytes = demand.memory_bytes,
                            .flops = demand.flops};
-  if (getenv("LAB_DUMP")) {
-    FILE* out = *getenv("LAB_DUMP") == '/' ? fopen(getenv("LAB_DUMP"), "a") : stderr;
-    const auto& s = demand.shape;
-    fprintf(out, "DUMP %s %g %g %g %g %g %g %g %g", program.name.c_str(), s.blocks, s.warps, s.resident, s.barriers, s.longest_share, s.imbalance, estimate.us, demand.memory_bytes);
-    for (double x : demand.total) fprintf(out, " %g", x);
-    const auto& h = s.handoffs;
-    fprintf(out, " %g %g %g %g %g %g %g %g %g %g %g\n", h.chain_cycles, h.chain_links, h.lock_links, h.retry_links, h.competitors, h.look_backs, h.look_back_cycles, h.window, s.crowding, s.rounds_in_step, h.meetings); fflush(out);
-  }
   const bool with_lines = request.wants_lines();
   std::vector<protocol::Limits> times;
   if (with_lines) {

@@ -19,7 +19,8 @@ protocol::Listing listing_of(const sim::Program& program) {
   std::map<std::uint32_t, std::size_t> entries;  // Likewise.
   for (const sim::Op& op : program.ops) {
     std::string& statement = text[op.ptx_line];
-    if (statement.find(';') == std::string::npos && statement.find("call") == std::string::npos) continue;
+    if (statement.find(';') == std::string::npos && statement.find("call") == std::string::npos)
+      continue;
     if (!entries.emplace(op.ptx_line, listing.statements.size()).second) continue;
     std::erase(statement, '\t');
     listing.statements.push_back({{.lines = program.sources[op.source].lines}, statement});

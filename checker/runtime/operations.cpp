@@ -62,7 +62,8 @@ double Simulation::execute(const Ticket& work) {
   Cost cost = has_failed || request.abandoned ? Cost{} : carry_out();
   if (work->graph)
     cost.microseconds = std::max(0.0, cost.microseconds - timing::graph_node_saving_us);
-  cost.microseconds = links_[work->device].carry(work->engine(), work->started_at, cost.microseconds, monitor_.card());
+  cost.microseconds = links_[work->device].carry(work->engine(), work->started_at,
+                                                 cost.microseconds, monitor_.card());
   request.busy_us += cost.microseconds;
   if (request.takes_event()) {
     const auto* launch = std::get_if<sim::Launch>(&work->operation);
@@ -132,11 +133,13 @@ Simulation::Cost Simulation::perform(Copy& copy) {
       source != target && std::min(source, target) != Placement::anywhere) {
     const bool direct = process.device(source).settings.peers[target] ||
                         process.device(target).settings.peers[source];
-    return {timing::estimate_peer_copy(magnified, direct, monitor_.card()), 2 * double(shape.bytes())};
+    return {timing::estimate_peer_copy(magnified, direct, monitor_.card()),
+            2 * double(shape.bytes())};
   }
   return {to.on_device() && from.on_device()
               ? timing::estimate_device_copy(2 * magnified, monitor_.card())
-              : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable(), monitor_.card()),
+              : timing::estimate_host_copy(magnified, !to.pageable() && !from.pageable(),
+                                           monitor_.card()),
           double(shape.bytes()) * (int{to.on_device()} + int{from.on_device()})};
 }
 
@@ -158,7 +161,9 @@ Simulation::Cost Simulation::perform(const Fill& fill) {
       std::memcpy(start + at, &value, element_bytes);
   }
   const auto bytes = double(shape.bytes());
-  return {timing::estimate_device_copy(std::size_t(request.options.magnify * bytes), monitor_.card()), bytes};
+  return {
+      timing::estimate_device_copy(std::size_t(request.options.magnify * bytes), monitor_.card()),
+      bytes};
 }
 
 Simulation::Cost Simulation::perform(const Allocate& allocate) const {

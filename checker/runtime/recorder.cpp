@@ -67,7 +67,8 @@ void Recorder::on_launch(const sim::Launch& launch) {
   Trace::on_launch(launch);
   launch_ = &launch;
   ++launches_;
-  if (!std::exchange(launch.program->shadow.get<Listed>().is_done, true)) report(listing_of(*launch.program));
+  if (!std::exchange(launch.program->shadow.get<Listed>().is_done, true))
+    report(listing_of(*launch.program));
   if (line_has_code() && !std::exchange(state_.line_has_code, true)) report(state_);
   if (lines_ > most_lines && !std::exchange(state_.lines_cut, true)) report(state_);
   lines_ += launch.program->sources.size();

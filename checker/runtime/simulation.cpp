@@ -75,7 +75,6 @@ void Simulation::follow_request() {
   if (residency_) observers.push_back(&*residency_);
   if (sampling_) observers.insert(observers.end(), {&patterns_, &request.survey});
   observers.insert(observers.end(), {&counters_, &monitor_, &request.coverage});
-  if (getenv("LAB_DUMP")) return;
   for (const auto& check : request.options.fast ? fault_checks_ : checks_)
     observers.push_back(check.get());
   if (!request.options.fast)

@@ -8,7 +8,10 @@
 namespace lab::sim {
 
 Image::Image(ptx::Module module, Memory& memory, protocol::Resources resources, std::string cubin)
-    : module_(std::move(module)), memory_(memory), resources_(std::move(resources)), cubin_(std::move(cubin)) {
+    : module_(std::move(module)),
+      memory_(memory),
+      resources_(std::move(resources)),
+      cubin_(std::move(cubin)) {
   for (const ptx::Variable& variable : module_.variables) {
     if (variable.space == ptx::Space::shared) continue;
     Region::Kind kind =

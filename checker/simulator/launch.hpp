@@ -120,7 +120,7 @@ struct Launch {
   std::vector<Cycles> op_cycles;  // What each op adds to its warp's clock, if anything.
 
   // Filled in as it runs.
-  std::vector<std::uint64_t> executions;  // Of each op.
+  std::vector<std::uint64_t> executions;    // Of each op.
   std::vector<std::uint64_t> absent_lanes;  // In those, for having gone another way or exited.
   std::uint64_t steps = 0;
   std::uint64_t blocks_run = 0;

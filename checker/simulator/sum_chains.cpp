@@ -17,7 +17,8 @@ bool is_step(const ptx::Instruction& instruction) {
          instruction.operands[3].kind == ptx::Operand::reg;
 }
 
-void note(const ptx::Operand& operand, std::vector<Mentions>& registers, std::vector<bool>& labels) {
+void note(const ptx::Operand& operand, std::vector<Mentions>& registers,
+          std::vector<bool>& labels) {
   if (operand.kind == ptx::Operand::reg) ++registers.at(operand.index).count;
   if (operand.kind == ptx::Operand::label) labels.at(operand.index) = true;
   for (const ptx::Operand& item : operand.items) note(item, registers, labels);
@@ -37,7 +38,8 @@ void merge_sum_chains(ptx::Body& body) {
   }
   // Only a value that passes straight from one step to the next, with no way in between them.
   std::vector<std::size_t> labels_up_to(code.size());
-  for (std::size_t at = 1; at < code.size(); ++at) labels_up_to[at] = labels_up_to[at - 1] + labels[at];
+  for (std::size_t at = 1; at < code.size(); ++at)
+    labels_up_to[at] = labels_up_to[at - 1] + labels[at];
   const auto is_passing = [&](const Mentions& reg) {
     return reg.count == 2 && reg.written < reg.read && reg.read != SIZE_MAX &&
            labels_up_to[reg.written] == labels_up_to[reg.read];

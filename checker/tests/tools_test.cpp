@@ -27,9 +27,8 @@ class Bench {
 
 TEST_CASE("without a card, each tool says so, and shows its command and what to use instead") {
   const Variable hidden("CUDA_VISIBLE_DEVICES", "");
-  for (const auto& [command, shown] : {std::pair{"debug", "$ cuda-gdb "},
-                                       {"sanitize", "$ compute-sanitizer --tool memcheck"},
-                                       {"profile", "profile"}}) {
+  for (const auto& [command, shown] :
+       {std::pair{"debug", "$ cuda-gdb "}, {"sanitize", "$ compute-sanitizer --tool memcheck"}}) {
     const Result result = run_lab({command, "13", "--solution"});
     CHECK(result.status == 3);
     CHECK_SAYS(result.text, "needs a GPU");
@@ -37,6 +36,8 @@ TEST_CASE("without a card, each tool says so, and shows its command and what to 
     CHECK_SAYS(result.text, shown);
     CHECK_SAYS(result.text, "On the simulator, use: ./lab ");
   }
+  CHECK(run_lab({"profile", "13", "--systems"}).status == 3);
+  CHECK_SAYS(run_lab({"calibrate", "-"}).text, "needs a GPU");
   CHECK(run_lab({"debug", "14"}).status == 2);
 }
 
@@ -76,10 +77,26 @@ TEST_CASE(
   const Bench bench;
   bench.install("ncu", "echo ERR_NVGPUCTRPERM; exit 1");
   const Result result = run_lab({"profile", "00", "--file", file});
-  CHECK(result.status == 3);
+  CHECK(result.status == 0);
+  CHECK_SAYS(result.text, "No kernel was launched");
   CHECK_SAYS(result.text, "--profile-from-start off --nvtx");
   CHECK_SAYS(result.text, "./lab profile 00 --systems");
   CHECK_NEVER_SAYS(result.text, "example.cu");
+}
+
+TEST_CASE("Nsight Compute has the word where it works, and the estimate where it may not") {
+  const Bench bench;
+  bench.install("ncu", "");
+  const Result measured = run_lab({"profile", "00", "--solution"});
+  CHECK(measured.status == 0);
+  CHECK_SAYS(measured.text, "ncu got: --launch-count 12");
+  CHECK_NEVER_SAYS(measured.text, "estimate");
+  CHECK_NEVER_SAYS(run_lab({"profile", "00", "--solution", "--no-gpu"}).text, "ncu got");
+
+  bench.install("ncu", "echo ERR_NVGPUCTRPERM; exit 1");
+  const Result estimated = run_lab({"profile", "00", "--solution"});
+  CHECK(estimated.status == 0);
+  CHECK_SAYS(estimated.text, "estimates for an H100");
 }
 
 }  // namespace lab::tests

@@ -42,7 +42,8 @@ void complete(Cache::Line& line, Traffic::L2& tally) {
 }  // namespace
 
 std::uint64_t Touch::time_of(std::uint64_t wave, const sim::Warp& warp) {
-  return (wave + 1) << clock_bits | std::uint64_t(std::min<double>(warp.cycles().total(), UINT32_MAX));
+  return (wave + 1) << clock_bits |
+         std::uint64_t(std::min<double>(warp.cycles().total(), UINT32_MAX));
 }
 
 void Cache::reset(double lines, unsigned one_in) {
@@ -113,7 +114,8 @@ Cache::Line& L2::find(const Touch& touch, std::span<Traffic> traffic) {
   Cache::Line old;
   // A line that several multiprocessors use takes room in both halves of the cache.
   const Cache::Line* known = cache_.peek(touch.line);
-  const bool is_shared = known && known->block != touch.block && known->block != Cache::Line::no_block;
+  const bool is_shared =
+      known && known->block != touch.block && known->block != Cache::Line::no_block;
   Cache::Line& line = cache_.find(touch.line, old, is_shared ? scattered_depth_ : Cache::ways);
   line.block = touch.block;
   if (old.dirty == 0 || traffic.empty()) return line;
@@ -143,7 +145,8 @@ void L2::replay(std::span<Traffic> traffic) {
     if (!is_on_its_way(line, now)) line.filled_at = launch_ << launch_shift;
     line.writer = touch.op;
     line.dirty |= touch.sectors;
-    line.bytes_written = std::uint16_t(std::min<unsigned>(line.bytes_written + touch.bytes, line_bytes));
+    line.bytes_written =
+        std::uint16_t(std::min<unsigned>(line.bytes_written + touch.bytes, line_bytes));
     if (line.bytes_written >= sector_bytes * std::popcount(line.dirty)) line.valid |= line.dirty;
     if ((line.dirty & ~line.valid) != 0) partly_written_.insert(touch.line);
   }

@@ -43,7 +43,8 @@ double catch_up(Cycles& own, const Cycles& other) {
 
 }  // namespace
 
-void Clocks::start_launch(const sim::Launch& launch, std::size_t multiprocessors, std::size_t resident) {
+void Clocks::start_launch(const sim::Launch& launch, std::size_t multiprocessors,
+                          std::size_t resident) {
   taken_ = {};
   places_ = multiprocessors * resident;
   ended_ = 0;
@@ -66,7 +67,8 @@ void Clocks::end_block(const sim::Block& block) {
     place = taken_.top();
     taken_.pop();
   }
-  for (const sim::Warp& warp : block.warps()) work_[place.second % work_.size()] += warp.cycles().busy;
+  for (const sim::Warp& warp : block.warps())
+    work_[place.second % work_.size()] += warp.cycles().busy;
   taken_.emplace(place.first + slowest.total(), place.second);
 }
 

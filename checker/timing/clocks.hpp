@@ -12,8 +12,8 @@ namespace lab::timing {
 class Clocks {
  public:
   struct Result {
-    sim::Cycles critical;    // Of all blocks together, each by its slowest warp.
-    double longest = 0;      // Of one block.
+    sim::Cycles critical;               // Of all blocks together, each by its slowest warp.
+    double longest = 0;                 // Of one block.
     std::vector<double> behind_others;  // By op: how long warps waited there for other warps,
     std::vector<double> behind_copies;  // and for asynchronous copies.
   };

@@ -6,7 +6,6 @@ namespace lab::timing {
 namespace {
 
 constexpr unsigned place_bits = 10;
-constexpr unsigned slice_bytes = 512;  // Neighbouring lines belong to one slice of the L2 cache.
 
 }  // namespace
 
@@ -49,7 +48,8 @@ unsigned Contention::on_global(const sim::Access& access, std::uint32_t op, bool
     }
     updates += turns;
     add(sector * sim::card::sector_bytes / slice_bytes * 2, turns * card.atomic_sector, access, op);
-    if (access.op.type.is_float()) add(sector * 2 + 1, turns * card.float_atomic_sector, access, op);
+    if (access.op.type.is_float())
+      add(sector * 2 + 1, turns * card.float_atomic_sector, access, op);
   }
   return updates;
 }

@@ -9,6 +9,8 @@
 
 namespace lab::timing {
 
+inline constexpr unsigned slice_bytes = 512;  // So much belongs to one slice of the L2 cache.
+
 class Contention {
  public:
   struct Queue {

@@ -66,8 +66,8 @@ class Tally {
       cost_of(queue.op).usage[atomic_queue] = queue.cycles * scale_;
     Handoffs::Result& handoffs = demand_.shape.handoffs = monitor_.handoffs().result();
     handoffs.op = code_.first_op(handoffs.op);
-    for (double* figure : {&handoffs.chain_cycles, &handoffs.chain_links, &handoffs.lock_links,
-                           &handoffs.retry_links, &handoffs.competitors, &handoffs.look_backs,
+    for (double* figure : {&handoffs.chain_cycles, &handoffs.chain_links, &handoffs.turns,
+                           &handoffs.turns_nearby, &handoffs.held_cycles, &handoffs.look_backs,
                            &handoffs.look_back_cycles, &handoffs.meetings})
       *figure *= scale_;
     demand_.shape.idle_cycles = double(launch_.longest_clock_wait);
@@ -77,7 +77,8 @@ class Tally {
       demand_.total += cost.usage;
       demand_.memory_bytes += cost.memory_bytes;
     }
-    demand_.shape.rounds_in_step = std::max(1.0, rounds / all_warps() / (1 + demand_.shape.barriers));
+    demand_.shape.rounds_in_step =
+        std::max(1.0, rounds / all_warps() / (1 + demand_.shape.barriers));
     return std::move(demand_);
   }
 
@@ -107,10 +108,13 @@ class Tally {
       if (op.kind == sim::Op::barrier) demand_.shape.barriers += executions_[pc] / all_warps();
       if (op.matrix && op.matrix->depth != 0) {
         cost.usage[tensor_pipe] += executions_[pc] * tensor_cycles(*op.matrix, card_);
-        demand_.flops[2] += 2 * executions_[pc] * op.matrix->rows * op.matrix->columns * op.matrix->depth;
+        demand_.flops[2] +=
+            2 * executions_[pc] * op.matrix->rows * op.matrix->columns * op.matrix->depth;
       } else if (op.type.is_float() && op.is(sim::Op::real_result) && op.opcode != "cvt") {
-        const double each = (op.opcode == "fma" || op.opcode == "mad" ? 2 : 1) * (op.type.pair ? 2 : 1);
-        demand_.flops[op.type.size == 8] += each * executions_[pc] * sim::warp_size * cost.active_share;
+        const double each =
+            (op.opcode == "fma" || op.opcode == "mad" ? 2 : 1) * (op.type.pair ? 2 : 1);
+        demand_.flops[op.type.size == 8] +=
+            each * executions_[pc] * sim::warp_size * cost.active_share;
       }
     }
   }
@@ -121,7 +125,8 @@ class Tally {
       const double count = counts_[instruction.block] * instruction.weight;
       if (count == 0) continue;
       use_pipe(cost_of(instruction.op).usage, instruction.unit, count, card_);
-      cost_of(instruction.op).usage[issue_slots] += count * instruction.register_conflicts * card_.register_conflict;
+      cost_of(instruction.op).usage[issue_slots] +=
+          count * instruction.register_conflicts * card_.register_conflict;
       accesses.resize(demand_.costs.size());
       Accesses& made = accesses[cost_at_[instruction.op]];
       made.merges_lanes |= instruction.merges_lanes;
@@ -139,7 +144,8 @@ class Tally {
     for (std::size_t i = 0; i < demand_.costs.size(); ++i) {
       Cost& cost = demand_.costs[i];
       const sim::Op& op = program_.ops[code_.main_op(cost.op)];
-      accesses[i].is_plain = op.space != ptx::Space::generic && (op.opcode == "ld" || op.opcode == "st");
+      accesses[i].is_plain =
+          op.space != ptx::Space::generic && (op.opcode == "ld" || op.opcode == "st");
       if (const Traffic* traffic = monitor_.traffic(cost.op))
         latencies_[i] = memory_.add(cost, *traffic, accesses[i]);
     }
@@ -160,7 +166,8 @@ class Tally {
       cost.usage[own_work] += schedule.delays[i] * count;
       Latency latency = latencies_[cost_at_[code[i].op]];
       if (code[i].is_spill) {
-        latency = memory_.add_spill(cost, count * code[i].bytes / 4, code[i].sets == 0, missed_share);
+        latency =
+            memory_.add_spill(cost, count * code[i].bytes / 4, code[i].sets == 0, missed_share);
         cost.of_spills[issue_slots] += count / sim::card::schedulers;
       }
       if (latency.cycles == 0 || (code[i].unit < Unit::shared && code[i].unit != Unit::constant))

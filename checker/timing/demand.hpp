@@ -46,30 +46,31 @@ struct Cost {
   Usage of_spills;  // The part that its spilt registers cause.
   double executions = 0;
   double active_share = 1;  // Of the lanes.
-  double behind_others = 0;  // Cycles of a block in which its usual warp waits here for the slowest.
+  double behind_others =
+      0;  // Cycles of a block in which its usual warp waits here for the slowest.
 
   // Of an access, for each request.
   double sectors = 0;
   double needed_sectors = 0;
   double passes = 0;
   double conflicts = 0;
-  double turns = 0;  // Of an atomic in shared memory, or of a constant.
+  double turns = 0;         // Of an atomic in shared memory, or of a constant.
   double loaded_bytes = 0;  // From here on, over the launch.
   double memory_bytes = 0;
   double needed_memory_share = 1;
-  double reuse = 0;   // How often the launch loads each byte of its buffer.
+  double reuse = 0;  // How often the launch loads each byte of its buffer.
   bool is_local = false;
   double rounds = 0;  // Of waiting for it.
 };
 
 struct Shape {
   double blocks = 0;
-  double warps = 0;     // Of a block.
-  double resident = 0;  // Blocks that a multiprocessor can hold.
-  double barriers = 0;  // That a warp passes.
+  double warps = 0;          // Of a block.
+  double resident = 0;       // Blocks that a multiprocessor can hold.
+  double barriers = 0;       // That a warp passes.
   double longest_share = 1;  // The slowest block's time, over the mean.
   double imbalance = 1;      // A block's slowest warp's, over the mean.
-  double crowding = 1;       // The busiest multiprocessor's work, over what even blocks would give it.
+  double crowding = 1;  // The busiest multiprocessor's work, over what even blocks would give it.
   double rounds_in_step = 1;  // How often a warp waits for memory from one barrier to the next.
   Handoffs::Result handoffs;
   double idle_cycles = 0;  // Spent watching the clock.

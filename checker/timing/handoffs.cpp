@@ -4,10 +4,12 @@
 #include <cstring>
 #include <set>
 
+#include "timing/contention.hpp"
+
 namespace lab::timing {
 namespace {
 
-constexpr unsigned word_bits = 12;
+constexpr unsigned word_bits = 14;
 
 struct Polls {
   std::vector<bool> by_op;
@@ -46,7 +48,8 @@ bool changes(const sim::Access& access, unsigned lane) {
   const bool holds_operand = std::memcmp(access.region.data + access.offsets[lane],
                                          &access.warp.in(op, 1)[lane], op.type.size) == 0;
   if (op.update == sim::Update::compare_and_swap) return holds_operand;
-  return op.update == sim::Update::exchange ? !holds_operand : !only_reads(access.warp.program(), op);
+  return op.update == sim::Update::exchange ? !holds_operand
+                                            : !only_reads(access.warp.program(), op);
 }
 
 }  // namespace
@@ -54,7 +57,7 @@ bool changes(const sim::Access& access, unsigned lane) {
 struct Handoffs::OfBlock {
   Chain late;  // How long after the launch's start its clock began, at the least.
   bool has_polled = false;
-  bool has_published = false;  // Before that.
+  bool has_published = false;   // Before that.
   sim::Address counted_at = 0;  // To wait there is to wait for all, at a barrier, not for one.
   std::optional<double> looked_back_at;
 };
@@ -74,7 +77,7 @@ void Handoffs::start_launch(const sim::Program& program, const MachineCode& code
   polls_ = &polls.by_op;
   words_.resize(polls.any ? 1 << word_bits : 0);
   spins_.assign(polls.any ? program.ops.size() : 0, 0);
-  first_version_ = ++version_;
+  ++launches_;
   result_ = {};
 }
 
@@ -84,13 +87,18 @@ void Handoffs::start_block(const sim::Block& block) {
 }
 
 Handoffs::Word& Handoffs::word_at(sim::Address address) {
-  return words_[address * 0x9E3779B97F4A7C15 >> (64 - word_bits)];
+  Word& word = words_[address * 0x9E3779B97F4A7C15 >> (64 - word_bits)];
+  if (word.address != address || word.launch != launches_) word = {address, launches_};
+  return word;
 }
 
 void Handoffs::on_strong_access(const sim::Access& access, const protocol::CardModel& card) {
-  if ((*polls_)[access.warp.pc(access.op)]) poll(access, card);
+  const bool polls = (*polls_)[access.warp.pc(access.op)];
+  if (polls && only_reads(access.warp.program(), access.op)) return poll(access, card);
+  std::set<std::uint64_t> changed;  // Of the lanes that try for one word, only one succeeds.
   for (const unsigned lane : sim::each(access.lanes))
-    if (changes(access, lane)) write(access, lane);
+    if (changes(access, lane) && changed.insert(access.offsets[lane]).second)
+      polls ? compete(access, lane) : write(access, lane);
 }
 
 void Handoffs::poll(const sim::Access& access, const protocol::CardModel& card) {
@@ -103,29 +111,22 @@ void Handoffs::poll(const sim::Access& access, const protocol::CardModel& card) 
     const sim::Address address = access.region.base + access.offsets[lane];
     const Word& word = word_at(address);
     seen = seen * 31 + address;
-    if (word.address != address || word.version < first_version_ || word.block == warp.block().index() || address == block.counted_at)
-      continue;
+    if (!word.block || word.block == warp.block().index() || address == block.counted_at) continue;
     if (word.had_partial) {
-      partials.insert(word.block);
-      continue;
+      partials.insert(*word.block);
+    } else if (const double late = word.chain.cycles + card.flag_latency - warp.cycles().total();
+               late > block.late.cycles) {
+      block.late = {late, word.chain.links + 1};
+      result_.op = warp.pc(access.op);
     }
-    const double late = word.chain.cycles + card.flag_latency - warp.cycles().total();
-    if (late <= block.late.cycles) continue;
-    block.late = word.chain;
-    block.late.cycles = late;
-    ++block.late.links;
-    if (!only_reads(warp.program(), access.op))
-      ++(word.writer == &access.op ? block.late.retry_links : block.late.lock_links);
-    result_.op = warp.pc(access.op);
   }
-  if (last.op == &access.op && last.seen == seen && only_reads(warp.program(), access.op)) {
+  if (last.op == &access.op && last.seen == seen) {
     warp.cycles() = last.cycles;
     ++spins_[warp.pc(access.op)];
   } else if (access.region.base + access.first_offset() == block.counted_at) {
     ++result_.meetings;
     result_.op = warp.pc(access.op);
   }
-  result_.competitors += last.op == nullptr;
   last = {&access.op, seen, warp.cycles()};
   block.has_polled = true;
   if (partials.empty()) return;
@@ -134,28 +135,43 @@ void Handoffs::poll(const sim::Access& access, const protocol::CardModel& card) 
   if (!block.looked_back_at) block.looked_back_at = warp.cycles().total();
 }
 
+// Threads win such a word in any order, so only the number of turns at each one counts.
+void Handoffs::compete(const sim::Access& access, unsigned lane) {
+  const sim::Address address = access.region.base + access.offsets[lane];
+  const double in_slice = ++word_at(address / slice_bytes).turns;
+  Word& word = word_at(address);
+  word.taken_at = access.warp.cycles().total();
+  if (++word.turns < result_.turns) return;
+  result_.turns = word.turns;
+  result_.turns_nearby = std::max(in_slice - word.turns, 0.0);
+  result_.held_cycles = word.held_cycles;
+  result_.op = access.warp.pc(access.op);
+}
+
 void Handoffs::write(const sim::Access& access, unsigned lane) {
   const sim::Op& op = access.op;
-  auto& block = access.warp.block().shadow.get<OfBlock>();
+  const sim::Address address = access.region.base + access.offsets[lane];
   const double now = access.warp.cycles().total();
+  Word& word = word_at(address);
+  if (const auto taken_at = std::exchange(word.taken_at, std::nullopt)) {
+    word.held_cycles += std::max(now - *taken_at, 1.0);
+    return;
+  }
+  auto& block = access.warp.block().shadow.get<OfBlock>();
   const bool is_count = op.kind == sim::Op::atomic && op.update != sim::Update::exchange;
   block.has_published |= !block.has_polled && !is_count;
+  if (is_count) block.counted_at = address;
   if (const auto start = std::exchange(block.looked_back_at, std::nullopt)) {
     ++result_.look_backs;
     result_.look_back_cycles += now - *start;
   }
-  const sim::Address address = access.region.base + access.offsets[lane];
-  if (is_count && op.update != sim::Update::compare_and_swap) block.counted_at = address;
-  Chain chain = block.late;
-  chain.cycles += now;
-  word_at(address) = {address, ++version_, access.warp.block().index(), chain, &op,
-                      block.has_published && !is_count};
+  word.block = access.warp.block().index();
+  word.chain = {block.late.cycles + now, block.late.links};
+  word.had_partial = block.has_published && !is_count;
   access.warp.shadow.get<OfWarp>().seen = 0;
-  if (chain.links == 0 || chain.cycles <= result_.chain_cycles) return;
-  result_.chain_cycles = chain.cycles;
-  result_.chain_links = chain.links;
-  result_.lock_links = chain.lock_links;
-  result_.retry_links = chain.retry_links;
+  if (word.chain.links == 0 || word.chain.cycles <= result_.chain_cycles) return;
+  result_.chain_cycles = word.chain.cycles;
+  result_.chain_links = word.chain.links;
 }
 
 void Handoffs::leave_out_spinning(std::span<double> executions, const MachineCode& code) const {

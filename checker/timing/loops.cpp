@@ -16,7 +16,9 @@ struct Search {
 
 Search search(const Edges& successors) {
   Search found{std::vector<std::uint32_t>(successors.size()),
-               std::vector<std::uint32_t>(successors.size()), {}, {}};
+               std::vector<std::uint32_t>(successors.size()),
+               {},
+               {}};
   std::uint32_t time = 0;
   std::vector<std::pair<std::uint32_t, std::size_t>> path;
   for (std::uint32_t root = 0; root < successors.size(); ++root) {

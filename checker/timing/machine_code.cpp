@@ -39,12 +39,19 @@ std::uint32_t target_of(std::span<const ptx::Sass> code, std::size_t at) {
 
 std::vector<std::vector<std::uint32_t>> successors_in(std::span<const ptx::Sass> code) {
   std::vector<std::vector<std::uint32_t>> successors(code.size());
+  std::vector<bool> is_reached(code.size() + 1);
+  std::uint32_t last_switch = nowhere;
   for (std::uint32_t at = 0; at < code.size(); ++at) {
     const Flow flow = flow_of(code[at]);
+    // A switch keeps its targets elsewhere. They are the code after it that nothing else reaches.
+    if (!is_reached[at] && last_switch != nowhere && code[at].ptx_line != 0)
+      successors[last_switch].push_back(at);
+    if (flow == Flow::indirect) last_switch = at;
     if (flow == Flow::branch && target_of(code, at) != nowhere)
       successors[at] = {target_of(code, at)};
     const bool goes_on = (flow != Flow::branch && flow != Flow::end) || code[at].has_condition();
     if (goes_on && at + 1 < code.size()) successors[at].push_back(at + 1);
+    for (const std::uint32_t next : successors[at]) is_reached[next] = true;
   }
   return successors;
 }
@@ -90,8 +97,8 @@ void MachineCode::guess(const sim::Program& program) {
     const bool loads = unit >= Unit::local && !op.out.empty();
     const bool needs = std::ranges::any_of(op.in, [&](auto reg) { return awaited.contains(reg); });
     const bool loops = op.kind == Op::branch && op.target <= pc;
-    const bool waits = (unit >= Unit::local && needs) || op.kind == Op::barrier || loops ||
-                       op.kind == Op::exit;
+    const bool waits =
+        (unit >= Unit::local && needs) || op.kind == Op::barrier || loops || op.kind == Op::exit;
     if (waits) awaited.clear();
     if (loads || (needs && !waits)) awaited.insert(op.out.begin(), op.out.end());
     const bool is_slow = unit == Unit::shared || unit == Unit::shuffle;
@@ -112,7 +119,8 @@ void MachineCode::assemble(const sim::Program& program) {
   // The section is padded, after a branch to itself.
   for (std::size_t at = 0; at < code.size(); ++at)
     if (flow_of(code[at]) == Flow::branch && target_of(code, at) == at &&
-        std::ranges::all_of(code.subspan(at + 1), [](const ptx::Sass& sass) { return unit_of(sass) == Unit::none; }))
+        std::ranges::all_of(code.subspan(at + 1),
+                            [](const ptx::Sass& sass) { return unit_of(sass) == Unit::none; }))
       code = code.first(at);
   std::map<std::uint32_t, std::uint32_t> op_at;
   for (const std::uint32_t first : first_ops_) op_at.emplace(program.ops[first].ptx_line, first);
@@ -178,7 +186,9 @@ void MachineCode::add_block(const sim::Program& program, std::span<const ptx::Sa
   std::uint32_t latest = instructions_.empty() ? 0 : instructions_.back().op;
   for (std::size_t i = 0; i < code.size(); ++i) {
     add(program, code[i], latest = ops[i] == nowhere ? latest : ops[i]);
-    if (i > 0) instructions_.back().register_conflicts = std::uint8_t(register_conflicts(code[i], code[i - 1]));
+    if (i > 0)
+      instructions_.back().register_conflicts =
+          std::uint8_t(register_conflicts(code[i], code[i - 1]));
     const Op& op = program.ops[main_ops_[latest]];
     if (ops[i] != nowhere && marks_a_copy(code[i], op))
       marks[latest] += op.matrix && !op.matrix->by_warpgroup ? 1 / std::max(op.weight, 1.0F) : 1;
@@ -198,7 +208,8 @@ void MachineCode::add_block(const sim::Program& program, std::span<const ptx::Sa
     return nesting_[op].depth <= depth || witness(op).copies > 1;
   };
   for (const auto& [op, copies] : marks) block.claims.push_back(witness(op));
-  for (const auto& [wants_trust, takes_guarded] : {std::pair{true, false}, {true, true}, {false, true}}) {
+  for (const auto& [wants_trust, takes_guarded] :
+       {std::pair{true, false}, {true, true}, {false, true}}) {
     for (std::size_t i = 0; i < code.size(); ++i)
       if (ops[i] != nowhere && (is_trusted(ops[i]) || !wants_trust) &&
           (takes_guarded || !code[i].is_guarded() || flow_of(code[i]) != Flow::straight))
@@ -237,7 +248,8 @@ std::vector<double> MachineCode::counts(std::span<const double> executions) cons
     for (const auto& [op, copies] : block.claims) {
       if (executions[op] == 0) continue;
       said.push_back(unclaimed[op] / executions[op]);
-      if (const double turns = turns_of(op, executions); copies > 1 && last_claims_[op] != i && turns >= 1)
+      if (const double turns = turns_of(op, executions);
+          copies > 1 && last_claims_[op] != i && turns >= 1)
         said.back() = std::floor(said.back() * turns / copies + 0.1) * copies / turns;
     }
     if (!said.empty()) counts[i] = std::min(counts[i], claimed[i] * high_median(said));

@@ -1,5 +1,6 @@
-// The instructions that a card would run for a kernel, and how often. The assembler unrolls, hoists,
-// merges and spills, so its code is read, and given the counts of the PTX that it came from.
+// The instructions that a card would run for a kernel, and how often. The assembler unrolls,
+// hoists, merges and spills, so its code is read, and given the counts of the PTX that it came
+// from.
 #pragma once
 
 #include <span>

@@ -58,8 +58,11 @@ double MemoryCosts::mixing_factor() const {
 MemoryCosts::FromMemory MemoryCosts::from_memory(const Traffic& traffic) const {
   const Traffic::L2& l2 = traffic.l2;
   const Traffic::Cached& cached = traffic.cached;
-  FromMemory moved{l2.fetched_bytes, l2.written_bytes, l2.fetched_lines + l2.written_lines + l2.patched_lines * (card_.memory_lines_per_cycle / card_.memory_patches_per_cycle - 1),
-                   share(l2.slow_lines, l2.lines, 0)};
+  FromMemory moved{
+      l2.fetched_bytes, l2.written_bytes,
+      l2.fetched_lines + l2.written_lines +
+          l2.patched_lines * (card_.memory_lines_per_cycle / card_.memory_patches_per_cycle - 1),
+      share(l2.slow_lines, l2.lines, 0)};
   if (!cached.region) return is_extrapolated_ ? FromMemory{} : moved;
   const double size = double(cached.region->size) * magnify_;
   const double fresh = std::min(1.0, share(size, sums_.at(key_of(traffic)).asked, 1));
@@ -70,7 +73,8 @@ MemoryCosts::FromMemory MemoryCosts::from_memory(const Traffic& traffic) const {
   const double bytes = missed_sectors(traffic) * sector_bytes * scale_ * fresh;
   moved.read_bytes = cached.kind != sim::Op::store ? bytes : 0;
   // Part of the cache is left holding what was written last.
-  const double left = std::min(1.0, share(card_.l2_bytes / 2, fresh * sums_.at(key_of(traffic)).asked, 1));
+  const double left =
+      std::min(1.0, share(card_.l2_bytes / 2, fresh * sums_.at(key_of(traffic)).asked, 1));
   moved.written_bytes = cached.kind != sim::Op::load ? bytes * (1 - left) : 0;
   moved.lines = 0;
   return moved;
@@ -83,10 +87,12 @@ Latency MemoryCosts::add(Cost& cost, const Traffic& traffic, const Accesses& acc
     const double cycles = card_.constant_latency + (cost.turns - 1) * 4 * card_.constant_address;
     const double requests = double(constant.count) * scale_;
     const double missed = std::max(0.0, 1 - constant_cache_bytes / constant_bytes_);
-    cost.usage[constant_cache] += (cost.turns - 1) * requests * (card_.constant_address + missed * card_.constant_scattered_miss);
+    cost.usage[constant_cache] += (cost.turns - 1) * requests *
+                                  (card_.constant_address + missed * card_.constant_scattered_miss);
     // Only many warps drift so far apart that each misses by itself.
     const bool is_crowded = wave_ * warps_ > 32 * card_.multiprocessors;
-    if (missed > 0 && cost.turns < 2 && is_crowded) cost.usage[constant_cache] += constant.new_lines * scale_ * card_.constant_miss;
+    if (missed > 0 && cost.turns < 2 && is_crowded)
+      cost.usage[constant_cache] += constant.new_lines * scale_ * card_.constant_miss;
     latency = {cycles, cycles};
   }
   if (traffic.shared.measured != 0) latency = add_shared(cost, traffic.shared, accesses);
@@ -102,7 +108,8 @@ Latency MemoryCosts::add_shared(Cost& cost, const Traffic::Shared& traffic,
   if (accesses.is_plain) {
     // The assembler may have merged it with its neighbours, into one wider access.
     requests = std::min(requests, accesses.shared);
-    const double widening = std::max(1.0, accesses.shared_bytes / std::max<double>(traffic.bytes, 4));
+    const double widening =
+        std::max(1.0, accesses.shared_bytes / std::max<double>(traffic.bytes, 4));
     if (widening > 1) {
       passes = std::max(passes, accesses.shared_bytes / 8.0);
       conflicts = std::max(passes - accesses.shared_bytes / 4.0, 0.0);
@@ -116,7 +123,8 @@ Latency MemoryCosts::add_shared(Cost& cost, const Traffic::Shared& traffic,
     if (accesses.retries) {
       // One lane of each bank gets through in a turn, unless another warp has come between.
       constexpr double share_of_warps_between = 0.4;
-      cost.turns *= 1 + share_of_warps_between * (warps_ - 1) * traffic.collisions / traffic.measured;
+      cost.turns *=
+          1 + share_of_warps_between * (warps_ - 1) * traffic.collisions / traffic.measured;
       cycles = cost.turns * (card_.shared_retry + conflicts / 2);
       latency = cost.turns * 1.5 * card_.shared_latency;
     }
@@ -127,7 +135,8 @@ Latency MemoryCosts::add_shared(Cost& cost, const Traffic::Shared& traffic,
   return {latency, latency};
 }
 
-Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic, const Accesses& accesses) const {
+Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic,
+                                const Accesses& accesses) const {
   const Traffic::Cached& cached = traffic.cached;
   const Traffic::L1& l1 = traffic.l1;
   double requests = double(cached.count) * scale_;
@@ -150,11 +159,18 @@ Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic, const Access
 
   const double sent_lines = lines * share(l1.missed_lines, l1.lines, 1);
   const double sent_sectors = sectors * share(l1.missed_sectors, l1.sectors, 1);
-  const double replies = cached.kind == sim::Op::load ? sent_sectors : accesses.returns ? sectors : 0;
-  const double written = cached.kind == sim::Op::load ? 0 : sectors;
-  double asking = (sent_lines + written) / (cached.is_local ? card_.l2_local_packets_per_cycle : card_.l2_packets_per_cycle);
+  const double replies = cached.kind == sim::Op::load ? sent_sectors
+                         : accesses.returns           ? sectors
+                                                      : 0;
+  // Lanes that update one word need a request each.
+  const double repeats = cached.kind == sim::Op::atomic
+                             ? std::max(cached.updates / double(cached.count) - sectors, 0.0)
+                             : 0;
+  const double written = cached.kind == sim::Op::load ? 0 : sectors + repeats;
+  double asking = (sent_lines + repeats + written) /
+                  (cached.is_local ? card_.l2_local_packets_per_cycle : card_.l2_packets_per_cycle);
   if (cached.kind == sim::Op::atomic)
-    asking = std::max(asking, cached.updates / double(cached.count) / card_.l2_atomic_sectors_per_cycle);
+    asking = std::max(asking, written / card_.l2_atomic_sectors_per_cycle);
   cost.usage[l2_requests] += asking * requests;
   cost.usage[l2_replies] += replies / card_.l2_read_sectors_per_cycle * requests;
   cost.usage[port_in] += replies * card_.port_read_sector * requests;
@@ -169,17 +185,22 @@ Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic, const Access
     cost.reuse = sums.used / (double(cached.region->size) * magnify_);
   }
   cost.needed_memory_share = std::min(1.0, share(sums.used, sums.moved, 1));
-  cost.usage[memory_bus] += mixing_factor() * std::max(cost.memory_bytes / card_.memory_bytes_per_cycle,
-                                                       moved.lines / card_.memory_lines_per_cycle);
+  cost.usage[memory_bus] +=
+      mixing_factor() * std::max(cost.memory_bytes / card_.memory_bytes_per_cycle,
+                                 moved.lines / card_.memory_lines_per_cycle);
 
   // A request waits for its slowest line. Lines that lie side by side are missing together.
   const double leaves = share(l1.slow_requests, l1.requests, 1);
   const double chances = sectors < 3 * lines ? lines : 1;
   const double goes_on = std::min(leaves, 1 - std::pow(1 - moved.slow_share, chances));
-  const double l2_latency = cached.kind == sim::Op::atomic ? card_.atomic_latency : card_.l2_latency;
+  const double l2_latency =
+      cached.kind == sim::Op::atomic ? card_.atomic_latency : card_.l2_latency;
   const double near_cycles = card_.l1_latency + 2 * (near - 1);
-  const double far_cycles = leaves * (l2_latency - card_.l1_latency) + goes_on * (card_.memory_latency - card_.l2_latency);
-  return {near_cycles + far_cycles * (1 + card_.latency_spread * std::log2(std::max(sent_lines, 1.0))), near_cycles};
+  const double far_cycles = leaves * (l2_latency - card_.l1_latency) +
+                            goes_on * (card_.memory_latency - card_.l2_latency);
+  return {
+      near_cycles + far_cycles * (1 + card_.latency_spread * std::log2(std::max(sent_lines, 1.0))),
+      near_cycles};
 }
 
 Latency MemoryCosts::add_spill(Cost& cost, double words, bool is_store, double missed_share) const {
@@ -190,10 +211,12 @@ Latency MemoryCosts::add_spill(Cost& cost, double words, bool is_store, double m
   usage[port_in] = replies * card_.port_read_sector;
   usage[l2_replies] = replies / card_.l2_read_sectors_per_cycle;
   usage[port_out] = is_store ? words * sectors * card_.port_write_sector : 0;
-  usage[l2_requests] = words * (is_store ? 1 + sectors : missed_share) / card_.l2_local_packets_per_cycle;
+  usage[l2_requests] =
+      words * (is_store ? 1 + sectors : missed_share) / card_.l2_local_packets_per_cycle;
   cost.usage += usage;
   cost.of_spills += usage;
-  return {card_.l1_latency + missed_share * (card_.l2_latency - card_.l1_latency), card_.l1_latency};
+  return {card_.l1_latency + missed_share * (card_.l2_latency - card_.l1_latency),
+          card_.l1_latency};
 }
 
 }  // namespace lab::timing

@@ -57,7 +57,8 @@ void Monitor::on_launch(const sim::Launch& launch) {
   traffic_.assign(slots_->merges_lanes.size(), {});
   const std::size_t shared = program.shared_bytes + launch.dynamic_shared;
   resident_ = std::max(occupancy(launch.threads(), program.registers, shared, card_).blocks, 1U);
-  l1_bytes_ = cache_left(double(resident_ * (shared + sim::card::shared_reserved_per_block)), card_);
+  l1_bytes_ =
+      cache_left(double(resident_ * (shared + sim::card::shared_reserved_per_block)), card_);
   started_ = 0;
   l2_.start_launch();
   clocks_.start_launch(launch, std::size_t(card_.multiprocessors), resident_);
@@ -87,8 +88,8 @@ void Monitor::on_block_start(const sim::Block& block) {
 }
 
 void Monitor::on_launch_end(const sim::Launch& launch) {
-  const double sharing = std::min(double(resident_),
-                                  std::ceil(double(launch.grid.volume()) / card_.multiprocessors));
+  const double sharing =
+      std::min(double(resident_), std::ceil(double(launch.grid.volume()) / card_.multiprocessors));
   for (L1& l1 : l1_) {
     const bool is_partial = launch.sampled || l1.is_full();
     l1.replay(l1_bytes_ * (is_partial ? std::min(1.0, l1.blocks / sharing) : 1), traffic_);
@@ -155,7 +156,8 @@ void Monitor::on_cached(const sim::Access& access, std::uint32_t slot) {
       tally.sectors += tally.weight * std::popcount(piece.sectors);
       tally.bytes += tally.weight * piece.bytes;
     }
-    tally.passes += tally.weight * (is_local ? std::ceil(op.bytes() / 4.0) : sim::banks_of(access).passes);
+    tally.passes +=
+        tally.weight * (is_local ? std::ceil(op.bytes() / 4.0) : sim::banks_of(access).passes);
     tally.region = is_local ? nullptr : &access.region;
     tally.kind = op.kind;
     tally.is_local = is_local;

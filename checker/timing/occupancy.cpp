@@ -20,7 +20,8 @@ unsigned warps_by_registers(unsigned registers) {
 
 }  // namespace
 
-Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes, const protocol::CardModel& model) {
+Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes,
+                    const protocol::CardModel& model) {
   const auto most_warps = unsigned(model.threads_per_multiprocessor) / warp_size;
   const auto warps = unsigned(round_up(threads, warp_size) / warp_size);
   const std::size_t shared =

@@ -16,7 +16,7 @@ struct Occupancy {
 
 // `registers` is for each thread, and 0 where it is not known.
 Occupancy occupancy(unsigned threads, unsigned registers, std::size_t shared_bytes,
- const protocol::CardModel& model = {});
+                    const protocol::CardModel& model = {});
 unsigned largest_block(unsigned registers);
 
 }  // namespace lab::timing

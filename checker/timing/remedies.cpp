@@ -14,7 +14,8 @@ constexpr std::size_t most_remedies = 4;
 
 }  // namespace
 
-Blame::Blame(const Demand& demand, const Estimate& estimate) : waiting_op_(demand.shape.handoffs.op) {
+Blame::Blame(const Demand& demand, const Estimate& estimate)
+    : waiting_op_(demand.shape.handoffs.op) {
   constexpr double sharpness = 4;
   protocol::Limits weights = estimate.limits;
   const double launch_us = std::exchange(weights[std::size_t(Limit::launch)], 0);
@@ -40,7 +41,10 @@ protocol::Limits Blame::of(const Cost& cost) const {
 }
 
 Trials::Trials(const sim::Launch& tried, const Demand& asked, const protocol::CardModel& model)
-    : launch(tried), demand(asked), card(model), estimate(estimate_launch(asked.shape, asked.total, model)) {}
+    : launch(tried),
+      demand(asked),
+      card(model),
+      estimate(estimate_launch(asked.shape, asked.total, model)) {}
 
 void Trials::add(Remedy remedy, const Shape& shape, const Usage& total) {
   const Estimate after = estimate_launch(shape, total, card);

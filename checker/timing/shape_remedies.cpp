@@ -33,7 +33,8 @@ struct Facts {
 // The turns of the main loop are shared out. What each thread does besides is done more often.
 void try_more_threads(Trials& trials, const Facts& facts) {
   const bool has_room = facts.shape.blocks < 0.8 * facts.capacity;
-  const double factor = std::min(has_room ? facts.capacity / facts.shape.blocks : 4, facts.turns / 2);
+  const double factor =
+      std::min(has_room ? facts.capacity / facts.shape.blocks : 4, facts.turns / 2);
   if (factor < 1.2 || facts.shape.blocks > 4 * facts.capacity) return;
   Shape shape = facts.shape;
   shape.blocks = std::floor(shape.blocks * factor + 1e-6);
@@ -53,7 +54,9 @@ void try_block_size(Trials& trials, const Facts& facts, unsigned threads) {
   Shape shape = facts.shape;
   shape.warps *= factor;
   shape.blocks = std::ceil(shape.blocks / factor);
-  shape.resident = occupancy(threads, facts.registers, std::size_t(double(facts.shared) * factor), trials.card).blocks;
+  shape.resident =
+      occupancy(threads, facts.registers, std::size_t(double(facts.shared) * factor), trials.card)
+          .blocks;
   if (shape.resident == 0) return;
   // A block of less than a warp leaves lanes unused in every instruction.
   Usage total = trials.demand.total;
@@ -65,7 +68,9 @@ void try_block_size(Trials& trials, const Facts& facts, unsigned threads) {
   total[own_work] /= factor;
   total[memory_waits] /= factor;
   trials.add({.kind = factor > 1 ? Remedy::larger_blocks : Remedy::smaller_blocks,
-              .figures = {{"blocks", facts.shape.blocks}, {"threads", facts.threads}, {"wanted", threads}}},
+              .figures = {{"blocks", facts.shape.blocks},
+                          {"threads", facts.threads},
+                          {"wanted", threads}}},
              shape, total);
 }
 
@@ -121,8 +126,8 @@ void try_handoffs(Trials& trials) {
     add(Remedy::look_further, handoffs.window);
   }
   shape.handoffs = {};
-  if (handoffs.lock_links + handoffs.retry_links > 0)
-    add(Remedy::no_lock, handoffs.chain_links);
+  if (handoffs.turns > handoffs.chain_links)
+    add(Remedy::no_lock, handoffs.turns);
   else if (handoffs.chain_links > shape.blocks / 2)
     add(Remedy::look_back, handoffs.chain_links);
 }

@@ -94,8 +94,10 @@ Schedule usual_schedule(const MachineCode& code, const protocol::CardModel& card
   for (const MachineCode::Instruction& instruction : code.instructions()) {
     double delay = instruction.stall;
     if (instruction.unit == Unit::global) has_stored = instruction.sets == 0;
-    if (instruction.unit == Unit::barrier) delay = card.barrier_latency + card.barrier_per_warp * warps;
-    if (instruction.unit == Unit::fence) delay = has_stored ? card.store_fence_latency : card.fence_latency;
+    if (instruction.unit == Unit::barrier)
+      delay = card.barrier_latency + card.barrier_per_warp * warps;
+    if (instruction.unit == Unit::fence)
+      delay = has_stored ? card.store_fence_latency : card.fence_latency;
     schedule.delays.push_back(delay);
     schedule.latencies.push_back(usual_latency(instruction.unit, card));
   }
@@ -128,7 +130,9 @@ const std::vector<sim::Cycles>& nominal_cycles(const sim::Program& program,
         schedule.delays[i] * counts[instructions[i].block] / executions[instructions[i].op];
   for (const Stall& stall : find_stalls(code, counts, schedule)) {
     const std::uint32_t cause = instructions[stall.cause].op;
-    const std::uint32_t op = executions[instructions[stall.at].op] == executions[cause] ? instructions[stall.at].op : cause;
+    const std::uint32_t op = executions[instructions[stall.at].op] == executions[cause]
+                                 ? instructions[stall.at].op
+                                 : cause;
     (instructions[stall.cause].unit == Unit::global ? cycles[op].waiting : cycles[op].busy) +=
         stall.cycles / executions[op];
   }

@@ -33,7 +33,7 @@ struct Traffic {
     double sectors = 0;
     double bytes = 0;
     double passes = 0;
-    double updates = 0;  // Of a sector, by an atomic.
+    double updates = 0;                   // Of a sector, by an atomic.
     const sim::Region* region = nullptr;  // The last one.
     sim::Op::Kind kind = sim::Op::load;
     bool is_local = false;

@@ -113,7 +113,8 @@ unsigned register_conflicts(const ptx::Sass& sass, const ptx::Sass& before) {
   std::array<unsigned, 2> reads{};
   for (unsigned place = 0; place < sources.size(); ++place) {
     const bool is_at_hand = before.keeps_source(place) && before.sources()[place] == sources[place];
-    const bool is_repeat = std::count(sources.begin(), sources.begin() + place, sources[place]) != 0;
+    const bool is_repeat =
+        std::count(sources.begin(), sources.begin() + place, sources[place]) != 0;
     reads[sources[place] % 2] += !is_at_hand && !is_repeat && sources[place] != zero_register;
   }
   return std::max({reads[0], reads[1], 1U}) - 1;

@@ -11,11 +11,15 @@ namespace lab::toolchain {
 
 std::vector<std::string> disassemble(std::span<const std::uint64_t> words) {
   const auto beside_nvcc = std::filesystem::path(config::nvcc).replace_filename("nvdisasm");
-  const std::string program = exists(beside_nvcc) ? beside_nvcc.string() : std::string(find_program("nvdisasm").value_or(""));
+  const std::string program = exists(beside_nvcc)
+                                  ? beside_nvcc.string()
+                                  : std::string(find_program("nvdisasm").value_or(""));
   if (program.empty() || words.empty()) return {};
   const support::TemporaryFolder folder;
-  support::write_file(folder.path() / "code", std::string(reinterpret_cast<const char*>(words.data()), words.size_bytes()));
-  const support::Finished listed = support::run({{program, "--binary", "SM90a", "code"}, folder.path()});
+  support::write_file(folder.path() / "code",
+                      std::string(reinterpret_cast<const char*>(words.data()), words.size_bytes()));
+  const support::Finished listed =
+      support::run({{program, "--binary", "SM90a", "code"}, folder.path()});
   std::vector<std::string> instructions;
   for (const std::string_view line : support::split_lines(listed.output)) {
     const std::size_t address_end = line.find("*/");

@@ -23,7 +23,8 @@ std::vector<CorpusKernel> recorded_kernels() {
   std::string set;
   std::getline(table, set);
   std::vector<CorpusKernel> kernels;
-  for (CorpusKernel kernel; table >> kernel.file >> kernel.name >> set >> kernel.us >> kernel.limit;) {
+  for (CorpusKernel kernel;
+       table >> kernel.file >> kernel.name >> set >> kernel.us >> kernel.limit;) {
     kernel.is_held_out = set == "held-out";
     kernels.push_back(kernel);
   }
@@ -34,10 +35,14 @@ void estimate(std::vector<CorpusKernel>& kernels, const std::string& lab) {
   const support::TemporaryFolder folder;
   const std::filesystem::path report = folder.path() / "run.json";
   for (CorpusKernel& kernel : kernels) {
-    const support::Finished finished = support::run(
-        {{lab, "run", corpus_folder() / (kernel.file + ".cu"), "--json", report, "--", "1", kernel.name}}, {.seconds = 600});
-    if (!finished.ending.succeeded()) throw std::runtime_error(kernel.name + ": " + finished.output);
-    const auto timed = nlohmann::json::parse(support::read_file(report).value_or("")).at("launches").back();
+    const support::Finished finished =
+        support::run({{lab, "run", corpus_folder() / (kernel.file + ".cu"), "--json", report, "--",
+                       "1", kernel.name}},
+                     {.seconds = 600});
+    if (!finished.ending.succeeded())
+      throw std::runtime_error(kernel.name + ": " + finished.output);
+    const auto timed =
+        nlohmann::json::parse(support::read_file(report).value_or("")).at("launches").back();
     kernel.estimated_us = timed.at("estimated_us");
     kernel.estimated_limit = timed.at("limit");
   }

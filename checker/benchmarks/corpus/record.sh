@@ -46,4 +46,4 @@ for program in "$built"/*; do
   limits "$program" 1 "$@" | paste "$program.times" -
 done | awk -v OFS='\t' '
   BEGIN { print "file", "case", "set", "us", "limit" }
-  { print $1, $2, NR % 3 == 0 ? "held-out" : "fitted", $3, $4 }'
+  { print $1, $2, $1 ~ /^held_out/ ? "held-out" : "fitted", $3, $4 }'

@@ -9,10 +9,12 @@ namespace {
 
 constexpr std::size_t most_listings = 16;
 
-void add_listing(report::Scene& scene, const protocol::Listing& listing, const toolchain::Program& program) {
+void add_listing(report::Scene& scene, const protocol::Listing& listing,
+                 const toolchain::Program& program) {
   const std::vector<std::string> sass = toolchain::disassemble(listing.machine_code);
   scene.lacks_disassembler |= sass.empty() && !listing.machine_code.empty();
-  std::map<std::pair<std::string, unsigned>, std::vector<const protocol::Listing::Statement*>> by_line;
+  std::map<std::pair<std::string, unsigned>, std::vector<const protocol::Listing::Statement*>>
+      by_line;
   for (const protocol::Listing::Statement& statement : listing.statements)
     for (const protocol::Location& at : program.locate({statement.site}))
       by_line[{at.file, at.line}].push_back(&statement);
@@ -21,7 +23,8 @@ void add_listing(report::Scene& scene, const protocol::Listing& listing, const t
     std::vector<std::size_t> instructions;
     for (const protocol::Listing::Statement* statement : statements) {
       code.ptx.push_back(statement->ptx);
-      instructions.insert(instructions.end(), statement->instructions.begin(), statement->instructions.end());
+      instructions.insert(instructions.end(), statement->instructions.begin(),
+                          statement->instructions.end());
     }
     std::ranges::sort(instructions);
     for (const std::size_t i : instructions)

@@ -42,9 +42,13 @@ Words systems_arguments(const ToolSession& session) {
 }
 
 bool has_profiler(const ToolRequest& request) {
-  if (request.no_gpu || request.program.options.card_model || (!toolchain::find_program("ncu") && !toolchain::find_program("nsys"))) return false;
+  if (request.no_gpu || request.program.options.card_model ||
+      (!toolchain::find_program("ncu") && !toolchain::find_program("nsys")))
+    return false;
   std::string why_not;
-  return (request.is_program() ? judge::find_card(why_not) : course::card_for(course::find_lesson(request.lesson), why_not)).has_value();
+  return (request.is_program() ? judge::find_card(why_not)
+                               : course::card_for(course::find_lesson(request.lesson), why_not))
+      .has_value();
 }
 
 }  // namespace

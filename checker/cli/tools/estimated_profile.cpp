@@ -22,13 +22,16 @@ void print(const ToolRequest& request, bool quiet, const std::string& text) {
   if (!quiet && request.json != "-") fmt::print("{}", text);
 }
 
-std::string with_pointer_to_page(const judge::CallProfile& profile, const report::Style& style, const std::string& subject) {
+std::string with_pointer_to_page(const judge::CallProfile& profile, const report::Style& style,
+                                 const std::string& subject) {
   const std::string text = report::to_text(profile, style);
   if (profile.kernels.empty()) return text;
-  return text + fmt::format("\nFor a roofline, and each line's PTX: ./lab show {}\n", report::printable(subject));
+  return text + fmt::format("\nFor a roofline, and each line's PTX: ./lab show {}\n",
+                            report::printable(subject));
 }
 
-int profile_program(const ToolRequest& request, judge::RunOptions options, const std::string& subject, bool quiet) {
+int profile_program(const ToolRequest& request, judge::RunOptions options,
+                    const std::string& subject, bool quiet) {
   options.profiles = true;
   options.card_model = request.program.options.card_model;
   options.unattended = quiet || request.json == "-";
@@ -39,7 +42,8 @@ int profile_program(const ToolRequest& request, judge::RunOptions options, const
     print(request, quiet, report::to_text(finding, style));
   });
   support::pass_on_interrupt();
-  if (run.exit_status() != judge::passed) print(request, quiet, report::closing_text(run, style) + "\n");
+  if (run.exit_status() != judge::passed)
+    print(request, quiet, report::closing_text(run, style) + "\n");
   if (run.program_status || !run.profile.kernels.empty())
     print(request, quiet, with_pointer_to_page(run.profile, style, subject));
   if (request.json) write_report(*request.json, report::to_json(run));
@@ -47,16 +51,19 @@ int profile_program(const ToolRequest& request, judge::RunOptions options, const
 }
 
 // A lesson that is not timed has only a small example to run.
-int profile_example(const ToolRequest& request, const course::Lesson& lesson, const std::filesystem::path& file, const std::string& subject, bool quiet) {
+int profile_example(const ToolRequest& request, const course::Lesson& lesson,
+                    const std::filesystem::path& file, const std::string& subject, bool quiet) {
   if (!lesson.example)
-    throw support::UsageError(fmt::format("Lesson {0} has no kernel to profile. Try: ./lab show {0}", lesson.number));
+    throw support::UsageError(
+        fmt::format("Lesson {0} has no kernel to profile. Try: ./lab show {0}", lesson.number));
   judge::RunOptions options;
   options.files = {file};
   options.compile.epilogue = support::read_file(*lesson.example).value_or("");
   judge::RunOptions alone = options;
   alone.compile.epilogue.clear();
   alone.compile.executable = options.compile.executable = true;
-  const bool has_main = !toolchain::compile(file, options.compile).program && toolchain::compile(file, alone.compile).program;
+  const bool has_main = !toolchain::compile(file, options.compile).program &&
+                        toolchain::compile(file, alone.compile).program;
   return profile_program(request, has_main ? alone : options, subject, quiet);
 }
 
@@ -67,7 +74,8 @@ int estimate_profile(const ToolRequest& request, bool quiet) {
     if (request.file) throw support::UsageError("--file goes with a lesson.");
     const judge::RunOptions options = checked(request.program);
     std::string subject;
-    for (const std::string& file : request.program.files) subject += (subject.empty() ? "" : " ") + report::shell_word(file);
+    for (const std::string& file : request.program.files)
+      subject += (subject.empty() ? "" : " ") + report::shell_word(file);
     for (const std::filesystem::path& file : options.files)
       if (request.json) require_report_path(*request.json, file);
     return profile_program(request, options, subject, quiet);
@@ -75,17 +83,30 @@ int estimate_profile(const ToolRequest& request, bool quiet) {
   const course::Lesson lesson = course::find_lesson(request.lesson);
   const std::filesystem::path file = file_of(request, lesson);
   if (request.json) require_report_path(*request.json, file);
-  const std::string subject = lesson.number + (request.file ? " --file " + report::shell_word(*request.file) : request.solution ? " --solution" : "");
-  if (!lesson.grades(judge::Row::time) && lesson.rules.budgets.empty()) return profile_example(request, lesson, file, subject, quiet);
+  const std::string subject =
+      lesson.number + (request.file       ? " --file " + report::shell_word(*request.file)
+                       : request.solution ? " --solution"
+                                          : "");
+  if (!lesson.grades(judge::Row::time) && lesson.rules.budgets.empty())
+    return profile_example(request, lesson, file, subject, quiet);
 
-  const judge::Verdict verdict = course::check(lesson, {.file = file, .use_card = false, .time_any_technique = true, .profiles = true, .card_model = request.program.options.card_model});
+  const judge::Verdict verdict =
+      course::check(lesson, {.file = file,
+                             .use_card = false,
+                             .time_any_technique = true,
+                             .profiles = true,
+                             .card_model = request.program.options.card_model});
   support::pass_on_interrupt();
   if (request.json) write_report(*request.json, report::to_json(verdict));
   const bool is_wrong = verdict.rows[judge::Row::answers].status == judge::Row::failed ||
                         verdict.rows[judge::Row::faults].status == judge::Row::failed;
   if (is_wrong || verdict.obstacle) {
-    print(request, quiet, report::to_feedback(verdict, style_for(stdout)) +
-          (is_wrong ? fmt::format("\nOnly right code has a time worth explaining. Mend that first: ./lab check {}\n", report::printable(subject)) : ""));
+    print(request, quiet,
+          report::to_feedback(verdict, style_for(stdout)) +
+              (is_wrong ? fmt::format("\nOnly right code has a time worth explaining. Mend that "
+                                      "first: ./lab check {}\n",
+                                      report::printable(subject))
+                        : ""));
     return verdict.exit_status();
   }
   print(request, quiet, with_pointer_to_page(verdict.profile, style_for(stdout), subject));
@@ -93,7 +114,8 @@ int estimate_profile(const ToolRequest& request, bool quiet) {
 }
 
 int calibrate(const std::string& file) {
-  const auto source = std::filesystem::path(config::root) / "checker/timing/calibration/calibrate.cu";
+  const auto source =
+      std::filesystem::path(config::root) / "checker/timing/calibration/calibrate.cu";
   require_picture_path("calibrate", file, ".json", source);
   std::string why_not;
   const std::optional<judge::Card> card = judge::find_card(why_not);
@@ -101,13 +123,19 @@ int calibrate(const std::string& file) {
   const support::TemporaryFolder folder;
   const std::string program = folder.path() / "calibrate";
   const std::string target = toolchain::for_card_alone(card->architecture, card->architecture);
-  const support::Finished built = support::run({{config::nvcc, "-std=c++17", "-w", target, source, "-o", program}}, {.seconds = 300});
-  const support::Finished measured = built.ending.succeeded() ? support::run({{program}}, {.seconds = 300}) : built;
+  const support::Finished built = support::run(
+      {{config::nvcc, "-std=c++17", "-w", target, source, "-o", program}}, {.seconds = 300});
+  const support::Finished measured =
+      built.ending.succeeded() ? support::run({{program}}, {.seconds = 300}) : built;
   if (!measured.ending.succeeded())
-    throw support::CannotJudge(fmt::format("The {} could not be measured:\n{}", card->name, measured.output.substr(measured.output.size() - std::min<std::size_t>(measured.output.size(), 600))));
+    throw support::CannotJudge(
+        fmt::format("The {} could not be measured:\n{}", card->name,
+                    measured.output.substr(measured.output.size() -
+                                           std::min<std::size_t>(measured.output.size(), 600))));
   write_report(file, measured.output);
   if (file != "-")
-    say(fmt::format("The {} is described. To estimate for it: ./lab profile NN --card {}", card->name, report::shell_word(file)));
+    say(fmt::format("The {} is described. To estimate for it: ./lab profile NN --card {}",
+                    card->name, report::shell_word(file)));
   return judge::passed;
 }
 

@@ -15,8 +15,7 @@ std::filesystem::path figures_file(const std::filesystem::path& reference) {
 }
 
 Counters read_figures(const std::filesystem::path& file) try {
-  return nlohmann::json::parse(support::read_file(file).value_or(""))
-      .at("figures");
+  return nlohmann::json::parse(support::read_file(file).value_or("")).at("figures");
 } catch (const nlohmann::json::exception&) {
   throw support::CannotJudge(
       fmt::format("{} is missing or damaged. Take it from a fresh copy of the lab.",

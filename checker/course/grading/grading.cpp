@@ -69,13 +69,19 @@ Counters Grading::solution_figures(const std::function<Counters(Worker&)>& work_
 
 std::uint64_t Grading::seed() const { return is_for_solution ? 0 : verdict_.seed; }
 
-Counters Grading::solution_figures(const std::function<Counters()>& work_out, const std::string& key) {
+Counters Grading::solution_figures(const std::function<Counters()>& work_out,
+                                   const std::string& key) {
   if (lesson_.reference) return figures_in(*lesson_.reference);
   if (key.empty()) return verdict_.solution_figures = work_out();
-  const auto built_at = [](const char* file) { return std::filesystem::last_write_time(file).time_since_epoch().count(); };
-  const toolchain::Cache cache(fmt::format("figures {} {} {}\n{}\n{}", built_at("/proc/self/exe"), built_at(config::simulator),
-      support::digest(support::read_file(solution().binary()).value_or("")), key, code_of_cases(lesson_)));
-  if (const auto entry = cache.find()) return verdict_.solution_figures = read_figures(entry->binary);
+  const auto built_at = [](const char* file) {
+    return std::filesystem::last_write_time(file).time_since_epoch().count();
+  };
+  const toolchain::Cache cache(fmt::format(
+      "figures {} {} {}\n{}\n{}", built_at("/proc/self/exe"), built_at(config::simulator),
+      support::digest(support::read_file(solution().binary()).value_or("")), key,
+      code_of_cases(lesson_)));
+  if (const auto entry = cache.find())
+    return verdict_.solution_figures = read_figures(entry->binary);
   is_for_solution = true;
   verdict_.solution_figures = work_out();
   is_for_solution = false;
@@ -123,8 +129,10 @@ Worker Grading::run_learner(Worker::Target target, Worker::Listener listener) co
   return simulate(learner_, target, std::move(listener));
 }
 
-Worker Grading::simulate(const toolchain::Program& build, Worker::Target target, Worker::Listener listener) const {
-  return {build, target, std::move(listener), options_.listener ? &options_.listener->record : nullptr,
+Worker Grading::simulate(const toolchain::Program& build, Worker::Target target,
+                         Worker::Listener listener) const {
+  return {build, target, std::move(listener),
+          options_.listener ? &options_.listener->record : nullptr,
           options_.card_model ? &*options_.card_model : nullptr};
 }
 

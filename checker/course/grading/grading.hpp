@@ -22,7 +22,8 @@ class Grading {
           const CheckOptions& options);
 
   const Lesson& lesson() const { return lesson_; }
-  std::uint64_t seed() const;  // The solution's figures always come from seed 0, so they can be kept.
+  std::uint64_t seed()
+      const;  // The solution's figures always come from seed 0, so they can be kept.
   const toolchain::Program& learner() const { return learner_; }
   const toolchain::Program& solution() const;
   // All that a lesson wants of its solution on the simulator comes from one call of this. Where the
@@ -30,7 +31,8 @@ class Grading {
   judge::Counters solution_figures(const std::function<judge::Counters(judge::Worker&)>& work_out,
                                    judge::Worker::Target target);
   // With a `key`, which says what they are of, they are kept for later checks.
-  judge::Counters solution_figures(const std::function<judge::Counters()>& work_out, const std::string& key = {});
+  judge::Counters solution_figures(const std::function<judge::Counters()>& work_out,
+                                   const std::string& key = {});
   const toolchain::Program& timing_helper();
 
   const std::optional<judge::Card>& card() const { return card_; }
@@ -84,7 +86,8 @@ class Grading {
   }
 
  private:
-  judge::Worker simulate(const toolchain::Program& build, judge::Worker::Target target, judge::Worker::Listener listener) const;
+  judge::Worker simulate(const toolchain::Program& build, judge::Worker::Target target,
+                         judge::Worker::Listener listener) const;
   void keep(const judge::Call& call);
   void do_without_card(const std::string& why);
 

@@ -3,8 +3,8 @@
 function drawPage() {
   document.title = `${pageTitle()} · Kernel Lab`;
   const sections = [
-    raceSection(), gatherSection(), profileSection(), sourceSection(), stepperSection(), timelineSection(),
-    ladderSection(), benchSection()
+    raceSection(), gatherSection(), profileSection(), sourceSection(), stepperSection(),
+    timelineSection(), ladderSection(), benchSection()
   ].filter(Boolean);
   const link = (part) => html('a', {href: `#${part.id}`}, part.firstChild.textContent);
   fill(document.body, {}, [

@@ -32,18 +32,23 @@ const codeByLine = groupBy(data.code?.lines ?? [], ({file, line}) => `${line} ${
 function machineCode(file, line) {
   const versions = codeByLine.get(`${line} ${file}`);
   if (!versions) return null;
-  const column = (title, {count, shown}) => count > 0 && html(
-      'div', {}, html('b', {}, title), html('pre', {}, shown.join('\n')),
-      count > shown.length && leftOut(`${counted(count - shown.length, 'more instruction')} left out`));
+  const column = (title, {count, shown}) => count > 0 &&
+      html('div', {}, html('b', {}, title), html('pre', {}, shown.join('\n')),
+           count > shown.length &&
+               leftOut(`${counted(count - shown.length, 'more instruction')} left out`));
   const hasSass = versions.some(({sass}) => sass.count > 0);
   return html(
       'details', {class: 'machine'}, html('summary', {}, hasSass ? 'PTX and SASS' : 'PTX'),
-      versions.map(({kernel, ptx, sass}) => html('div', {}, column(`PTX, in ${kernel}`, ptx), column('SASS', sass))));
+      versions.map(
+          ({kernel, ptx, sass}) =>
+              html('div', {}, column(`PTX, in ${kernel}`, ptx), column('SASS', sass))));
 }
 
 function codeCell(file, {line, text}) {
   const [, code, comment] = text.match(/^([^"]*?)(\/\/.*)$/) ?? [text, text];
-  return html('td', {class: 'code'}, code, comment && html('span', {class: 'comment'}, comment), machineCode(file, line));
+  return html(
+      'td', {class: 'code'}, code, comment && html('span', {class: 'comment'}, comment),
+      machineCode(file, line));
 }
 
 function listingRows(file, row, previous, columns) {
@@ -70,8 +75,8 @@ function listingRows(file, row, previous, columns) {
         across(leftOut(`${counted(row.line - previous - 1, 'line')} left out`)),
     html(
         'tr', {id: lineId({file, line: row.line}), class: findings.length ? 'blamed' : undefined},
-        html('th', {scope: 'row'}, `${findings.length ? '✕ ' : ''}${row.line}`), codeCell(file, row),
-        columns.map(costCell)),
+        html('th', {scope: 'row'}, `${findings.length ? '✕ ' : ''}${row.line}`),
+        codeCell(file, row), columns.map(costCell)),
     [...findings, ...notes].map(inlineCard),
   ];
 }
@@ -112,10 +117,12 @@ function sourceSection() {
               call.launches === 1 ? 'its launch' : `its ${grouped(call.launches)} launches`, '.'),
       costs_cut &&
           leftOut('There were too many launches to count them all: these are the first ones.'),
-      codeByLine.size > 0 && paragraph(
-          'Open a line to see its PTX, which the compiler writes and the simulator runs. ',
-          data.code.lacks_disassembler ? 'To see its SASS too, which is what a card runs, install the toolkit\'s nvdisasm.' :
-              'Its SASS is what an H100 runs: the assembler unrolls and merges, so the two differ.'),
+      codeByLine.size > 0 &&
+          paragraph(
+              'Open a line to see its PTX, which the compiler writes and the simulator runs. ',
+              data.code.lacks_disassembler ?
+                  'To see its SASS too, which is what a card runs, install the toolkit\'s nvdisasm.' :
+                  'Its SASS is what an H100 runs: the assembler unrolls and merges, so the two differ.'),
       files.map((file) => listing(file, columns)),
       files_left_out > 0 && leftOut(`Left out: ${counted(files_left_out, 'more file')}.`),
       html(

@@ -183,7 +183,8 @@ void run_in_place(Warp& warp, const Op& op, Mask lanes) {
     Floats result;
     for (unsigned j = 0; j < 2 * step; ++j) result[j] = F{}(x[j], y[j], z[j]);
     results[i] = Words(result) & UINT32_MAX;
-    not_finite |= Words(Floats(results[i]) - Floats(results[i]));  // NOLINT(misc-redundant-expression)
+    not_finite |=
+        Words(Floats(results[i]) - Floats(results[i]));  // NOLINT(misc-redundant-expression)
   }
   if ((not_finite[0] | not_finite[1] | not_finite[2] | not_finite[3]) != 0)
     return run_packed<F>(warp, op, lanes);

@@ -55,6 +55,28 @@ TEST_CASE("the slider finds bank conflicts in rung 2, and none in rung 3") {
   for (const json& step : sequential.at("steps")) CHECK(step.at("queued") == 0);
 }
 
+TEST_CASE("a slow answer is drawn at its timed size, with a roofline and each line's code") {
+  const Page page;
+  REQUIRE(page.show({"18", "--file", root() / "checker/tests/answers/timed/18-small-blocks.cu"})
+              .status == 0);
+  const json data = data_in(page.file);
+  CHECK(data.at("calls").at(0).at("size") == 1 << 26);
+  const json& lines = data.at("code").at("lines");
+  const auto barrier = std::ranges::find_if(
+      lines, [](const json& line) { return line.dump().find("bar.sync") != std::string::npos; });
+  REQUIRE(barrier != lines.end());
+  const auto& source = data.at("source").at("files").at(0).at("lines");
+  CHECK_SAYS(source.at(barrier->at("line").get<std::size_t>() - 1).dump(), "__syncthreads");
+  if (data.at("code").at("lacks_disassembler") == true)
+    skip("SASS: nvdisasm is not installed");
+  else
+    CHECK_SAYS(barrier->at("sass").dump(), "BAR.SYNC");
+  if (const auto seen = visit(page.file)) {
+    CHECK_SAYS(picture(*seen, "roofline"), "of its roof");
+    CHECK_SAYS(picture(*seen, "limits"), "latency");
+  }
+}
+
 TEST_CASE("an answer that passes stands beside the solution, and has a bar on the ladder") {
   const Page page;
   const fs::path answer = course::find_lesson("06").solution();

@@ -109,9 +109,9 @@ inline void measure_l2(const Bench& bench) {
   print("port_read_sector", cycles(sweep<false>, 1, 1024) / sectors);
   print("port_write_sector", cycles(sweep<true>, 1, 1024) / sectors);
   print("l2_packets_per_cycle", 2 * lines_per_cycle<Touch::write>(bench, bytes));
-  print("l2_local_packets_per_cycle", bench.full_grid() * 8.0 * local_turns * (16 + 32) / bench.cycles([&] {
-          count_in_local<<<bench.full_grid(), 256>>>(1);
-        }));
+  print("l2_local_packets_per_cycle",
+        bench.full_grid() * 8.0 * local_turns * (16 + 32) /
+            bench.cycles([&] { count_in_local<<<bench.full_grid(), 256>>>(1); }));
   print("l2_atomic_sectors_per_cycle", 4 * lines_per_cycle<Touch::add_float>(bench, bytes, 32, 1));
   print("atomic_sector", 1 / lines_per_cycle<Touch::add_int>(bench, 128));
   print("float_atomic_sector", 1 / lines_per_cycle<Touch::add_float>(bench, 128));

@@ -38,7 +38,9 @@ __global__ void fill_pipe(unsigned operand) {
         asm volatile("fma.rn.f32 %0, %0, %1, %1;" : "+r"(word) : "r"(operand));
       // Of three different registers, two must share a bank.
       if (pipe == Pipe::fp32_with_conflict)
-        asm volatile("fma.rn.f32 %0, %1, %2, %0;" : "+r"(word) : "r"(words[(i + 1) % ways]), "r"(words[(i + 3) % ways]));
+        asm volatile("fma.rn.f32 %0, %1, %2, %0;"
+                     : "+r"(word)
+                     : "r"(words[(i + 1) % ways]), "r"(words[(i + 3) % ways]));
       if (pipe == Pipe::integer)
         asm volatile("shf.l.wrap.b32 %0, %0, %1, %1;" : "+r"(word) : "r"(operand));
       if (pipe == Pipe::multiply)

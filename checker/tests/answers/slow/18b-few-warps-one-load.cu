@@ -13,7 +13,8 @@ __global__ void count(const float* in, std::size_t n, float low, float scale, un
       read[k] = i + k * thread_count() < n ? in[i + k * thread_count()] : NAN;  // HERE
     for (const float value : read) {
       const float bin = floorf((value - low) * scale);
-      if (bin >= 0 && bin < static_cast<float>(bin_count)) atomicAdd(&counts[__float2uint_rz(bin)], 1);
+      if (bin >= 0 && bin < static_cast<float>(bin_count))
+        atomicAdd(&counts[__float2uint_rz(bin)], 1);
     }
   }
   __syncthreads();
