@@ -1,4 +1,4 @@
-// The estimates of the corpus's kernels, beside what an H100 took.
+// The estimates of the corpus's kernels, beside what a card took.
 #include <fmt/format.h>
 
 #include <future>

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "course/gap.hpp"
 #include "support/text.hpp"
 
 namespace lab::cases {
@@ -56,10 +55,8 @@ const Launch& largest_launch(const Call& call) {
   return largest == call.launches.end() ? none : *largest;
 }
 
-void require_within(const course::Budget& budget, const Workload& workload, std::size_t which_timed,
-                    double scale, const std::string& unit) {
-  const Profile& profile = profiles_of(workload)[which_timed];
-  const Call& call = profile.call;
+void require_within(const course::Budget& budget, const Call& call, double scale,
+                    const std::string& unit, const Amend& amend) {
   const double found = count_in(call, budget.counters) * scale;
   const bool is_over = budget.most && found > *budget.most;
   grading().summarise(fmt::format("{} {} (at {} {})", figure_text(found), unit,
@@ -93,8 +90,7 @@ void require_within(const course::Budget& budget, const Workload& workload, std:
                                    budget.block_size, largest.threads);
   if (is_over) finding.locations = costliest_line(call, blamed);
   if (finding.locations.empty()) finding.locations = line_of(largest.site);
-  if (grading().lesson().grades(Row::time))
-    add_gap(finding, profile, solution_figures(workload, which_timed));
+  amend(finding);
   fail(finding);
 }
 

@@ -123,7 +123,10 @@ Finding too_slow(const Profile& profile, const Counters& solution, const std::st
   return finding;
 }
 
-void add_gap(Finding& finding, const Profile& profile, const Counters& solution) {
+void add_gap(Finding& finding, const Workload& workload, std::size_t which_timed) {
+  if (!grading().lesson().grades(Row::time)) return;
+  const Profile& profile = profiles_of(workload)[which_timed];
+  const Counters solution = solution_figures(workload, which_timed);
   const double ratio = profile.call.estimated_us / solution.at("estimated_us");
   if (profile.is_stand_in || ratio < least_gap || !cause_outside_kernels(profile.call).empty())
     return;

@@ -12,6 +12,6 @@ Counters limits_of(const Call& call);
 // The lesson's own advice comes last.
 Finding too_slow(const Profile& profile, const Counters& solution, const std::string& advice);
 // For a failure of technique, which has its own advice.
-void add_gap(Finding& finding, const Profile& profile, const Counters& solution);
+void add_gap(Finding& finding, const Workload& workload, std::size_t which_timed);
 
 }  // namespace lab::cases

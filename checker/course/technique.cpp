@@ -4,6 +4,7 @@
 
 #include "course/budgets.hpp"
 #include "course/checking.hpp"
+#include "course/gap.hpp"
 #include "support/text.hpp"
 
 namespace lab::course {
@@ -74,8 +75,9 @@ void Description::check_budgets() const {
         unit += side_count(*this) == 1
                     ? " for n = " + grouped(profile.problem.size)
                     : " at " + profile.problem.shape.substr(0, profile.problem.shape.find(" ("));
-      require_within(budget, workload, i,
-                     budget.per ? budget.per.value_or(1) / profile.problem.units : 1, unit);
+      require_within(budget, profile.call,
+                     budget.per ? budget.per.value_or(1) / profile.problem.units : 1, unit,
+                     [&](Finding& finding) { add_gap(finding, workload, i); });
       if (i == 0) figures.push_back(grading().outcome(grading().row()).summary);
     }
   }

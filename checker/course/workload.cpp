@@ -256,7 +256,8 @@ void require_within(const Workload& workload, const Limit& limit) {
                   .most = limit.most,
                   .title = limit.title,
                   .advice = limit.advice},
-                 workload, 0, limit.per / profile.problem.work(), limit.unit);
+                 profile.call, limit.per / profile.problem.work(), limit.unit,
+                 [&](Finding& finding) { add_gap(finding, workload, 0); });
 }
 
 void judge_time(const Workload& workload, const std::string& advice) {

@@ -1,5 +1,6 @@
-// How fast a card is, in the terms of the estimate. timing/calibrate.cu measures each figure, and
-// these are what it found on an H100 SXM. Unless a name says otherwise, times are in cycles.
+// How fast a card is, in the terms of the estimate. timing/calibration/ measures each figure, and
+// docs/performance.md says where an H100's come from. Unless a name says otherwise, times are in
+// cycles.
 #pragma once
 
 #include <string>
@@ -15,58 +16,58 @@
   X(blocks_per_multiprocessor, card::blocks_per_multiprocessor)                                    \
   X(shared_per_multiprocessor, card::shared_per_multiprocessor)                                    \
   X(launch_us, 2.75)                                                                               \
-  X(block_start, 157)               /* Between two blocks on a multiprocessor, */                  \
-  X(block_turnaround, 300)          /* and from one's end until the next takes its place. */       \
+  X(block_start, 156)               /* Between two blocks on a multiprocessor, */                  \
+  X(block_turnaround, 299)          /* and from one's end until the next takes its place. */       \
   X(l1_latency, 40.6)                                                                              \
-  X(l2_latency, 286)                                                                               \
-  X(memory_latency, 673)                                                                           \
-  X(latency_spread, 0.134)          /* The slowest of twice as many loads is this much later. */   \
-  X(atomic_latency, 400)                                                                           \
+  X(l2_latency, 285)                                                                               \
+  X(memory_latency, 687)                                                                           \
+  X(latency_spread, 0.136)          /* The slowest of twice as many loads is this much later. */   \
+  X(atomic_latency, 399)                                                                           \
   X(shared_latency, 23)                                                                            \
   X(constant_latency, 28.7)                                                                        \
   X(shuffle_latency, 24)                                                                           \
   X(special_latency, 17)                                                                           \
   X(barrier_latency, 12.6)                                                                         \
   X(barrier_per_warp, 2)                                                                           \
-  X(fence_latency, 265)                                                                            \
-  X(store_fence_latency, 394)                                                                      \
-  X(flag_latency, 509)              /* From one block's write until another has read it. */        \
-  X(lock_per_rival, 3.21)           /* Added to that by each thread that waits for a lock, */      \
-  X(retry_per_rival, 0.534)         /* or that retries a compare-and-swap. */                      \
-  X(memory_bytes_per_cycle, 2336)                                                                  \
-  X(copy_bytes_per_cycle, 2201)     /* With as many writes as reads. */                            \
-  X(memory_lines_per_cycle, 20.6)   /* That lie far apart. */                                      \
-  X(memory_patches_per_cycle, 8.35) /* Such lines, of which a store writes part of a sector. */    \
-  X(l2_bytes, 46.2e6)               /* That stay, of an array that is read in order, */            \
-  X(l2_scattered_bytes, 33.9e6)     /* and of one that is read from everywhere. */                 \
-  X(l2_read_sectors_per_cycle, 137)                                                                \
-  X(l2_packets_per_cycle, 78.1)     /* A request is one, and so is each sector that it writes. */  \
-  X(l2_local_packets_per_cycle, 62)                                                                \
-  X(l2_atomic_sectors_per_cycle, 59.4)                                                             \
-  X(port_read_sector, 0.654)        /* Between one multiprocessor and the L2 cache. */             \
-  X(port_write_sector, 1)                                                                          \
-  X(atomic_sector, 1.45)            /* At one slice of the L2 cache, */                            \
-  X(float_atomic_sector, 3.47)      /* and at one sector. */                                       \
-  X(l1_line, 0.324)                 /* From here on, for a warp on a multiprocessor. */            \
-  X(shared_pass, 1)                                                                                \
-  X(shared_retry, 3)                /* An atomic that is a loop, as a float's is. */               \
-  X(shuffle, 1)                                                                                    \
-  X(constant_address, 2)                                                                           \
-  X(constant_miss, 182)             /* In a table of over 2 KB: for each line read in order, */    \
-  X(constant_scattered_miss, 25.4)  /* and for each lane that reads at random. */                  \
-  X(fp32, 0.26)                                                                                    \
-  X(register_conflict, 0.11)                                                                       \
-  X(integer, 0.507)                                                                                \
-  X(multiply, 0.504)                                                                               \
-  X(fp64, 0.504)                                                                                   \
-  X(special, 2)                                                                                    \
-  X(mma_products_per_cycle, 1235)   /* Of halves, */                                               \
-  X(wgmma_products_per_cycle, 1854)                                                                \
+  X(fence_latency, 266)                                                                            \
+  X(store_fence_latency, 393)                                                                      \
+  X(flag_latency, 512)              /* From one block's write until another has read it. */        \
+  X(lock_per_rival, 3.19)           /* Added to that by each thread that waits for a lock, */      \
+  X(retry_per_rival, 0.529)         /* or that retries a compare-and-swap. */                      \
+  X(memory_bytes_per_cycle, 1600)                                                                  \
+  X(copy_bytes_per_cycle, 1540)     /* With as many writes as reads. */                            \
+  X(memory_lines_per_cycle, 15.1)   /* That lie far apart. */                                      \
+  X(memory_patches_per_cycle, 5.73) /* Such lines, of which a store writes part of a sector. */    \
+  X(l2_bytes, 38.5e6)               /* That stay, of an array that is read in order, */            \
+  X(l2_scattered_bytes, 29.6e6)     /* and of one that is read from everywhere. */                 \
+  X(l2_read_sectors_per_cycle, 115)                                                                \
+  X(l2_packets_per_cycle, 65.4)     /* A request is one, and so is each sector that it writes. */  \
+  X(l2_local_packets_per_cycle, 54.4)                                                              \
+  X(l2_atomic_sectors_per_cycle, 49.6)                                                             \
+  X(port_read_sector, 0.646)        /* Between one multiprocessor and the L2 cache. */             \
+  X(port_write_sector, 0.994)                                                                      \
+  X(atomic_sector, 1.44)            /* At one slice of the L2 cache, */                            \
+  X(float_atomic_sector, 3.45)      /* and at one sector. */                                       \
+  X(l1_line, 0.321)                 /* From here on, for a warp on a multiprocessor. */            \
+  X(shared_pass, 0.998)                                                                            \
+  X(shared_retry, 2.99)             /* An atomic that is a loop, as a float's is. */               \
+  X(shuffle, 0.997)                                                                                \
+  X(constant_address, 1.99)                                                                        \
+  X(constant_miss, 179)             /* In a table of over 2 KB: for each line read in order, */    \
+  X(constant_scattered_miss, 25.3)  /* and for each lane that reads at random. */                  \
+  X(fp32, 0.258)                                                                                   \
+  X(register_conflict, 0.122)                                                                      \
+  X(integer, 0.505)                                                                                \
+  X(multiply, 0.5)                                                                                 \
+  X(fp64, 0.501)                                                                                   \
+  X(special, 1.99)                                                                                 \
+  X(mma_products_per_cycle, 1229)   /* Of halves, */                                               \
+  X(wgmma_products_per_cycle, 1861)                                                                \
   X(tf32_products_per_cycle, 462)                                                                  \
-  X(fp64_products_per_cycle, 63.8)                                                                 \
-  X(pinned_bytes_per_us, 53448)                                                                    \
-  X(pageable_bytes_per_us, 9238)                                                                   \
-  X(both_ways_slowdown, 1.38)
+  X(fp64_products_per_cycle, 64.3)                                                                 \
+  X(pinned_bytes_per_us, 50000)                                                                    \
+  X(pageable_bytes_per_us, 10000)                                                                  \
+  X(both_ways_slowdown, 1.4)
 // clang-format on
 
 namespace lab::protocol {

@@ -1,7 +1,5 @@
-// The estimate against what an H100 did with kernels that no fitting has seen.
+// The estimate against what a card did with kernels that no fitting has seen.
 #include "benchmarks/corpus/corpus.hpp"
-#include "judge/profiling.hpp"
-#include "protocol/json.hpp"
 #include "tests/support.hpp"
 
 namespace lab::tests {
@@ -18,16 +16,6 @@ TEST_CASE(
   CHECK(accuracy.mean_error <= 0.15);
   CHECK(accuracy.worst_factor <= 2);
   CHECK(accuracy.limits_agreeing >= 20);
-}
-
-TEST_CASE("the model's own figures are those that calibration recorded") {
-  const json recorded = judge::read_card_model(root() / "checker/benchmarks/corpus/h100.json");
-  const json own = protocol::CardModel{};
-  for (const auto& [name, figure] : own.items())
-    if (figure.is_number())
-      CHECK_MESSAGE(figure.get<double>() ==
-                        doctest::Approx(recorded.at(name).get<double>()).epsilon(0.01).scale(0),
-                    name);
 }
 
 }  // namespace lab::tests

@@ -25,7 +25,7 @@ TEST_CASE("each slow answer is told its cause, at its line") {
     const json report = json::parse(result.text);
     const json best = report.at("profile").at("kernels").at(0).at("advice").at(0);
     CHECK(text_of(file).starts_with("// " + best.at("id").get<std::string>() + "\n"));
-    const json told = about_speed({.report = report});
+    const json told = about_speed({0, {}, report});
     CHECK(told.at("kind") == "too-slow");
     CHECK_SAYS(told.at("message").get<std::string>(), "most of the gap is");
     CHECK_SAYS(told.at("advice").get<std::string>(), best.at("change").get<std::string>());

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: record.sh > h100.tsv, on a machine with that card and Nsight Compute.
+# Usage: record.sh > CARD.tsv, with a Hopper card and Nsight Compute. `lab calibrate` gives CARD.json.
 # Prints each case's file and name, whether it is held out, its time, and its limit by Nsight
 # Compute's own rule: the busiest unit, or latency if none is 60% busy.
 set -eu
