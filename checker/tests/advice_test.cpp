@@ -55,11 +55,12 @@ TEST_CASE("the cause that is named is the real one") {
 
   const Result conflicts = check_timed("21-bank-conflicts");
   CHECK(conflicts.row("technique") == "failed");
-  CHECK_SAYS(conflicts.text, "most of the gap is shared memory");
+  CHECK_SAYS(conflicts.text, "16 of them are bank conflicts");
+  CHECK_SAYS(conflicts.text, "most of the gap is");
 }
 
 TEST_CASE("a scan in which one thread looks back fails without a card") {
-  const Result result = check("19", root() / "checker/tests/answers/planted/lesson19.cu");
+  const Result result = check_timed("19-one-thread-looks-back");
   CHECK(result.row("time") == "failed");
   CHECK_SAYS(result.text, "waiting for other blocks");
   CHECK_SAYS(result.text, "Let a whole warp look back");

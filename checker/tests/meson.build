@@ -18,7 +18,7 @@ parts = [
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
 sources += ['run_test.cpp', 'forms.cpp', 'matrix_forms.cpp', 'pretend_machine.cpp', 'random_kernels.cpp']
-foreach name : ['accuracy', 'advice', 'profile', 'model', 'docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'idioms', 'counters', 'numbers', 'authoring', 'toolchain']
+foreach name : ['accuracy', 'advice', 'profile', 'estimate', 'docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'idioms', 'counters', 'numbers', 'authoring', 'toolchain']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach

@@ -12,6 +12,13 @@ using protocol::Remedy;
 constexpr double least_gain = 0.05;  // Less is within the model's own error.
 constexpr std::size_t most_remedies = 4;
 
+// A change that mends a plain flaw is surer of its gain than one that the assembler may undo, or
+// one that needs the code rethought.
+double sureness(Remedy::Kind kind) {
+  if (kind >= Remedy::first_open_ended) return 0.4;
+  return kind == Remedy::loads_together ? 0.7 : 1;
+}
+
 }  // namespace
 
 Blame::Blame(const Demand& demand, const Estimate& estimate)
@@ -71,10 +78,8 @@ std::vector<Remedy> find_remedies(const sim::Launch& launch, const Demand& deman
   if (protocol::tightest(trials.estimate.limits) == Limit::launch) return {};
   try_other_shapes(trials);
   try_other_lines(trials);
-  // A change that mends a plain flaw is surer of its gain than one that needs the code rethought.
   std::ranges::stable_sort(trials.found, {}, [&](const Remedy& remedy) {
-    const double sureness = remedy.kind >= Remedy::first_open_ended ? 0.4 : 1;
-    return sureness * std::log(remedy.us / trials.estimate.us);
+    return sureness(remedy.kind) * std::log(remedy.us / trials.estimate.us);
   });
   trials.found.resize(std::min(trials.found.size(), most_remedies));
   return std::move(trials.found);
