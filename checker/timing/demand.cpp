@@ -119,6 +119,19 @@ class Tally {
     }
   }
 
+  // A constant's load bears the line of its use, so this is known only for the whole kernel.
+  double uniform_share() const {
+    double loads = 0;
+    for (const Cost& cost : demand_.costs)
+      if (const Traffic* traffic = monitor_.traffic(cost.op); traffic && traffic->constant.count)
+        loads += cost.executions;
+    double by_ldc = 0;
+    for (const Instruction& instruction : code_.instructions())
+      if (instruction.unit == Unit::constant)
+        by_ldc += counts_[instruction.block] * instruction.weight;
+    return by_ldc < loads ? 1 - by_ldc / loads : 0;
+  }
+
   void count_instructions() {
     std::vector<Accesses> accesses(demand_.costs.size());
     for (const Instruction& instruction : code_.instructions()) {
@@ -141,9 +154,11 @@ class Tally {
       }
     }
     latencies_.resize(demand_.costs.size());
+    const double uniform = uniform_share();
     for (std::size_t i = 0; i < demand_.costs.size(); ++i) {
       Cost& cost = demand_.costs[i];
       const sim::Op& op = program_.ops[code_.main_op(cost.op)];
+      accesses[i].uniform_share = uniform;
       accesses[i].is_plain =
           op.space != ptx::Space::generic && (op.opcode == "ld" || op.opcode == "st");
       if (const Traffic* traffic = monitor_.traffic(cost.op))

@@ -89,10 +89,12 @@ Latency MemoryCosts::add(Cost& cost, const Traffic& traffic, const Accesses& acc
     const double missed = std::max(0.0, 1 - constant_cache_bytes / constant_bytes_);
     cost.usage[constant_cache] += (cost.turns - 1) * requests *
                                   (card_.constant_address + missed * card_.constant_scattered_miss);
-    // Only many warps drift so far apart that each misses by itself.
+    // ULDC stalls at a miss, where LDC runs on. Only many warps drift so far apart that each
+    // misses by itself.
     const bool is_crowded = wave_ * warps_ > 32 * card_.multiprocessors;
     if (missed > 0 && cost.turns < 2 && is_crowded)
-      cost.usage[constant_cache] += constant.new_lines * scale_ * card_.constant_miss;
+      cost.usage[constant_cache] +=
+          constant.new_lines * scale_ * accesses.uniform_share * card_.constant_miss;
     latency = {cycles, cycles};
   }
   if (traffic.shared.measured != 0) latency = add_shared(cost, traffic.shared, accesses);

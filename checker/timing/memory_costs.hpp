@@ -17,6 +17,7 @@ struct Accesses {
   bool is_plain = false;  // A load or a store of a known space.
   double cached = 0;
   double cached_words = 0;
+  double uniform_share = 1;  // Of the kernel's constant loads: ULDC, not LDC.
 };
 
 // Of one access.

@@ -129,7 +129,7 @@ int main(int count, char** arguments) {  // NOLINT(misc-definitions-in-headers)
   if (count == 1)
     for (const auto& [name, run] : cases) std::printf("%s\n", name.c_str());
   for (int i = 2; i < count; ++i) {
-    Case c(std::atoi(arguments[1]));
+    Case c(std::stoi(arguments[1]));
     cases.at(arguments[i])(c);
     std::printf("%s %.2f\n", arguments[i], c.median_us);
   }

@@ -239,7 +239,8 @@ CASE(wait_grid_sync_steps) {
   const float* in = c.floats(n);
   float* even = c.zeros<float>(n);
   float* odd = c.zeros<float>(n);
-  void* arguments[] = {&in, &even, &odd, &n, &steps};
+  void* arguments[] = {static_cast<void*>(&in), static_cast<void*>(&even), static_cast<void*>(&odd),
+                       &n, &steps};
   c.warm([&] { must(cudaLaunchCooperativeKernel(smooth_in_steps, 264, 256, arguments)); });
 }
 

@@ -27,7 +27,7 @@ __global__ void sweep(int4* cells, std::size_t count, int passes) {
   keep(__int_as_float(seen));
 }
 
-enum class Touch { read, write, add_int, add_float };
+enum class Touch : std::uint8_t { read, write, add_int, add_float };
 constexpr int touches = 64;
 
 // Each group of lanes goes to one random line at a time. Its lanes are `apart` words apart.

@@ -3,7 +3,7 @@
 
 #include "stopwatch.cuh"
 
-enum class Link {
+enum class Link : std::uint8_t {
   cached,
   uncached,
   atomic,
@@ -16,7 +16,7 @@ enum class Link {
   store_fence
 };
 
-__constant__ __align__(4) char constant_cells[8192];
+__constant__ __align__(4) unsigned char constant_cells[8192];
 
 // Each line holds the offset of the next, in an order that visits them all.
 __global__ void link_lines(unsigned* words, unsigned lines) {

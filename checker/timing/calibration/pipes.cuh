@@ -5,7 +5,7 @@
 
 #include "latencies.cuh"
 
-enum class Pipe {
+enum class Pipe : std::uint8_t {
   fp32,
   fp32_with_conflict,
   integer,

@@ -41,8 +41,7 @@ __global__ void chained(const unsigned* in, size_t n, unsigned* out, Tile* tiles
   for (unsigned k = 0; k < items; ++k) values[k] = first + 32 * k < n ? in[first + 32 * k] : 0;
   unsigned carry = 0;
 #pragma unroll
-  for (unsigned k = 0; k < items; ++k) {
-    unsigned& value = values[k];
+  for (unsigned& value : values) {
 #pragma unroll
     for (unsigned d = 1; d < 32; d *= 2) {
       const unsigned up = __shfl_up_sync(~0U, value, d);
