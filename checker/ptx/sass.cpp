@@ -34,7 +34,7 @@ class LineSequence {
     constexpr std::size_t header_at = 12;
     const auto header = table_at<std::int8_t>(table_, header_at, 3);
     if (header.empty() || header[1] <= 0) return;
-    const int line_base = header[0];
+    const int line_base = header[0];  // NOLINT(bugprone-signed-char-misuse): DWARF gives it a sign.
     const unsigned line_range = std::uint8_t(header[1]);
     const unsigned first_special = std::uint8_t(header[2]);
     while (at_ < table_.size()) {

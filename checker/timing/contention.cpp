@@ -42,7 +42,8 @@ unsigned Contention::on_global(const sim::Access& access, std::uint32_t op, bool
   for (std::size_t at = 0; at < size;) {
     const std::uint64_t sector = addresses[at] / sim::card::sector_bytes;
     unsigned turns = 1;
-    for (unsigned run = 1; ++at < size && addresses[at] / sim::card::sector_bytes == sector;) {
+    unsigned run = 1;
+    for (++at; at < size && addresses[at] / sim::card::sector_bytes == sector; ++at) {
       run = addresses[at] == addresses[at - 1] && !merged ? run + 1 : 1;
       turns = std::max(turns, run);
     }

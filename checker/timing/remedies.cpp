@@ -12,11 +12,11 @@ using protocol::Remedy;
 constexpr double least_gain = 0.05;  // Less is within the model's own error.
 constexpr std::size_t most_remedies = 4;
 
-// A change that mends a plain flaw is surer of its gain than one that the assembler may undo, or
-// one that needs the code rethought.
-double sureness(Remedy::Kind kind) {
+// A change that mends a plain flaw is surer of its gain than one that needs the code rethought. If
+// the grid leaves room on the card, more threads are the plainer way to have more loads in flight.
+double sureness(Remedy::Kind kind, bool has_room) {
   if (kind >= Remedy::first_open_ended) return 0.4;
-  return kind == Remedy::loads_together ? 0.7 : 1;
+  return kind == Remedy::loads_together && has_room ? 0.7 : 1;
 }
 
 }  // namespace
@@ -78,8 +78,9 @@ std::vector<Remedy> find_remedies(const sim::Launch& launch, const Demand& deman
   if (protocol::tightest(trials.estimate.limits) == Limit::launch) return {};
   try_other_shapes(trials);
   try_other_lines(trials);
+  const bool has_room = std::ranges::count(trials.found, Remedy::more_threads, &Remedy::kind) != 0;
   std::ranges::stable_sort(trials.found, {}, [&](const Remedy& remedy) {
-    return sureness(remedy.kind) * std::log(remedy.us / trials.estimate.us);
+    return sureness(remedy.kind, has_room) * std::log(remedy.us / trials.estimate.us);
   });
   trials.found.resize(std::min(trials.found.size(), most_remedies));
   return std::move(trials.found);

@@ -119,9 +119,9 @@ const std::vector<sim::Cycles>& nominal_cycles(const sim::Program& program,
   if (!cycles.empty()) return cycles;
   const MachineCode& code = MachineCode::of(program);
   const auto& instructions = code.instructions();
-  std::vector<double> executions;
-  for (std::size_t pc = 0; pc < program.ops.size(); ++pc)
-    executions.push_back(std::pow(usual_turns, std::min(code.nesting(pc).depth, 8U)));
+  std::vector<double> executions(program.ops.size());
+  for (std::size_t pc = 0; pc < executions.size(); ++pc)
+    executions[pc] = std::pow(usual_turns, std::min(code.nesting(pc).depth, 8U));
   const std::vector<double> counts = code.counts(executions);
   const Schedule schedule = usual_schedule(code, card, usual_warps);
   cycles.resize(program.ops.size());
