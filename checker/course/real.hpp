@@ -48,8 +48,8 @@ class Real {
   Real& operator*=(const Real& other) {
     const double product = value_ * other.value_;
     const double magnitude = std::abs(product);
-    if (!is_input() || !other.is_input() || !(magnitude > 1e-30 && magnitude < 1e30))
-      return multiply(other);
+    const bool is_ordinary = magnitude > 1e-30 && magnitude < 1e30;  // A NaN is not.
+    if (!is_input() || !other.is_input() || !is_ordinary) return multiply(other);
     const int exponent = int(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023;
     value_ = product;
     magnitude_ = magnitude;

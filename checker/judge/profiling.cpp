@@ -31,6 +31,7 @@ std::vector<KernelProfile::Line> own_lines(const Launch& launch,
       sums.try_emplace({place->file, place->line}, Sum{*place})
           .first->second.us.at(std::size_t(line.limit)) += line.us;
   std::vector<KernelProfile::Line> lines;
+  lines.reserve(sums.size());
   for (const auto& [key, sum] : sums)
     lines.push_back({sum.place, std::accumulate(sum.us.begin(), sum.us.end(), 0.0),
                      protocol::tightest(sum.us)});

@@ -39,7 +39,7 @@ std::string shape_text(const judge::Launch& launch) {
 }
 
 std::string time_text(const KernelProfile& kernel) {
-  const std::string time = "an estimated " + duration(kernel.launch.estimated_us);
+  std::string time = "an estimated " + duration(kernel.launch.estimated_us);
   if (kernel.count == 1) return time;
   return fmt::format("{} for the slowest of {} launches, and {} for all", time,
                      support::grouped(kernel.count), duration(kernel.total_us));

@@ -281,7 +281,8 @@ std::uint64_t Warp::read_clock() {
   // A loop that waits for the clock would take minutes, so its time passes ever faster.
   if (++clock_reads_ > honest_clock_reads && clock_skipped_ < (std::uint64_t{1} << 50))
     clock_skipped_ += elapsed / 1024;
-  launch_->longest_clock_wait = std::max(launch_->longest_clock_wait, clock_skipped_);
+  if (clock_skipped_ != 0)
+    launch_->longest_clock_wait = std::max(launch_->longest_clock_wait, elapsed);
   return machine_->cycles + elapsed;
 }
 

@@ -64,7 +64,7 @@ TEST_CASE("the L2 cache keeps what fits from one launch to the next") {
 }
 
 TEST_CASE("no estimate is under any of its limits, and more work never takes less time") {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   const auto up_to = [&](double most) {
     return std::ceil(std::pow(most, double(random() % 1000) / 1000));
   };

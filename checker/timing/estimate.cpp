@@ -127,7 +127,7 @@ Estimate estimate_launch(const Shape& shape, const Usage& total, const CardModel
   cycles = std::max(cycles + tail, longest);
   double& latency = at(estimate.limits, Limit::latency);
   latency = std::max(latency + tail, shape.longest_share * (block[own_work] + block[memory_waits]));
-  latency += shape.idle_cycles;
+  latency = std::max(latency, shape.idle_cycles);
 
   const double chain = chain_cycles(shape, card);
   double& others = at(estimate.limits, Limit::other_blocks);
@@ -138,7 +138,7 @@ Estimate estimate_launch(const Shape& shape, const Usage& total, const CardModel
   for (double& limit : estimate.limits) limit /= card.clock_mhz;
   at(estimate.limits, Limit::launch) = card.launch_us;
   // An empty kernel's time has one block's turnaround in it.
-  cycles = std::max(std::max(cycles, chain) + shape.idle_cycles - card.block_turnaround, 0.0);
+  cycles = std::max(std::max(cycles, chain) - card.block_turnaround, shape.idle_cycles);
   estimate.us = card.launch_us + cycles / card.clock_mhz;
   return estimate;
 }

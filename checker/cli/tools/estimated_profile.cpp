@@ -24,7 +24,7 @@ void print(const ToolRequest& request, bool quiet, const std::string& text) {
 
 std::string with_pointer_to_page(const judge::CallProfile& profile, const report::Style& style,
                                  const std::string& subject) {
-  const std::string text = report::to_text(profile, style);
+  std::string text = report::to_text(profile, style);
   if (profile.kernels.empty()) return text;
   return text + fmt::format("\nFor a roofline, and each line's PTX: ./lab show {}\n",
                             report::printable(subject));
