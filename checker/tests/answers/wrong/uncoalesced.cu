@@ -3,7 +3,7 @@
 #include "../parts.cuh"
 
 __global__ void sum(const int* in, std::size_t n, int* sums) {
-  const std::size_t share = n / thread_count() + 1;
+  const std::size_t share = (n / thread_count() / 32 + 1) * 32;  // So all lanes use one bank.
   int own = 0;
   for (std::size_t i = thread_number() * share; i < n && i < (thread_number() + 1) * share; ++i)
     own += in[i];
