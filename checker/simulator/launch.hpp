@@ -127,7 +127,7 @@ struct Launch {
   bool sampled = false;
   bool yields_after_atomics = false;     // Blocks of a descending launch are still to start.
   bool yields_after_polls = false;       // Two paired blocks are taking turns.
-  std::uint64_t longest_clock_wait = 0;  // Cycles skipped for a warp that watched the clock.
+  std::uint64_t longest_clock_wait = 0;  // Cycles for which a warp watched the clock.
 
   Dim3 clusters() const { return {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}; }
   unsigned threads() const { return unsigned(block.volume()); }
