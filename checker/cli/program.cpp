@@ -6,7 +6,7 @@
 
 #include "cli/numbers.hpp"
 #include "cli/study/suggestions.hpp"
-#include "judge/profiling.hpp"
+#include "judge/card_file.hpp"
 #include "protocol/wording.hpp"
 #include "support/files.hpp"
 

@@ -56,18 +56,23 @@ std::string gap_text(const Gap& gap) {
       words.name, gap.us, *gap.solution_us, words.meaning);
 }
 
-const KernelProfile* most_limited(const judge::CallProfile& profile, protocol::Limit limit) {
-  const auto found =
-      std::ranges::max_element(profile.kernels, {}, [&](const KernelProfile& kernel) {
-        return kernel.launch.limits.at(std::size_t(limit)) * kernel.total_us /
-               kernel.launch.estimated_us;
-      });
-  return found == profile.kernels.end() ? nullptr : &*found;
-}
+// The widest gap, in the kernel that has most of it.
+struct Cause {
+  Gap gap;
+  std::optional<Location> place;
+  std::vector<KernelProfile::Advice> advice;
+};
 
-std::optional<Location> line_for(const KernelProfile& kernel, protocol::Limit limit) {
-  const auto line = std::ranges::find(kernel.lines, limit, &KernelProfile::Line::limit);
-  return line == kernel.lines.end() ? kernel.launched_at : line->place;
+std::optional<Cause> cause_of(const Profile& profile, const Counters& solution) {
+  const Gap gap = widest_gap(profile, solution);
+  const judge::CallProfile call = judge::profile_from(profile.call.launches, grading().learner());
+  const auto kernel = std::ranges::max_element(call.kernels, {}, [&](const KernelProfile& each) {
+    return each.launch.limits.at(std::size_t(gap.limit)) * each.total_us / each.launch.estimated_us;
+  });
+  if (kernel == call.kernels.end()) return std::nullopt;
+  const auto line = std::ranges::find(kernel->lines, gap.limit, &KernelProfile::Line::limit);
+  return Cause{gap, line == kernel->lines.end() ? kernel->launched_at : line->place,
+               kernel->advice};
 }
 
 // Nothing, if the time goes on the kernels' own work.
@@ -102,17 +107,15 @@ Counters limits_of(const Call& call) {
 Finding too_slow(const Profile& profile, const Counters& solution, const std::string& advice) {
   const Call& call = profile.call;
   Finding finding = too_slow(call, cause_outside_kernels(call));
-  const Gap gap = widest_gap(profile, solution);
-  const judge::CallProfile kernels = judge::profile_from(call.launches, grading().learner());
-  const KernelProfile* kernel = most_limited(kernels, gap.limit);
+  const std::optional<Cause> cause = cause_of(profile, solution);
   if (!profile.is_stand_in && call.estimated_us < least_gap * solution.at("estimated_us")) {
     finding.message = "The lab's estimate does not show this gap, so it cannot name the cause.";
     finding.advice = fmt::format("Nsight Compute may: ./lab profile {}", grading().lesson().number);
-  } else if (finding.advice.empty() && kernel) {
-    finding.message = gap_text(gap);
-    std::optional<Location> place = line_for(*kernel, gap.limit);
-    if (!kernel->advice.empty()) {
-      const KernelProfile::Advice& best = kernel->advice[0];
+  } else if (finding.advice.empty() && cause) {
+    finding.message = gap_text(cause->gap);
+    std::optional<Location> place = cause->place;
+    if (!cause->advice.empty()) {
+      const KernelProfile::Advice& best = cause->advice[0];
       const protocol::RemedyWords words = words_for(best.remedy);
       place = best.place;
       finding.advice = words.evidence + " " + words.change;
@@ -130,19 +133,19 @@ void add_gap(Finding& finding, const Workload& workload, std::size_t which_timed
   const double ratio = profile.call.estimated_us / solution.at("estimated_us");
   if (profile.is_stand_in || ratio < least_gap || !cause_outside_kernels(profile.call).empty())
     return;
-  const Gap gap = widest_gap(profile, solution);
-  const judge::CallProfile kernels =
-      judge::profile_from(profile.call.launches, grading().learner());
-  const KernelProfile* kernel = most_limited(kernels, gap.limit);
-  if (!kernel) return;
-  append(finding.message, fmt::format("It would take about {:.1f} times the solution's time. {}",
-                                      ratio, gap_text(gap)));
-  std::optional<Location> place = line_for(*kernel, gap.limit);
+  const std::optional<Cause> cause = cause_of(profile, solution);
+  if (!cause) return;
+  // Last, since the gap need not be the technique's doing.
+  append(
+      finding.advice,
+      fmt::format("As it stands, your code would take about {:.1f} times the solution's time. {}",
+                  ratio, gap_text(cause->gap)));
+  std::optional<Location> place = cause->place;
   if (!place || std::ranges::any_of(finding.locations, [&](const Location& shown) {
         return same_line(shown, *place);
       }))
     return;
-  place->label = fmt::format("costs most in {}", words_for(gap.limit).name);
+  place->label = fmt::format("costs most in {}", words_for(cause->gap.limit).name);
   finding.locations.push_back(*place);
 }
 

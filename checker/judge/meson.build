@@ -18,6 +18,7 @@ judge_library = static_library(
   'judge',
   'array_names.cpp',
   'card.cpp',
+  'card_file.cpp',
   'channel.cpp',
   'collector.cpp',
   'endings.cpp',

@@ -8,7 +8,4 @@ namespace lab::judge {
 void add_launch(CallProfile& profile, const Launch& launch, const toolchain::Program& program);
 CallProfile profile_from(const std::vector<Launch>& launches, const toolchain::Program& program);
 
-// A file that `lab calibrate` wrote. Throws UsageError.
-protocol::CardModel read_card_model(const std::filesystem::path& file);
-
 }  // namespace lab::judge

@@ -53,7 +53,7 @@ TEST_CASE("the cause that is named is the real one") {
   CHECK_NEVER_SAYS(small, "bank");
   CHECK_SAYS(check_timed("21-large-blocks").text, "needs 167 registers");
 
-  const Result conflicts = check_timed("21-bank-conflicts");
+  const Result conflicts = check("21", root() / "checker/tests/answers/wrong/bank-conflicts.cu");
   CHECK(conflicts.row("technique") == "failed");
   CHECK_SAYS(conflicts.text, "16 of them are bank conflicts");
   CHECK_SAYS(conflicts.text, "most of the gap is");

@@ -25,12 +25,11 @@ Result check_with(const std::string& lesson, const std::string& mistake) {
 
 void check_planted(const std::string& lesson) {
   const Result right = check_with(lesson, "");
-  // The scan is right but slow: one thread looks back.
-  if (lesson == "19")
-    CHECK_MESSAGE(right.row("time") == "failed", right.text);
+  const std::string source = text_of(planted(lesson));
+  if (source.starts_with("// Right, but too slow"))
+    CHECK_MESSAGE(right.titles() == Words{"too slow"}, right.text);
   else
     CHECK_MESSAGE(right.status == 0, right.text);
-  const std::string source = text_of(planted(lesson));
   const std::regex mark(R"(// ([a-z\d-]+): (.*))");
   REQUIRE(std::regex_search(source, mark));
   for (std::sregex_iterator match(source.begin(), source.end(), mark), end; match != end; ++match) {

@@ -136,8 +136,8 @@ TEST_CASE("mutants: verify lists those that pass, and changes no file") {
   CHECK_NEVER_SAYS(result.text, "an off-by-one");
   CHECK_SAYS(result.text, std::to_string(classroom::mutants_of(solution).size()) + " mutants:");
   CHECK(text_of(file) == solution);
-  // The cases, the starter and the solution.
-  CHECK(std::distance(fs::directory_iterator(cache.path()), {}) <= 3);
+  // The cases, the starter, the solution and its figures: nothing of any mutant.
+  CHECK(std::distance(fs::directory_iterator(cache.path()), {}) <= 4);
 }
 
 }  // namespace lab::tests

@@ -1,3 +1,4 @@
+// Right, but too slow: one thread looks back.
 #include <cuda/atomic>
 
 #include "planted.cuh"

@@ -1,8 +1,13 @@
+// A plain product with a patch of sums for each thread.
+#pragma once
+
 #include <cstddef>
+
 template <int BM, int BN, int BK, int TM, int TN>
 __global__ void k(const float* a, const float* b, float* c, size_t M, size_t K, size_t N) {
   constexpr int NT = BM * BN / (TM * TN);
-  __shared__ float A[BK][BM], B[BK][BN];
+  __shared__ float A[BK][BM + 1];
+  __shared__ __align__(16) float B[BK][BN];
   const int t = threadIdx.x, tx = t % (BN / TN), ty = t / (BN / TN);
   const size_t r0 = (size_t)blockIdx.y * BM, c0 = (size_t)blockIdx.x * BN;
   float s[TM][TN] = {};
@@ -24,7 +29,7 @@ __global__ void k(const float* a, const float* b, float* c, size_t M, size_t K, 
     for (int kk = 0; kk < BK; ++kk) {
       float x[TM], y[TN];
       for (int i = 0; i < TM; ++i) x[i] = A[kk][ty * TM + i];
-      for (int j = 0; j < TN; ++j) y[j] = B[kk][tx * TN + j];
+      for (int j = 0; j < TN; ++j) y[j] = B[kk][tx + j * (BN / TN)];
       for (int i = 0; i < TM; ++i)
         for (int j = 0; j < TN; ++j) s[i][j] += x[i] * y[j];
     }
@@ -32,13 +37,13 @@ __global__ void k(const float* a, const float* b, float* c, size_t M, size_t K, 
   }
   for (int i = 0; i < TM; ++i)
     for (int j = 0; j < TN; ++j) {
-      size_t r = r0 + ty * TM + i, col = c0 + tx * TN + j;
+      size_t r = r0 + ty * TM + i, col = c0 + tx + j * (BN / TN);
       if (r < M && col < N) c[r * N + col] = s[i][j];
     }
 }
-void multiply(const float* a, const float* b, float* c, std::size_t M, std::size_t K,
-              std::size_t N) {
-  constexpr int BM = 128, BN = 128, BK = 16, TM = 8, TN = 8;
-  k<BM, BN, BK, TM, TN>
-      <<<dim3((N + BN - 1) / BN, (M + BM - 1) / BM), BM * BN / (TM * TN)>>>(a, b, c, M, K, N);
+
+template <int side>
+void multiply_in_tiles(const float* a, const float* b, float* c, size_t M, size_t K, size_t N) {
+  k<side, side, 16, 8, 8>
+      <<<dim3((N + side - 1) / side, (M + side - 1) / side), side * side / 64>>>(a, b, c, M, K, N);
 }
