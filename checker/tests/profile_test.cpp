@@ -45,6 +45,18 @@ TEST_CASE("a profile gives each kernel's time, limit, resources, costliest lines
   CHECK(columns.at("advice").at(0).at("estimated_us") < columns.at("estimated_us"));
 }
 
+TEST_CASE("a chain of blocks takes what its microbenchmark measured for each link") {
+  const protocol::CardModel card;
+  const json launch =
+      json::parse(
+          run_lab({"profile", programs() / "flag_chain.cu", "--no-gpu", "--json", "-"}).text)
+          .at("launches")
+          .at(0);
+  const double link =
+      launch.at("estimated_us").get<double>() * card.clock_mhz / launch.at("blocks").get<double>();
+  CHECK(link == doctest::Approx(card.flag_latency).epsilon(0.2));
+}
+
 TEST_CASE("run prints a line for each kernel on request") {
   const std::string text = run_lab({"run", slow_program(), "--profile"}).text;
   CHECK_SAYS(text, "lab: total, 256 blocks of 256 threads: an estimated");

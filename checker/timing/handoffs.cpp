@@ -5,6 +5,7 @@
 #include <set>
 
 #include "timing/contention.hpp"
+#include "timing/stalls.hpp"
 
 namespace lab::timing {
 namespace {
@@ -105,6 +106,9 @@ void Handoffs::poll(const sim::Access& access, const protocol::CardModel& card) 
   const sim::Warp& warp = access.warp;
   auto& block = warp.block().shadow.get<OfBlock>();
   auto& last = warp.shadow.get<OfWarp>();
+  // A flag's latency runs until the poll's result is there, so the wait for that is part of it.
+  const double waited = warp.launch().op_cycles[warp.pc(access.op)].waiting;
+  const double read_at = warp.cycles().total() + std::max(nominal_latency - waited, 0.0);
   std::uint64_t seen = 0;
   std::set<std::uint64_t> partials;
   for (const unsigned lane : sim::each(access.lanes)) {
@@ -114,7 +118,7 @@ void Handoffs::poll(const sim::Access& access, const protocol::CardModel& card) 
     if (!word.block || word.block == warp.block().index() || address == block.counted_at) continue;
     if (word.had_partial) {
       partials.insert(*word.block);
-    } else if (const double late = word.chain.cycles + card.flag_latency - warp.cycles().total();
+    } else if (const double late = word.chain.cycles + card.flag_latency - read_at;
                late > block.late.cycles) {
       block.late = {late, word.chain.links + 1};
       result_.op = warp.pc(access.op);
