@@ -21,15 +21,26 @@ nlohmann::json report_of(std::vector<std::string> command) {
   return nlohmann::json::parse(read_file(folder.path() / "report.json").value_or(""));
 }
 
-// At that size, or the nearest below it that the lesson's benchmark has. 0 without a card.
-double measured_us(const std::string& lab, const std::string& lesson, const fs::path& file,
-                   std::size_t size) {
-  const auto sweep =
-      report_of({lab, "bench", lesson, "--file", file, "--smallest", std::to_string(size / 2),
-                 "--largest", std::to_string(size), "--samples", "11"});
+// At that size, or the nearest below it that the lesson's benchmark has. 0 if it takes a card that
+// is not there.
+double time_us(const std::string& lab, const std::string& lesson, const fs::path& file,
+               std::size_t size, bool estimated) {
+  std::vector<std::string> command{lab,
+                                   "bench",
+                                   lesson,
+                                   "--file",
+                                   file,
+                                   "--smallest",
+                                   std::to_string(size / 2),
+                                   "--largest",
+                                   std::to_string(size),
+                                   "--samples",
+                                   "11"};
+  if (estimated) command.emplace_back("--no-gpu");
+  const auto sweep = report_of(command);
   double us = 0;
   for (const auto& time : sweep.at("lessons").at(0).at("times"))
-    if (time.at("entrant") == "yours" && time.at("estimated") == false) us = time.at("us");
+    if (time.at("entrant") == "yours" && time.at("estimated") == estimated) us = time.at("us");
   return us;
 }
 
@@ -47,14 +58,16 @@ Followed follow(const std::string& lab, const fs::path& file) {
   const TemporaryFolder folder;
   const fs::path changed = folder.path() / file.filename();
   write_file(changed, fmt::format("#define FOLLOWED\n#include \"{}\"\n", file.string()));
-  const double before = measured_us(lab, lesson, file, size);
-  const double after = measured_us(lab, lesson, changed, size);
-  return {fmt::format("| {} | {} | {:.0f} | {:.0f} | {} |\n", name,
-                      kernel.at("advice").at(0).at("id").get<std::string>(),
-                      kernel.at("estimated_us").get<double>(),
-                      kernel.at("advice").at(0).at("estimated_us").get<double>(),
-                      before * after > 0 ? fmt::format("{:.0f} | {:.0f}", before, after) : "- | -"),
-          after < before && after > 0};
+  const double before = time_us(lab, lesson, file, size, false);
+  const double after = time_us(lab, lesson, changed, size, false);
+  const auto& advice = kernel.at("advice").at(0);
+  return {
+      fmt::format(
+          "| {} | {} | {:.0f} | {:.1f} | {} |\n", name, advice.at("id").get<std::string>(),
+          time_us(lab, lesson, file, size, true),
+          kernel.at("estimated_us").get<double>() / advice.at("estimated_us").get<double>(),
+          before * after > 0 ? fmt::format("{:.0f} | {:.1f}", before, before / after) : "- | -"),
+      after < before && after > 0};
 }
 
 }  // namespace
@@ -72,7 +85,7 @@ bool measure_advice(const std::string& lab) {
                                                                           : std::launch::deferred;
   for (const fs::path& file : files) runs.push_back(std::async(policy, follow, lab, file));
   fmt::print(
-      "| Answer | Advice | Estimated µs | Promised | Measured µs | Once followed "
+      "| Answer | Advice | Estimated µs | Promised gain | Measured µs | Gain "
       "|\n|---|---|---|---|---|---|\n");
   bool all_help = true;
   for (std::future<Followed>& each : runs) {
