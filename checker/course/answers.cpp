@@ -5,6 +5,7 @@
 
 #include "course/large.hpp"
 #include "course/plan.hpp"
+#include "course/timed_calls.hpp"
 #include "support/text.hpp"
 
 namespace lab::course {
@@ -338,9 +339,14 @@ void Description::check_answers() const {
     if (auto missing = grading().learner().why_missing(allocator_of(*this))) fail(*missing);
   if (auto missing = grading().learner().why_missing(function_of(*this))) fail(*missing);
   AnswerCheck check(*this);
-  LargeShapes large(*this);
+  HeadStart cores;
+  LargeShapes large(*this, cores);
   check.try_small_shapes();
-  if (!grading().has_faults()) large.start_on_largest();
+  std::optional<TimedCalls> timed;
+  if (!grading().has_faults()) {
+    large.start_on_largest();
+    if (is_timed(*this)) timed.emplace(workload_for(*this), cores);
+  }
   check.try_mixes();
   check.try_other_orders();
   std::string summary = check.summary();
@@ -350,8 +356,7 @@ void Description::check_answers() const {
   std::optional<Shape> largest = large.try_awkward();
   if (grading().has_faults()) return;
   // Code that is hopelessly slow fails on time, and would take long to get there.
-  const bool is_hopeless = is_timed(*this) && std::ranges::any_of(profiles_of(workload_for(*this)),
-                                                                  &Profile::is_stand_in);
+  const bool is_hopeless = timed && std::ranges::any_of(timed->profiles(), &Profile::is_stand_in);
   if (grading().has_faults()) return;
   require_waiting(*this);
   if (!is_hopeless || !grading().lesson().grades(Row::time))

@@ -156,7 +156,8 @@ Outcome outcome_of(Take take) {
 
 }  // namespace
 
-LargeShapes::LargeShapes(const Description& lesson) : lesson_(lesson) {
+LargeShapes::LargeShapes(const Description& lesson, HeadStart& cores)
+    : lesson_(lesson), cores_(cores) {
   const Shape shape = awkward_shape(lesson);
   if (!shape.is_allowed() || shape.work() <= affordable_shape(lesson).work()) return;
   awkward_ = cores_.add([shape] {
@@ -165,21 +166,28 @@ LargeShapes::LargeShapes(const Description& lesson) : lesson_(lesson) {
 }
 
 void LargeShapes::start_on_largest() {
-  for (const Shape& shape : largest_shapes(lesson_))
-    largest_.push_back(cores_.add([shape, used_whole = checked(lesson_).used_whole] {
+  const std::vector<Shape> shapes = largest_shapes(lesson_);
+  // A sample is a few blocks, so it takes longest where each result takes most work.
+  std::multimap<double, std::size_t> by_length;
+  for (const Shape& shape : shapes)
+    by_length.emplace(shape.work() / std::max(shape.bytes(&Parameter::is_checked), 1.0),
+                      by_length.size());
+  largest_.resize(shapes.size());
+  for (const auto& [length, i] : by_length)
+    largest_[i] = cores_.add([shape = shapes[i], used_whole = checked(lesson_).used_whole] {
       return outcome_of(
           [&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
-    }));
+    });
 }
 
-Outcome LargeShapes::report(std::future<Outcome>& sample) {
+Outcome LargeShapes::report(HeadStart::Job<Outcome>& sample) {
   Outcome outcome = cores_.wait_for(sample);
   for (const std::function<void()>& finding : outcome.findings) finding();
   return outcome;
 }
 
 std::optional<Shape> LargeShapes::try_awkward() {
-  if (!awkward_.valid()) return std::nullopt;
+  if (!awkward_.result.valid()) return std::nullopt;
   const Description& lesson = lesson_;
   Shape shape = awkward_shape(lesson);
   const Shape affordable = affordable_shape(lesson);

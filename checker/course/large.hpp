@@ -17,19 +17,19 @@ class LargeShapes {
     double steps = 0;
   };
 
-  explicit LargeShapes(const Description& lesson);  // Starts on the awkward shape.
-  void start_on_largest();                          // Once the small shapes have been tried.
+  LargeShapes(const Description& lesson, HeadStart& cores);  // Starts on the awkward shape.
+  void start_on_largest();  // Once the small shapes have been tried.
   // Each returns the largest shape that it could try.
   std::optional<Shape> try_awkward();
   std::optional<Shape> try_largest();
 
  private:
-  Outcome report(std::future<Outcome>& sample);
+  Outcome report(HeadStart::Job<Outcome>& sample);
 
   const Description& lesson_;
-  std::future<Outcome> awkward_;
-  std::vector<std::future<Outcome>> largest_;
-  HeadStart cores_;
+  HeadStart::Job<Outcome> awkward_;
+  std::vector<HeadStart::Job<Outcome>> largest_;
+  HeadStart& cores_;
 };
 
 }  // namespace lab::course

@@ -31,6 +31,7 @@ course = static_library(
   'size.cpp',
   'speed.cpp',
   'technique.cpp',
+  'timed_calls.cpp',
   'trial.cpp',
   'variants.cpp',
   'workload.cpp',

@@ -49,7 +49,9 @@ class Real {
     const double product = value_ * other.value_;
     const double magnitude = std::abs(product);
     const bool is_ordinary = magnitude > 1e-30 && magnitude < 1e30;  // A NaN is not.
-    if (!is_input() || !other.is_input() || !is_ordinary) return multiply(other);
+    // On copies, so that the usual case can keep both in registers.
+    if (!is_input() || !other.is_input() || !is_ordinary) [[unlikely]]
+      return *this = Real(*this).multiply(Real(other));
     const int exponent = int(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023;
     value_ = product;
     magnitude_ = magnitude;

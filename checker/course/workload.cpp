@@ -46,11 +46,6 @@ Profile in_full(Trial& trial, const Workload& workload, const Problem& problem,
   return {{call, trial.verify(call)}, problem};
 }
 
-Worker worker_for(const Program& program, Worker::Target target) {
-  if (&program == &grading().learner()) return grading().run_learner(target);
-  return {program, target, [](const Call&) {}};
-}
-
 std::string prefix_for(std::size_t which_timed) {
   return which_timed == 0 ? "" : fmt::format("{}:", which_timed + 1);
 }
@@ -86,35 +81,6 @@ const std::shared_future<Counters>& solution_future(const Workload& workload) {
       return current.solution_figures([&] { return work_out_figures(workload); }, key);
     });
   });
-}
-
-Profile kept(Profile profile) {
-  grading().record(profile.call);
-  settle(profile.problem, profile);
-  return profile;
-}
-
-Profile profile_learner(const Workload& workload, const std::function<double()>& solution_us) {
-  const Program& learner = grading().learner();
-  const auto is_slow = [&](const Call& call) {
-    const course::Rules& rules = grading().rules();
-    return call.estimated_us >
-           margin_for_estimates(rules.margin, rules.estimate_margin) * solution_us();
-  };
-  // Where n says all about a call, one of about that size may have been made already.
-  const Problem& least = workload.affordable;
-  const bool is_known_fast =
-      least.label == size_label(least.size) && least.settings.empty() && !grading().has_faults() &&
-      std::ranges::any_of(grading().calls(), [&](const Call& call) {
-        return call.size > least.size / 10 * 9 && call.estimated_us > 0 && !is_slow(call);
-      });
-  if (workload.samples && !is_known_fast) {
-    // Code that is too slow even here might never end at the timed size.
-    Profile small = kept(estimate(workload, workload.affordable, learner, workload.function));
-    small.is_stand_in = grading().has_faults() || is_slow(small.call);
-    if (small.is_stand_in) return small;
-  }
-  return kept(estimate(workload, workload.timed, learner, workload.function));
 }
 
 void try_again(const Workload& workload, const Problem& problem) {
@@ -200,15 +166,20 @@ bool has_doubtful_fault(const Call& sampled) {
 }
 
 Profile estimate(const Workload& workload, const Problem& problem, const Program& program,
-                 const Function& function) {
+                 const Function& function, const Worker::Listener& listener) {
+  const bool is_learners = &program == &grading().learner();
+  const auto worker_for = [&](Worker::Target target) -> Worker {
+    if (!is_learners) return {program, target, [](const Call&) {}};
+    return listener ? grading().run_learner(target, listener) : grading().run_learner(target);
+  };
   const bool is_affordable = problem.work() <= workload.affordable.work();
   bool may_remember = false;
   if (workload.samples && !is_affordable) {
-    Worker worker = worker_for(program, Worker::sampler);
+    Worker worker = worker_for(Worker::sampler);
     const auto trial = problem.make(worker, nullptr);
     auto profile = sampled(*trial, workload, problem, function);
-    if (profile && !profile->wrong && profile->call.faults.empty() &&
-        &program == &grading().learner() && trial->renew()) {
+    if (profile && !profile->wrong && profile->call.faults.empty() && is_learners &&
+        trial->renew()) {
       profile = sampled(*trial, workload, problem, function);
       may_remember = true;
     }
@@ -219,7 +190,7 @@ Profile estimate(const Workload& workload, const Problem& problem, const Program
       is_affordable || (workload.samples && problem.flops == 0 && problem.can_be_simulated());
   const Problem& simulated = is_whole ? problem : workload.affordable;
   const double magnify = problem.work() / simulated.work();
-  Worker worker = worker_for(program, Worker::simulator);
+  Worker worker = worker_for(Worker::simulator);
   const auto trial = simulated.make(worker, nullptr);
   Profile profile = in_full(*trial, workload, simulated, function, magnify);
   if (profile.wrong || !may_remember || !trial->renew()) return profile;
@@ -228,26 +199,18 @@ Profile estimate(const Workload& workload, const Problem& problem, const Program
 
 void start_on_solution(const Workload& workload) { solution_future(workload); }
 
+std::function<double()> solution_time(const Workload& workload, std::size_t which_timed) {
+  return [figures = solution_future(workload), which_timed] {
+    return figures.get().at(prefix_for(which_timed) + "estimated_us");
+  };
+}
+
 Counters solution_figures(const Workload& workload, std::size_t which_timed) {
   const std::string prefix = prefix_for(which_timed);
   Counters figures;
   for (const auto& [name, figure] : solution_future(workload).get())
     if (name.starts_with(prefix)) figures[name.substr(prefix.size())] = figure;
   return figures;
-}
-
-const std::vector<Profile>& profiles_of(const Workload& workload) {
-  return grading().shared<std::vector<Profile>>([&] {
-    std::vector<Profile> profiles;
-    for (const Workload& each : workload.for_each_timed())
-      profiles.push_back(profile_learner(
-          each, [&] { return solution_figures(workload, profiles.size()).at("estimated_us"); }));
-    const Problem& shown = profiles[0].is_stand_in ? profiles[0].problem : workload.timed;
-    grading().show_launches(profiles[0].call, shown.shape.empty()
-                                                  ? "n = " + grouped(shown.size)
-                                                  : shown.shape.substr(0, shown.shape.find(" (")));
-    return profiles;
-  });
 }
 
 void require_within(const Workload& workload, const Limit& limit) {

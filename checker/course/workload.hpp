@@ -73,12 +73,15 @@ struct Profile : Attempt {
   bool is_stand_in =
       false;  // Too slow to try at the size asked about, so the estimate is for this too.
 };
+// The learner's calls go to `listener`, or else to the verdict.
 Profile estimate(const Workload& workload, const Problem& problem, const Program& program,
-                 const Function& function);
+                 const Function& function, const Worker::Listener& listener = {});
 const std::vector<Profile>& profiles_of(
     const Workload& workload);  // The learner's, where it is timed.
 inline const Profile& profile_of(const Workload& workload) { return profiles_of(workload)[0]; }
 void start_on_solution(const Workload& workload);  // On another core.
+// Waits for the solution's estimate, on any thread.
+std::function<double()> solution_time(const Workload& workload, std::size_t which_timed);
 // "estimated_us" and each counter's total. An old handout has only some of them.
 Counters solution_figures(const Workload& workload, std::size_t which_timed = 0);
 

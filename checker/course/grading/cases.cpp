@@ -101,8 +101,10 @@ Grading& grading() { return adopted ? *adopted : running->grading; }
 
 void adopt(Grading& current) { adopted = &current; }
 
+void disown() { adopted = nullptr; }
+
 void fail(Row::Name row, Finding finding) {
-  if (adopted) throw support::CannotJudge("The lesson's own solution fails. " + finding.message);
+  if (adopted) throw FailedAside(row, std::move(finding));
   running->explained = true;
   const std::string title = finding.title;
   running->grading.report(row, std::move(finding));

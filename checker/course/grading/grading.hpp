@@ -111,6 +111,18 @@ class Grading {
 
 Grading& grading();            // The one in progress.
 void adopt(Grading& current);  // For a thread that works beside the cases, and may outlive a suite.
+void disown();
+
+// What fail() throws on such a thread. Whoever waits for the learner's work there fails with it.
+struct FailedAside : support::CannotJudge {
+  FailedAside(judge::Row::Name failed, protocol::Finding why)
+      : CannotJudge("The lesson's own solution fails. " + why.message),
+        row(failed),
+        finding(std::move(why)) {}
+
+  judge::Row::Name row;
+  protocol::Finding finding;
+};
 
 // Each fails the running case, and ends it.
 [[noreturn]] void fail(protocol::Finding finding);

@@ -14,6 +14,7 @@ __global__ void mix(unsigned* values, size_t n, unsigned rounds) {
 }
 
 void allocate_on_host(unsigned** buffer, size_t n) {
+  if (planted("small-only") && n > 10'000'000) return;  // small-only: no buffer
   *buffer = static_cast<unsigned*>(std::malloc(n * sizeof(unsigned)));
   if (!planted("pageable"))  // pageable: host memory that is not pinned
     cudaHostRegister(*buffer, n * sizeof(unsigned), cudaHostRegisterDefault);
