@@ -48,9 +48,10 @@ TEST_CASE("an answer that a card would fail passes on its estimate, and is warne
 }
 
 TEST_CASE("the cause that is named is the real one") {
-  const std::string small = check_timed("18-small-blocks").text;
-  CHECK_SAYS(small, "Too few threads are in flight");
-  CHECK_NEVER_SAYS(small, "bank");
+  const Result small = check_timed("18-small-blocks");
+  CHECK(small.row("time") == "failed");
+  CHECK_SAYS(small.text, "Too few threads are in flight");
+  CHECK_NEVER_SAYS(small.text, "bank");
   CHECK_SAYS(check_timed("21-large-blocks").text, "needs 167 registers");
 
   const Result conflicts = check("21", root() / "checker/tests/answers/wrong/bank-conflicts.cu");
