@@ -80,7 +80,7 @@ Timing timing_for(const Workload& workload, const Problem& problem,
           .bytes_written = problem.bytes_written,
           .flops = problem.flops,
           .peak_tflop_per_s = uses_tensor_cores ? 0 : float_peak,
-          .shape = problem.shape.substr(0, problem.shape.find(" ("))};
+          .shape = problem.sides()};
 }
 
 bool fits(const Problem& problem, std::size_t free_bytes) {

@@ -107,11 +107,10 @@ Counters limits_of(const Call& call) {
 Finding too_slow(const Profile& profile, const Counters& solution, const std::string& advice) {
   const Call& call = profile.call;
   Finding finding = too_slow(call, cause_outside_kernels(call));
-  const std::optional<Cause> cause = cause_of(profile, solution);
   if (!profile.is_stand_in && call.estimated_us < least_gap * solution.at("estimated_us")) {
     finding.message = "The lab's estimate does not show this gap, so it cannot name the cause.";
     finding.advice = fmt::format("Nsight Compute may: ./lab profile {}", grading().lesson().number);
-  } else if (finding.advice.empty() && cause) {
+  } else if (const auto cause = cause_of(profile, solution); finding.advice.empty() && cause) {
     finding.message = gap_text(cause->gap);
     std::optional<Location> place = cause->place;
     if (!cause->advice.empty()) {

@@ -72,9 +72,8 @@ void Description::check_budgets() const {
         unit +=
             fmt::format(" per {} {}", grouped(std::uint64_t(budget.per.value_or(1))), work_unit);
       if (!budget.per || timed.size() > 1)
-        unit += side_count(*this) == 1
-                    ? " for n = " + grouped(profile.problem.size)
-                    : " at " + profile.problem.shape.substr(0, profile.problem.shape.find(" ("));
+        unit += side_count(*this) == 1 ? " for n = " + grouped(profile.problem.size)
+                                       : " at " + profile.problem.sides();
       require_within(budget, profile.call,
                      budget.per ? budget.per.value_or(1) / profile.problem.units : 1, unit,
                      [&](Finding& finding) { add_gap(finding, workload, i); });

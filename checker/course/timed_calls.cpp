@@ -63,9 +63,8 @@ const std::vector<Profile>& profiles_from(
     std::vector<Profile> profiles;
     for (std::size_t i = 0; i <= workload.also_timed.size(); ++i) profiles.push_back(kept(make(i)));
     const Problem& shown = profiles[0].is_stand_in ? profiles[0].problem : workload.timed;
-    grading().show_launches(profiles[0].call, shown.shape.empty()
-                                                  ? "n = " + grouped(shown.size)
-                                                  : shown.shape.substr(0, shown.shape.find(" (")));
+    grading().show_launches(profiles[0].call,
+                            shown.shape.empty() ? "n = " + grouped(shown.size) : shown.sides());
     return profiles;
   });
 }

@@ -29,6 +29,7 @@ struct Problem {
   bool can_be_simulated() const {
     return bytes() <= 300e6 && bytes_written * (writes_bytes ? 48 : 12) <= 1.3e9;
   }
+  std::string sides() const { return shape.substr(0, shape.find(" (")); }  // Without their names.
   double bytes() const { return bytes_read + bytes_written; }
   double work() const { return flops > 0 ? flops : bytes(); }
 };

@@ -31,12 +31,14 @@ Row::Status beyond_doubt(const Timing& timing) {
   return Row::unchecked;
 }
 
+double allowance_of(const Timing& timing) {
+  return timing.estimated ? margin_for_estimates(timing.margin, timing.estimate_margin)
+                          : timing.margin;
+}
+
 Row::Status status_of(const Timing& timing) {
-  if (timing.estimated)
-    return timing.ratio() <= margin_for_estimates(timing.margin, timing.estimate_margin)
-               ? Row::passed
-               : Row::failed;
-  if (is_quiet(timing)) return timing.ratio() <= timing.margin ? Row::passed : Row::failed;
+  if (timing.estimated || is_quiet(timing))
+    return timing.ratio() <= allowance_of(timing) ? Row::passed : Row::failed;
   return beyond_doubt(timing);
 }
 
@@ -110,12 +112,10 @@ Row time_row(const Timing& timing, Finding if_slow) {
         fmt::format("too noisy to judge after {} samples; is something else using the GPU?",
                     timing.samples.size());
   if (row.status != Row::failed) return row;
-  const double allowance = timing.estimated
-                               ? margin_for_estimates(timing.margin, timing.estimate_margin)
-                               : timing.margin;
-  if_slow.message = fmt::format("The solution {} {:.1f} µs, so a pass needs {:.1f} µs or less.{}",
-                                timing.estimated ? "is estimated at" : "takes", timing.solution_us,
-                                allowance * timing.solution_us, as_sequel(if_slow.message));
+  if_slow.message =
+      fmt::format("The solution {} {:.1f} µs, so a pass needs {:.1f} µs or less.{}",
+                  timing.estimated ? "is estimated at" : "takes", timing.solution_us,
+                  allowance_of(timing) * timing.solution_us, as_sequel(if_slow.message));
   row.findings = {std::move(if_slow)};
   return row;
 }

@@ -77,11 +77,10 @@ struct Remedy {
   static constexpr Kind first_open_ended = reuse_loads;  // These need the code rethought.
 
   Kind kind = larger_blocks;
-  Limit eases = Limit::latency;
   double us = 0;
   Site site = {};  // None if it is about the launch.
   std::map<std::string, double> figures = {};
-  LAB_FIELDS(kind, eases, us, site, figures)
+  LAB_FIELDS(kind, us, site, figures)
 };
 
 struct RemedyWords {

@@ -50,7 +50,6 @@ void Clocks::start_launch(const sim::Launch& launch, std::size_t multiprocessors
   ended_ = 0;
   work_.assign(multiprocessors, 0);
   result_ = {};
-  result_.behind_others.resize(launch.program->ops.size());
   result_.behind_copies.resize(launch.program->ops.size());
 }
 
@@ -88,11 +87,9 @@ void Clocks::on_synchronization(const sim::Synchronization& event) {
   if (event.object != sim::Synchronization::barrier) return;
   Cycles& latest = event.block.shadow.get<BarrierTimes>().latest[event.number];
   if (event.is_arrival()) return void(catch_up(latest, event.only_warp().cycles()));
-  for (std::size_t i = 0; i < event.participants.size(); ++i) {
-    const sim::Warp& warp = event.block.warps()[event.first_warp + i];
+  for (std::size_t i = 0; i < event.participants.size(); ++i)
     if (event.participants[i] != 0)
-      result_.behind_others[warp.pc(event.op)] += catch_up(warp.cycles(), latest);
-  }
+      catch_up(event.block.warps()[event.first_warp + i].cycles(), latest);
   latest = {};
 }
 
@@ -101,8 +98,8 @@ void Clocks::on_signal(const sim::Signal& signal) {
   if (!signal.object || signal.phase < 0) return;
   PhaseTimes::Phase& phase = signal.object->shadow.get<PhaseTimes>()[signal.phase];
   if (signal.kind == sim::Signal::wait) {
-    (phase.is_copy ? result_.behind_copies : result_.behind_others)[waiting_op_] +=
-        catch_up(signal.warp.cycles(), phase.latest);
+    const double behind = catch_up(signal.warp.cycles(), phase.latest);
+    if (phase.is_copy) result_.behind_copies[waiting_op_] += behind;
   } else if (signal.kind == sim::Signal::arrival) {
     Cycles at = signal.warp.cycles();
     const bool is_copy = signal.op.opcode == "cp";

@@ -14,8 +14,7 @@ class Clocks {
   struct Result {
     sim::Cycles critical;               // Of all blocks together, each by its slowest warp.
     double longest = 0;                 // Of one block.
-    std::vector<double> behind_others;  // By op: how long warps waited there for other warps,
-    std::vector<double> behind_copies;  // and for asynchronous copies.
+    std::vector<double> behind_copies;  // By op: how long warps waited for asynchronous copies.
   };
 
   void start_launch(const sim::Launch& launch, std::size_t multiprocessors, std::size_t resident);

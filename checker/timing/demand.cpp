@@ -221,7 +221,6 @@ class Tally {
       all += {launch_.op_cycles[pc].busy * executions_[pc],
               launch_.op_cycles[pc].waiting * executions_[pc] + clocks.behind_copies[pc] * scale_};
       cost_of(pc).usage[memory_waits] += clocks.behind_copies[pc] * copy_scale;
-      cost_of(pc).behind_others += clocks.behind_others[pc] * scale_ / shape.warps;
     }
     const auto share = [&](double critical, double sum) {
       return std::clamp(sum > 0 ? critical * scale_ / sum : 0, 1 / shape.warps, 1.0);

@@ -46,8 +46,6 @@ struct Cost {
   Usage of_spills;  // The part that its spilt registers cause.
   double executions = 0;
   double active_share = 1;  // Of the lanes.
-  double behind_others =
-      0;  // Cycles of a block in which its usual warp waits here for the slowest.
 
   // Of an access, for each request.
   double sectors = 0;

@@ -110,7 +110,7 @@ void MachineCode::guess(const sim::Program& program) {
                              .awaits = waits,
                              .bytes = std::uint8_t(op.bytes()),
                              .block = pc});
-    blocks_.push_back({.first = pc, .is_trusted = true, .witnesses = {{pc, 1}}});
+    blocks_.push_back({.is_trusted = true, .witnesses = {{pc, 1}}});
   }
 }
 
@@ -179,8 +179,7 @@ void MachineCode::add_block(const sim::Program& program, std::span<const ptx::Sa
   const auto outer = std::find_if(blocks_.rbegin(), blocks_.rend(),
                                   [&](const Block& block) { return block.depth <= depth; });
   const auto follows = std::uint32_t(blocks_.rend() - outer - 1);
-  Block& block = blocks_.emplace_back(
-      Block{.first = std::uint32_t(instructions_.size()), .depth = depth, .follows = follows});
+  Block& block = blocks_.emplace_back(Block{.depth = depth, .follows = follows});
 
   std::map<std::uint32_t, float> marks;
   std::uint32_t latest = instructions_.empty() ? 0 : instructions_.back().op;

@@ -45,7 +45,6 @@ class MachineCode {
     float copies;
   };
   struct Block {
-    std::uint32_t first = 0;
     unsigned depth = 0;
     float copies = 1;
     std::uint32_t follows = sim::nowhere;  // The last block before it that is no deeper in loops.

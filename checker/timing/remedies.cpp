@@ -56,10 +56,6 @@ Trials::Trials(const sim::Launch& tried, const Demand& asked, const protocol::Ca
 void Trials::add(Remedy remedy, const Shape& shape, const Usage& total) {
   const Estimate after = estimate_launch(shape, total, card);
   if (after.us > (1 - least_gain) * estimate.us) return;
-  protocol::Limits eased;
-  for (std::size_t i = 0; i < eased.size(); ++i)
-    eased[i] = std::pow(estimate.limits[i], 4) - std::pow(after.limits[i], 4);
-  remedy.eases = protocol::tightest(eased);
   remedy.us = after.us;
   found.push_back(std::move(remedy));
 }

@@ -137,8 +137,7 @@ void try_handoffs(Trials& trials) {
 void try_other_shapes(Trials& trials) {
   const Facts facts(trials);
   try_more_threads(trials, facts);
-  if (facts.threads <= 128) try_block_size(trials, facts, 256);
-  if (facts.threads > 512) try_block_size(trials, facts, 256);
+  if (facts.threads <= 128 || facts.threads > 512) try_block_size(trials, facts, 256);
   try_more_residents(trials, facts);
   try_more_per_thread(trials, facts);
   try_handoffs(trials);

@@ -2,7 +2,6 @@
 
 #include "cli/program.hpp"
 #include "cli/tools/commands.hpp"
-#include "cli/tools/estimated_profile.hpp"
 
 namespace lab::cli {
 

@@ -11,6 +11,7 @@ struct ToolRequest : Subject {
   std::optional<std::string> json;
 };
 
+int calibrate(const std::string& file);
 int debug(const ToolRequest& request);
 int sanitize(const ToolRequest& request);
 int profile(const ToolRequest& request);

@@ -6,6 +6,5 @@ namespace lab::cli {
 
 // `profile` on the simulator. If it is `quiet`, only the JSON is written.
 int estimate_profile(const ToolRequest& request, bool quiet);
-int calibrate(const std::string& file);
 
 }  // namespace lab::cli

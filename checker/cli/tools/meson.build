@@ -1,1 +1,1 @@
-cli_sources += files('arguments.cpp', 'commands.cpp', 'estimated_profile.cpp', 'session.cpp')
+cli_sources += files('arguments.cpp', 'calibrate.cpp', 'commands.cpp', 'estimated_profile.cpp', 'session.cpp')
