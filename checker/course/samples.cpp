@@ -9,7 +9,7 @@ namespace lab::course {
 namespace {
 
 constexpr std::size_t shortest_surveyed = 4096;  // Elements.
-constexpr std::size_t most_sampled_terms = 3'000'000;
+constexpr std::size_t most_sampled_terms = 10'000'000;
 constexpr std::size_t most_sampled_elements = 300'000;
 constexpr std::size_t most_spans_fetched = 4096;
 constexpr double most_bytes_solved = 300e6;  // By a reference for the whole output.

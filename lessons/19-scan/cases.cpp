@@ -24,7 +24,8 @@ std::optional<Cause> explain(const Wrong& wrong, Array<unsigned> in, std::size_t
   if (found > expected && expected != 0 && found % expected == 0)
     return Cause{fmt::format("That is exactly {} times the sum.", found / expected),
                  "Something is added to itself. A shuffle from before the start of the warp gives "
-                 "a lane its own value back.",
+                 "a lane its own value back. Let every lane shuffle, but let only those with a "
+                 "lane that far before them add.",
                  first_shuffle(wrong.call)};
   // The sums before it are right.
   for (std::size_t at = 0; at < wrong.at; ++at)
