@@ -122,7 +122,9 @@ Row time_row(const Timing& timing, Finding if_slow) {
 
 std::optional<Finding> warning_for(const Timing& timing, Finding if_slow) {
   constexpr double usual_error = 1.1;
-  if (!timing.estimated || status_of(timing) != Row::passed || timing.ratio() <= timing.margin)
+  constexpr double near_enough = 0.95;  // An estimate errs either way.
+  if (!timing.estimated || status_of(timing) != Row::passed ||
+      timing.ratio() <= near_enough * timing.margin)
     return std::nullopt;
   const bool is_close = timing.ratio() < usual_error * timing.margin;
   if_slow.severity = protocol::Severity::note;

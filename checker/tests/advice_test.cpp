@@ -47,6 +47,16 @@ TEST_CASE("an answer that a card would fail passes on its estimate, and is warne
   CHECK(solution.report.at("notes").empty());
 }
 
+TEST_CASE("an answer that a card only just fails is told that it may") {
+  const Result result = check_timed("10-a-stretch-for-each-thread");
+  INFO(result.text);
+  CHECK(result.status == 0);
+  CHECK(about_speed(result).at("title") == "may be too slow on a GPU");
+  CHECK_SAYS(about_speed(result).at("advice").get<std::string>(), "neighbouring elements");
+  constexpr double on_a_card = 1.62;
+  CHECK(std::abs(result.report.at("time").at("ratio").get<double>() / on_a_card - 1) <= 0.1);
+}
+
 TEST_CASE("the cause that is named is the real one") {
   const Result small = check_timed("18-small-blocks");
   CHECK(small.row("time") == "failed");

@@ -10,22 +10,29 @@
 namespace lab::tests {
 namespace {
 
+timing::Touch read_of(std::uint64_t line, std::uint8_t sectors = 15, std::uint64_t time = 1) {
+  return {.time = time,
+          .line = line,
+          .op = 0,
+          .block = 0,
+          .warp = 0,
+          .sectors = sectors,
+          .bytes = 128,
+          .reads = true,
+          .writes = false,
+          .is_first = true};
+}
+
 // Passes over an array of that many megabytes, and says how many of them came from memory.
 double megabytes_fetched(timing::L2& cache, double megabytes, bool writes = false) {
   std::vector<timing::Traffic> traffic(1);
   cache.start_launch();
-  for (std::uint64_t line = 1; double(line) < megabytes * 1e6 / 128; ++line)
-    if (timing::L2::follows(line))
-      cache.note({.time = 1,
-                  .line = line,
-                  .op = 0,
-                  .block = 0,
-                  .sectors = 15,
-                  .bytes = 128,
-                  .reads = !writes,
-                  .writes = writes,
-                  .is_first = true},
-                 traffic);
+  for (std::uint64_t line = 1; double(line) < megabytes * 1e6 / 128; ++line) {
+    timing::Touch touch = read_of(line);
+    touch.reads = !writes;
+    touch.writes = writes;
+    if (timing::L2::follows(line)) cache.note(touch, traffic);
+  }
   cache.end_launch(traffic);
   return traffic[0].l2.fetched_bytes / 1e6;
 }
@@ -61,6 +68,35 @@ TEST_CASE("the L2 cache keeps what fits from one launch to the next") {
   CHECK(megabytes_fetched(cache, 100) == doctest::Approx(100).epsilon(0.01));
   CHECK(megabytes_fetched(cache, 10, true) == 0);
   CHECK(megabytes_fetched(cache, 10) == 0);
+}
+
+TEST_CASE("the halves of a line are two visits to memory, unless they are wanted together") {
+  const auto visits = [](std::uint64_t cycles_apart) {
+    timing::L2 cache;
+    cache.reset({});
+    std::vector<timing::Traffic> traffic(1);
+    cache.start_launch();
+    cache.note(read_of(1, 1), traffic);
+    cache.note(read_of(1, 4, 1 + cycles_apart), traffic);
+    cache.end_launch(traffic);
+    return (traffic[0].l2.fetched_lines + traffic[0].l2.split_lines) / timing::L2::one_in;
+  };
+  CHECK(visits(10) == 1);
+  CHECK(visits(2000) == 2);
+}
+
+TEST_CASE("a warp's burst of loads finds its lines, though all warps' lines do not fit the cache") {
+  timing::L1 cache;
+  for (std::uint32_t block = 0; block < 64; ++block)
+    for (std::uint64_t load = 0; load < 3; ++load)
+      for (std::uint64_t lane = 0; lane < 32; ++lane) {
+        timing::Touch touch = read_of(1 + 32 * std::uint64_t{block} + lane, 1, 100 + 20 * load);
+        touch.block = block;
+        cache.note(touch);
+      }
+  std::vector<timing::Traffic> traffic(1);
+  cache.replay(64 << 10, traffic);
+  CHECK(traffic[0].l1.missed_lines == 64 * 32);
 }
 
 TEST_CASE("no estimate is under any of its limits, and more work never takes less time") {

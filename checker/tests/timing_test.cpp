@@ -65,13 +65,14 @@ TEST_CASE("an estimate is called one, and fails only beyond twice the solution's
   CHECK(row(100).summary.starts_with("estimated"));
 }
 
-TEST_CASE("an estimate that passes, but is over a card's margin, brings a warning") {
+TEST_CASE("an estimate that passes, but is near or over a card's margin, brings a warning") {
   const auto warning = [](double us, std::optional<double> own_margin = {}) {
     judge::Timing timing{true, 1, 1e6, 1000, us, 100};
     timing.estimate_margin = own_margin;
     return warning_for(timing, {"too-slow", {}, {}, {}}).value_or(protocol::Finding{}).title;
   };
-  CHECK(warning(119).empty());
+  CHECK(warning(113).empty());
+  CHECK(warning(119) == "may be too slow on a GPU");
   CHECK(warning(125) == "may be too slow on a GPU");
   CHECK(warning(199) == "probably too slow on a GPU");
   CHECK(warning(201).empty());

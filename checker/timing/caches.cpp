@@ -16,9 +16,13 @@ constexpr unsigned clock_bits = 32;
 constexpr unsigned launch_shift = 52;
 constexpr std::uint8_t all_sectors = 0xF;
 
-// A warp issues its independent loads in one burst, so nearby times count as equal.
+// A card's warps drift out of step, so few others come between the loads that one issues in a
+// burst. In step, they would drive each other's lines out of the caches.
 void put_in_order(std::vector<Touch>& touches) {
-  std::ranges::stable_sort(touches, {}, [](const Touch& touch) { return touch.time >> 7; });
+  constexpr unsigned lag_bits = 11;  // Up to 2,048 cycles. It is fitted, as the norms are.
+  std::ranges::stable_sort(touches, {}, [](const Touch& touch) {
+    return touch.time + ((touch.block * 37 + touch.warp) * 0x9E3779B1 >> (32 - lag_bits));
+  });
 }
 
 bool is_on_its_way(const Cache::Line& line, std::uint64_t now) {
@@ -135,7 +139,10 @@ void L2::replay(std::span<Traffic> traffic) {
     const std::uint64_t now = touch.time + (launch_ << launch_shift);
     tally.lines += one_in;
     if (const unsigned missed = touch.reads ? touch.sectors & ~line.valid : 0; missed != 0) {
-      tally.fetched_lines += line.valid == 0 ? one_in : 0;
+      if (line.valid == 0)
+        tally.fetched_lines += one_in;
+      else if (!is_on_its_way(line, now))
+        tally.split_lines += one_in;
       tally.fetched_bytes += one_in * sector_bytes * std::popcount(in_pairs(missed));
       line.valid |= in_pairs(missed);
       line.filled_at = now;

@@ -17,6 +17,7 @@ struct Touch {
   std::uint64_t line;
   std::uint32_t op;
   std::uint32_t block;
+  std::uint8_t warp;
   std::uint8_t sectors;
   std::uint8_t bytes;
   bool reads : 1;

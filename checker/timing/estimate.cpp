@@ -11,7 +11,7 @@ using protocol::Limit;
 using protocol::Limits;
 
 // Limits that are close together overlap imperfectly, so they add as a norm of this order. These
-// alone are fitted, to the corpus's kernels that are not held out.
+// are fitted, to the corpus's kernels that are not held out.
 constexpr double parts_overlap = 2.5;
 constexpr double path_overlap = 6;
 constexpr double waits_overlap = 2.4;

@@ -60,7 +60,7 @@ MemoryCosts::FromMemory MemoryCosts::from_memory(const Traffic& traffic) const {
   const Traffic::Cached& cached = traffic.cached;
   FromMemory moved{
       l2.fetched_bytes, l2.written_bytes,
-      l2.fetched_lines + l2.written_lines +
+      l2.fetched_lines + l2.split_lines + l2.written_lines +
           l2.patched_lines * (card_.memory_lines_per_cycle / card_.memory_patches_per_cycle - 1),
       share(l2.slow_lines, l2.lines, 0)};
   if (!cached.region) return is_extrapolated_ ? FromMemory{} : moved;
@@ -76,7 +76,8 @@ MemoryCosts::FromMemory MemoryCosts::from_memory(const Traffic& traffic) const {
   const double left =
       std::min(1.0, share(card_.l2_bytes / 2, fresh * sums_.at(key_of(traffic)).asked, 1));
   moved.written_bytes = cached.kind != sim::Op::load ? bytes * (1 - left) : 0;
-  moved.lines = 0;
+  // Blocks outside the sample may want the rest of a line, so only split lines surely lie apart.
+  moved.lines = moved.read_bytes * share(2 * l2.split_lines, l2.fetched_bytes, 0);
   return moved;
 }
 

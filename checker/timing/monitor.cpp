@@ -168,6 +168,7 @@ void Monitor::on_cached(const sim::Access& access, std::uint32_t slot) {
               .line = 0,
               .op = slot,
               .block = std::uint32_t(placed.ordinal),
+              .warp = std::uint8_t(warp.index()),
               .sectors = 0,
               .bytes = 0,
               .reads = op.kind != sim::Op::store,
@@ -178,7 +179,12 @@ void Monitor::on_cached(const sim::Access& access, std::uint32_t slot) {
     touch.sectors = piece.sectors;
     touch.bytes = piece.bytes;
     if (is_in_l1) placed.l1->note(touch);
-    if (L2::follows(piece.line) && !warp.launch().sampled) l2_.note(touch, traffic_);
+    if (L2::follows(piece.line)) {
+      // A sample's blocks that share a line are neighbours, and would be on the card together.
+      Touch at_l2 = touch;
+      if (warp.launch().sampled) at_l2.time = Touch::time_of(0, warp);
+      l2_.note(at_l2, traffic_);
+    }
     touch.is_first = false;
   }
 }

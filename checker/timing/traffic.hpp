@@ -56,6 +56,7 @@ struct Traffic {
     double lines = 0;
     double slow_lines = 0;
     double fetched_lines = 0;
+    double split_lines = 0;  // Fetched again, for a half that was not wanted the first time.
     double fetched_bytes = 0;
     double patched_lines = 0;  // Fetched, because they were written only in part.
     double written_lines = 0;

@@ -19,7 +19,7 @@ std::filesystem::path corpus_folder() {
 }  // namespace
 
 std::vector<CorpusKernel> recorded_kernels() {
-  std::istringstream table(support::read_file(corpus_folder() / "h200.tsv").value_or(""));
+  std::istringstream table(support::read_file(corpus_folder() / "h100.tsv").value_or(""));
   std::string set;
   std::getline(table, set);
   std::vector<CorpusKernel> kernels;
@@ -37,7 +37,7 @@ void estimate(std::vector<CorpusKernel>& kernels, const std::string& lab) {
   for (CorpusKernel& kernel : kernels) {
     const support::Finished finished =
         support::run({{lab, "run", corpus_folder() / (kernel.file + ".cu"), "--card",
-                       corpus_folder() / "h200.json", "--json", report, "--", "1", kernel.name}},
+                       corpus_folder() / "h100.json", "--json", report, "--", "1", kernel.name}},
                      {.seconds = 600});
     if (!finished.ending.succeeded())
       throw std::runtime_error(kernel.name + ": " + finished.output);

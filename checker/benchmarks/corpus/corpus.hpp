@@ -1,4 +1,4 @@
-// The kernels in this folder, as an H200 ran them and as the lab estimates them for that card.
+// The kernels in this folder, as an H100 ran them and as the lab estimates them for that card.
 #pragma once
 
 #include <string>

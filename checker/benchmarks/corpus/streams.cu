@@ -162,6 +162,23 @@ CASE(scale_chunk_per_thread) {
   c.cold([=] { scale_chunks<<<400, 250>>>(in, out, 40, n); });
 }
 
+__global__ void sum_stretches(const int* in, std::size_t n, std::size_t share, int* sums) {
+  const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  int own = 0;
+  for (std::size_t i = thread * share; i < n && i < (thread + 1) * share; ++i) own += in[i];
+  sums[thread] = own;
+}
+
+void time_stretches(Case& c, int blocks, int threads, int share) {
+  const std::size_t n = std::size_t(blocks) * threads * share;
+  const int* in = c.zeros<int>(n);
+  int* sums = c.zeros<int>(blocks * threads);
+  c.cold([=] { sum_stretches<<<blocks, threads>>>(in, n, share, sums); });
+}
+
+CASE(sum_long_stretches) { time_stretches(c, 132, 256, 1987); }
+CASE(sum_short_stretches) { time_stretches(c, 264, 1024, 63); }
+
 __global__ void to_grey(const unsigned char* rgb, unsigned char* grey, int width, int height) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
