@@ -35,7 +35,7 @@ int calibrate(const std::string& file) {
                                            std::min<std::size_t>(measured.output.size(), 600))));
   write_report(file, measured.output);
   if (file != "-")
-    say(fmt::format("The {} is described. To estimate for it: ./lab profile NN --card {}",
+    say(fmt::format("The {} is described. To estimate for it:\n  ./lab profile NN --card {}",
                     card->name, report::shell_word(file)));
   return judge::passed;
 }
