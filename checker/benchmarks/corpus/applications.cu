@@ -301,7 +301,8 @@ __global__ void move_cloth(const float4* __restrict__ now, const float4* __restr
 CASE(cloth_springs_verlet) {
   constexpr int side = 1600;
   const auto knot = [](size_t i) {
-    return float4{static_cast<float>(i % side), static_cast<float>(i / side), fraction(i), 1};
+    const size_t row = i / side;
+    return float4{static_cast<float>(i % side), static_cast<float>(row), fraction(i), 1};
   };
   const float4 *now = c.array(side * side, knot), *before = c.array(side * side, knot);
   float4* after = c.zeros<float4>(side * side);

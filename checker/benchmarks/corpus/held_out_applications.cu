@@ -350,7 +350,8 @@ __global__ void find_visible(const float* terrain, unsigned char* visible, int s
 CASE(terrain_viewshed_rays) {
   constexpr int side = 448;
   const float* terrain = c.array(side * side, [](size_t i) {
-    return 20 * sinf(0.04F * (i % side)) * cosf(0.03F * (i / side)) + fraction(i);
+    const size_t row = i / side;
+    return 20 * sinf(0.04F * (i % side)) * cosf(0.03F * row) + fraction(i);
   });
   auto* visible = c.zeros<unsigned char>(side * side);
   const dim3 grid(side / 8, side / 8), block(8, 8);

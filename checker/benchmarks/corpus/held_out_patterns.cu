@@ -115,7 +115,7 @@ __global__ void grade(Student* students, int n) {
   const int i = thread_index();
   if (i >= n) return;
   float sum = 0;
-  for (int k = 0; k < 5; ++k) sum += students[i].marks[k];
+  for (const float mark : students[i].marks) sum += mark;
   students[i].average = sum / 5;
   students[i].passed = sum >= 200;
 }
