@@ -12,14 +12,6 @@ std::vector<int> run_starts(int count, int shortest, int longest) {
     starts[i + 1] = starts[i] + shortest + static_cast<int>(scramble(i) % (longest - shortest + 1));
   return starts;
 }
-template <class T>
-T* upload(Case& c, const std::vector<T>& host) {
-  return c.array(host.size(), [&](size_t i) { return host[i]; });
-}
-Case::Step clear(void* buffer, size_t size) {
-  return [=] { must(cudaMemset(buffer, 0, size)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 }  // namespace
 
 __global__ void encode_base64(const unsigned char* in, char* out, int triples) {
@@ -55,7 +47,7 @@ __global__ void match_lines(const unsigned char* text, const int* starts,
 CASE(automaton_over_log_lines) {
   constexpr int lines = 180'000;
   const std::vector<int> offsets = run_starts(lines, 30, 200);
-  const int* starts = upload(c, offsets);
+  const int* starts = c.upload(offsets);
   const unsigned char *text = bytes(c, offsets.back()),
                       *transitions = bytes(c, automaton_states * 128);
   int* matches = c.zeros<int>(lines);
@@ -93,7 +85,7 @@ CASE(triangles_by_merging_lists) {
       tos[first + k] = k * band + static_cast<int>(scramble(first + k) % band);
     }
   }
-  const int *starts = upload(c, offsets), *neighbours = upload(c, tos), *sources = upload(c, froms);
+  const int *starts = c.upload(offsets), *neighbours = c.upload(tos), *sources = c.upload(froms);
   int* counts = c.zeros<int>(edges);
   c.cold([=] {
     common_neighbours<<<(edges + 127) / 128, 128>>>(starts, neighbours, sources, counts, edges);
@@ -274,7 +266,7 @@ CASE(hough_line_votes) {
   });
   int* votes = c.zeros<int>(cells);
   c.cold([=] { vote_for_lines<<<(n + 63) / 64, 64>>>(edge_pixels, votes, reach, n); },
-         clear(votes, cells * sizeof(int)));
+         fill_bytes(votes, cells * sizeof(int)));
 }
 
 __global__ void move_cloth(const float4* __restrict__ now, const float4* __restrict__ before,

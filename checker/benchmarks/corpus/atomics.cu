@@ -3,7 +3,7 @@
 
 template <class T>
 Case::Step clear(T* buffer, std::size_t count) {
-  return [=] { must(cudaMemset(buffer, 0, count * sizeof(T))); };
+  return fill_bytes(buffer, count * sizeof(T));
 }
 
 template <class T>

@@ -29,6 +29,27 @@ __host__ __device__ inline std::uint32_t scramble(std::uint64_t i) {
 
 inline float fraction(std::uint64_t i) { return static_cast<float>(scramble(i) >> 8) / (1 << 24); }
 
+__device__ inline int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+template <class T>
+__device__ T warp_sum(T value) {
+  for (int step = 16; step > 0; step /= 2) value += __shfl_xor_sync(~0U, value, step);
+  return value;
+}
+
+// Every thread gets the sum. The closing barrier lets the next call reuse the scratch.
+template <class T>
+__device__ T block_sum(T value) {
+  __shared__ T partial[32];
+  const unsigned lane = threadIdx.x % 32;
+  value = warp_sum(value);
+  if (lane == 0) partial[threadIdx.x / 32] = value;
+  __syncthreads();
+  value = warp_sum(lane < blockDim.x / 32 ? partial[lane] : T{0});
+  __syncthreads();
+  return value;
+}
+
 __global__ void evict(const int4* spare, int* sink) {
   const int4 read = spare[blockIdx.x * blockDim.x + threadIdx.x];
   if ((read.x | read.y | read.z | read.w) != 0) *sink = 1;
@@ -68,6 +89,16 @@ class Case {
   }
 
   float* floats(std::size_t count) { return array(count, fraction); }
+  double* doubles(std::size_t count) {
+    return array(count, [](std::size_t i) { return static_cast<double>(fraction(i)); });
+  }
+  int* ints_below(std::size_t count, unsigned limit) {
+    return array(count, [=](std::size_t i) { return static_cast<int>(scramble(i) % limit); });
+  }
+  template <class T>
+  T* upload(const std::vector<T>& host) {
+    return array(host.size(), [&](std::size_t i) { return host[i]; });
+  }
 
   // Each times one launch, which must do the same work whenever it is repeated after `reset`.
   using Step = std::function<void()>;
@@ -117,6 +148,10 @@ class Case {
   int runs_;
   std::vector<void*> buffers_;
 };
+
+inline Case::Step fill_bytes(void* buffer, std::size_t bytes, int value = 0) {
+  return [=] { must(cudaMemset(buffer, value, bytes)); };
+}
 
 inline std::map<std::string, void (*)(Case&)> cases;
 

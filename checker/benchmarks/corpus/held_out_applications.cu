@@ -1,20 +1,6 @@
 // Held-out kernels from text, graphs, finance, signal processing, geometry and simulation.
 #include "corpus.cuh"
 
-namespace {
-int* below(Case& c, size_t n, unsigned limit) {
-  return c.array(n, [=](size_t i) { return static_cast<int>(scramble(i) % limit); });
-}
-template <class T>
-T* upload(Case& c, const std::vector<T>& host) {
-  return c.array(host.size(), [&](size_t i) { return host[i]; });
-}
-Case::Step fill(void* buffer, size_t bytes, int value) {
-  return [=] { must(cudaMemset(buffer, value, bytes)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
-}  // namespace
-
 __global__ void count_code_points(const uint4* text, int* total, int chunks) {
   int count = 0;
   for (int i = thread_index(); i < chunks; i += gridDim.x * blockDim.x) {
@@ -33,7 +19,7 @@ CASE(utf8_code_point_count) {
     return uint4{word(0), word(1), word(2), word(3)};
   });
   int* total = c.zeros<int>(1);
-  c.cold([=] { count_code_points<<<792, 256>>>(text, total, chunks); }, fill(total, 4, 0));
+  c.cold([=] { count_code_points<<<792, 256>>>(text, total, chunks); }, fill_bytes(total, 4, 0));
 }
 
 __global__ void parse_lines(const char* text, const int* starts, int* columns, int lines) {
@@ -61,8 +47,8 @@ CASE(csv_integers_thread_per_line) {
     file.push_back(last ? '\n' : ',');
     if (last) offsets.push_back(static_cast<int>(file.size()));
   }
-  const char* text = upload(c, file);
-  const int* starts = upload(c, offsets);
+  const char* text = c.upload(file);
+  const int* starts = c.upload(offsets);
   int* columns = c.zeros<int>(lines * fields);
   c.cold([=] { parse_lines<<<(lines + 127) / 128, 128>>>(text, starts, columns, lines); });
 }
@@ -83,7 +69,7 @@ CASE(graph_colouring_round) {
   constexpr int n = 900'000;
   std::vector<int> offsets(n + 1);
   for (int v = 0; v < n; ++v) offsets[v + 1] = offsets[v] + 3 + scramble(v + n) % 18;
-  const int *starts = upload(c, offsets), *neighbours = below(c, offsets[n], n);
+  const int *starts = c.upload(offsets), *neighbours = c.ints_below(offsets[n], n);
   const int* colours = c.array(
       n, [](size_t v) { return std::max(0, static_cast<int>(scramble(v + 2 * n) % 10) - 6); });
   int* next = c.zeros<int>(n);
@@ -230,7 +216,7 @@ CASE(point_cloud_depth_buffer) {
   });
   auto* pixels = c.zeros<unsigned long long>(width * height);
   c.cold([=] { splat_points<<<(n + 767) / 768, 768>>>(points, pixels, width, height, n); },
-         fill(pixels, width * height * sizeof(*pixels), 0xFF));
+         fill_bytes(pixels, width * height * sizeof(*pixels), 0xFF));
 }
 
 __global__ void jump_flood(const short2* seeds, short2* nearest, int side, int jump) {
@@ -309,7 +295,7 @@ CASE(min_hash_document_signatures) {
   std::vector<int> offsets(documents + 1);
   for (int d = 0; d < documents; ++d)
     offsets[d + 1] = offsets[d] + 30 + static_cast<int>(600 * fraction(d) * fraction(d));
-  const int* starts = upload(c, offsets);
+  const int* starts = c.upload(offsets);
   const unsigned* shingles = c.array(offsets[documents], scramble);
   unsigned* signatures = c.zeros<unsigned>(documents * hashes);
   c.cold([=] { min_hash<<<documents, hashes>>>(shingles, starts, signatures); });
@@ -331,7 +317,7 @@ CASE(kmer_counts_thread_per_read) {
   const char* reads = c.array(n * length, [](size_t i) { return "ACGT"[scramble(i) % 4]; });
   int* counts = c.zeros<int>(kmers);
   c.cold([=] { count_kmers<<<(n + 95) / 96, 96>>>(reads, counts, n, length); },
-         fill(counts, kmers * sizeof(int), 0));
+         fill_bytes(counts, kmers * sizeof(int), 0));
 }
 
 __global__ void find_visible(const float* terrain, unsigned char* visible, int side, float eye) {

@@ -2,9 +2,6 @@
 #include "corpus.cuh"
 
 namespace {
-int* below(Case& c, size_t n, unsigned limit) {
-  return c.array(n, [=](size_t i) { return static_cast<int>(scramble(i) % limit); });
-}
 // Letters, with a space about one time in six.
 char* text(Case& c, size_t n) {
   return c.array(n, [](size_t i) {
@@ -12,10 +9,6 @@ char* text(Case& c, size_t n) {
     return static_cast<char>(r < 26 ? 'a' + r : ' ');
   });
 }
-Case::Step clear(void* buffer, size_t bytes, int value = 0) {
-  return [=] { must(cudaMemset(buffer, value, bytes)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 }  // namespace
 
 __global__ void count_pairs(const char* letters, int* counts, int n) {
@@ -32,7 +25,7 @@ CASE(letter_pair_histogram) {
   constexpr int n = 7'000'000;
   const char* letters = text(c, n);
   int* counts = c.zeros<int>(1024);
-  c.cold([=] { count_pairs<<<264, 512>>>(letters, counts, n); }, clear(counts, 4096));
+  c.cold([=] { count_pairs<<<264, 512>>>(letters, counts, n); }, fill_bytes(counts, 4096));
 }
 
 __global__ void group_sales(const int* shops, const float* prices, double* totals, int* counts,
@@ -44,7 +37,7 @@ __global__ void group_sales(const int* shops, const float* prices, double* total
 }
 CASE(group_by_sum_and_count) {
   constexpr int n = 1'200'000;
-  int *shops = below(c, n, 5000), *counts = c.zeros<int>(5000);
+  int *shops = c.ints_below(n, 5000), *counts = c.zeros<int>(5000);
   const float* prices = c.floats(n);
   double* totals = c.zeros<double>(5000);
   c.cold([=] { group_sales<<<(n + 255) / 256, 256>>>(shops, prices, totals, counts, n); });
@@ -63,7 +56,7 @@ CASE(filter_rows_by_ballot) {
   constexpr int n = 9000 * 320;
   const float* x = c.floats(n);
   int *rows = c.zeros<int>(n), *count = c.zeros<int>(1);
-  c.cold([=] { select_rows<<<9000, 320>>>(x, rows, count); }, clear(count, 4));
+  c.cold([=] { select_rows<<<9000, 320>>>(x, rows, count); }, fill_bytes(count, 4));
 }
 
 struct Order {
@@ -83,7 +76,7 @@ CASE(revenue_query_one_total) {
                  0.1F, static_cast<int>(scramble(i + n) % 50), 0};
   });
   float* total = c.zeros<float>(1);
-  c.cold([=] { revenue<<<(n + 255) / 256, 256>>>(orders, total, n); }, clear(total, 4));
+  c.cold([=] { revenue<<<(n + 255) / 256, 256>>>(orders, total, n); }, fill_bytes(total, 4));
 }
 
 __global__ void star_join(const int* customers, const int* cities, const float* taxes, float* out,
@@ -93,7 +86,7 @@ __global__ void star_join(const int* customers, const int* cities, const float* 
 }
 CASE(join_through_two_tables) {
   constexpr int n = 2'000'000;
-  const int *customers = below(c, n, 900'000), *cities = below(c, 900'000, 3000);
+  const int *customers = c.ints_below(n, 900'000), *cities = c.ints_below(900'000, 3000);
   float *taxes = c.floats(3000), *out = c.zeros<float>(n);
   c.cold([=] { star_join<<<(n + 511) / 512, 512>>>(customers, cities, taxes, out, n); });
 }
@@ -109,9 +102,9 @@ __global__ void insert_keys(const int* keys, int* slots, int n, unsigned size) {
 }
 CASE(hash_set_insert) {
   constexpr int n = 800'000, size = 1'500'007;
-  int *keys = below(c, n, 1 << 30), *slots = c.zeros<int>(size);
+  int *keys = c.ints_below(n, 1 << 30), *slots = c.zeros<int>(size);
   c.cold([=] { insert_keys<<<(n + 127) / 128, 128>>>(keys, slots, n, size); },
-         clear(slots, 4 * size, 0xFF));
+         fill_bytes(slots, 4 * size, 0xFF));
 }
 
 __global__ void bloom(const unsigned* bits, bool* found, int n, unsigned size) {
@@ -173,7 +166,7 @@ CASE(run_length_decode) {
   constexpr int runs = 250'000;
   const int* starts =
       c.array(runs + 1, [](size_t i) { return static_cast<int>(14 * i + scramble(i) % 14); });
-  int *values = below(c, runs, 100), *out = c.zeros<int>(14 * runs + 14);
+  int *values = c.ints_below(runs, 100), *out = c.zeros<int>(14 * runs + 14);
   c.cold([=] { expand_runs<<<(runs + 255) / 256, 256>>>(starts, values, out, runs); });
 }
 
@@ -188,7 +181,7 @@ __global__ void bitonic_step(int* keys, int distance, int size) {
 }
 CASE(bitonic_step_in_global) {
   constexpr int n = 1 << 22;
-  int *unsorted = below(c, n, 1 << 30), *keys = c.zeros<int>(n);
+  int *unsorted = c.ints_below(n, 1 << 30), *keys = c.zeros<int>(n);
   c.cold([=] { bitonic_step<<<n / 512, 512>>>(keys, 2048, 65536); },
          [=] { must(cudaMemcpy(keys, unsorted, 4 * n, cudaMemcpyDeviceToDevice)); });
 }
@@ -203,7 +196,7 @@ __global__ void rank_sort(const int* keys, int* sorted) {
   sorted[blockIdx.x * size + rank] = key;
 }
 CASE(rank_sort_of_segments) {
-  int *keys = below(c, 1800 * 160, 10'000), *sorted = c.zeros<int>(1800 * 160);
+  int *keys = c.ints_below(1800 * 160, 10'000), *sorted = c.zeros<int>(1800 * 160);
   c.warm([=] { rank_sort<<<1800, 160, 640>>>(keys, sorted); });
 }
 
@@ -272,9 +265,9 @@ CASE(breadth_first_level) {
   constexpr int n = 700'000;
   const int* starts =
       c.array(n + 1, [](size_t i) { return static_cast<int>(8 * i + scramble(i + n) % 8); });
-  int *levels = below(c, n, 7), *targets = below(c, 8 * n + 8, n), *next = c.zeros<int>(n);
+  int *levels = c.ints_below(n, 7), *targets = c.ints_below(8 * n + 8, n), *next = c.zeros<int>(n);
   c.cold([=] { relax_frontier<<<(n + 255) / 256, 256>>>(levels, starts, targets, next, n); },
-         clear(next, 4 * n, 0x7F));
+         fill_bytes(next, 4 * n, 0x7F));
 }
 
 __global__ void shortest_through(const int* from, int* to, int n, int k) {

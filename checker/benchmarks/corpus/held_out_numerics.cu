@@ -14,27 +14,6 @@ float* centred(Case& c, size_t n) {
 double* doubles(Case& c, size_t n) {
   return c.array(n, [=](size_t i) { return fraction(i + n) - 0.5; });
 }
-Case::Step clear(void* buffer, size_t bytes) {
-  return [=] { must(cudaMemset(buffer, 0, bytes)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
-template <class T>
-__device__ T warp_sum(T value) {
-  for (int step = 16; step > 0; step /= 2) value += __shfl_xor_sync(~0U, value, step);
-  return value;
-}
-// Every thread gets the sum. The closing barrier lets the next call reuse the scratch.
-template <class T>
-__device__ T block_sum(T value) {
-  __shared__ T partial[32];
-  const unsigned lane = threadIdx.x % 32;
-  value = warp_sum(value);
-  if (lane == 0) partial[threadIdx.x / 32] = value;
-  __syncthreads();
-  value = warp_sum(lane < blockDim.x / 32 ? partial[lane] : T{0});
-  __syncthreads();
-  return value;
-}
 }  // namespace
 
 __global__ void group_norm(const float* x, float* y, int size) {
@@ -143,7 +122,7 @@ CASE(conjugate_gradient_fused_update) {
         conjugate_gradient_update<<<528, 384>>>(direction, product, solution, residual, norm, 0.01,
                                                 n);
       },
-      clear(norm, sizeof(double)));
+      fill_bytes(norm, sizeof(double)));
 }
 
 // The matrices are stored by columns, so that a warp reads each column together.
@@ -210,7 +189,7 @@ CASE(logistic_regression_gradient) {
   const float* labels = c.array(n, [](size_t i) { return static_cast<float>(scramble(i) % 2); });
   float* gradient = c.zeros<float>(28);
   c.cold([=] { logistic_gradient<<<240, 160>>>(samples, labels, weights, gradient, n); },
-         clear(gradient, 28 * sizeof(float)));
+         fill_bytes(gradient, 28 * sizeof(float)));
 }
 
 __global__ void interpolate(const double* nodes, const double* values, const double* queries,
@@ -392,5 +371,5 @@ CASE(bilinear_upsampling_backward) {
   float* source_gradient = c.zeros<float>(n);
   const dim3 grid(2 * side / 32, 2 * side / 8, planes), block(32, 8);
   c.cold([=] { upsample_backward<<<grid, block>>>(gradient, source_gradient, side); },
-         clear(source_gradient, n * sizeof(float)));
+         fill_bytes(source_gradient, n * sizeof(float)));
 }

@@ -5,16 +5,9 @@
 #include "corpus.cuh"
 
 namespace {
-int* below(Case& c, size_t n, unsigned limit) {
-  return c.array(n, [=](size_t i) { return static_cast<int>(scramble(i) % limit); });
-}
 double* doubles(Case& c, size_t n) {
   return c.array(n, [](size_t i) { return 0.5 + fraction(i); });
 }
-Case::Step clear(void* buffer, size_t bytes) {
-  return [=] { must(cudaMemset(buffer, 0, bytes)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 }  // namespace
 
 __global__ void sum_rainfall(const float* rain, const int* seasons, float* totals, int n) {
@@ -24,10 +17,10 @@ __global__ void sum_rainfall(const float* rain, const int* seasons, float* total
 CASE(rainfall_into_four_float_totals) {
   constexpr int n = 140'000;
   const float* rain = c.floats(n);
-  const int* seasons = below(c, n, 4);
+  const int* seasons = c.ints_below(n, 4);
   float* totals = c.zeros<float>(4);
   c.cold([=] { sum_rainfall<<<(n + 127) / 128, 128>>>(rain, seasons, totals, n); },
-         clear(totals, 4 * sizeof(float)));
+         fill_bytes(totals, 4 * sizeof(float)));
 }
 
 __global__ void sum_entropy(const float* probabilities, float* total) {
@@ -42,7 +35,7 @@ CASE(entropy_with_atomic_per_warp) {
   const float* probabilities = c.floats(blocks * threads);
   float* total = c.zeros<float>(1);
   c.cold([=] { sum_entropy<<<blocks, threads>>>(probabilities, total); },
-         clear(total, sizeof(float)));
+         fill_bytes(total, sizeof(float)));
 }
 
 __global__ void move_to_front(const int* symbols, int* ranks, int streams, int length) {
@@ -61,7 +54,7 @@ __global__ void move_to_front(const int* symbols, int* ranks, int streams, int l
 }
 CASE(move_to_front_in_local_list) {
   constexpr int streams = 45'000, length = 24;
-  const int* symbols = below(c, streams * length, 40);
+  const int* symbols = c.ints_below(streams * length, 40);
   int* ranks = c.zeros<int>(streams * length);
   c.cold([=] { move_to_front<<<(streams + 95) / 96, 96>>>(symbols, ranks, streams, length); });
 }
@@ -78,7 +71,7 @@ __global__ void price_baskets(const int* items, const float2* catalogue, float* 
 }
 CASE(baskets_from_large_catalogue) {
   constexpr int n = 450'000, products = 14'000'000;
-  const int* items = below(c, n * 6, products);
+  const int* items = c.ints_below(n * 6, products);
   const float2* catalogue =
       c.array(products, [](size_t i) { return float2{50 * fraction(i), 0.2F}; });
   float* bills = c.zeros<float>(n);
@@ -184,7 +177,7 @@ __global__ void running_totals(const int* amounts, int* totals, int stretch) {
 }
 CASE(running_total_of_own_stretch) {
   constexpr int blocks = 400, threads = 32, stretch = 300, n = blocks * threads * stretch;
-  const int* amounts = below(c, n, 1000);
+  const int* amounts = c.ints_below(n, 1000);
   int* totals = c.zeros<int>(n);
   c.cold([=] { running_totals<<<blocks, threads>>>(amounts, totals, stretch); });
 }
@@ -257,7 +250,7 @@ __global__ void sum_in_global_memory(int* values, int* sums) {
 }
 CASE(neighboured_pairs_in_global_memory) {
   constexpr int blocks = 4096, threads = 512, n = blocks * threads;
-  const int* original = below(c, n, 256);
+  const int* original = c.ints_below(n, 256);
   int *values = c.zeros<int>(n), *sums = c.zeros<int>(blocks);
   c.cold([=] { sum_in_global_memory<<<blocks, threads>>>(values, sums); },
          [=] { must(cudaMemcpy(values, original, n * sizeof(int), cudaMemcpyDeviceToDevice)); });

@@ -4,16 +4,8 @@
 #include <cuda_bf16.h>
 
 namespace {
-double* doubles(Case& c, size_t n) {
-  return c.array(n, [](size_t i) { return static_cast<double>(fraction(i)); });
-}
 float* centred(Case& c, size_t n, size_t seed) {
   return c.array(n, [=](size_t i) { return 2 * fraction(i + (seed << 32)) - 1; });
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
-__device__ float warp_sum(float value) {
-  for (int offset = 16; offset > 0; offset /= 2) value += __shfl_xor_sync(~0U, value, offset);
-  return value;
 }
 __device__ float sigmoid(float x) { return 1 / (1 + expf(-x)); }
 }  // namespace
@@ -199,7 +191,7 @@ __global__ void clenshaw(const double* coefficients, const double* x, double* y,
 }
 CASE(chebyshev_series_of_doubles_warm) {
   constexpr int n = 900'000, degree = 180;
-  const double *coefficients = doubles(c, degree + 1), *x = doubles(c, n);
+  const double *coefficients = c.doubles(degree + 1), *x = c.doubles(n);
   double* y = c.zeros<double>(n);
   c.warm([=] { clenshaw<<<(n + 319) / 320, 320>>>(coefficients, x, y, degree, n); });
 }
@@ -291,7 +283,7 @@ __global__ void restrict_grid(const double* fine, double* coarse, int side) {
 }
 CASE(multigrid_restriction) {
   constexpr int side = 2047;
-  const double* fine = doubles(c, (2 * side + 1) * (2 * side + 1));
+  const double* fine = c.doubles((2 * side + 1) * (2 * side + 1));
   double* coarse = c.zeros<double>(side * side);
   c.cold([=] { restrict_grid<<<dim3(128, 256), dim3(16, 8)>>>(fine, coarse, side); });
 }

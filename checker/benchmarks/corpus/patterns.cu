@@ -1,19 +1,6 @@
 // Access patterns from a first course in CUDA, good and bad.
 #include "corpus.cuh"
 
-namespace {
-int* below(Case& c, size_t n, unsigned limit) {
-  return c.array(n, [=](size_t i) { return static_cast<int>(scramble(i) % limit); });
-}
-double* doubles(Case& c, size_t n) {
-  return c.array(n, [](size_t i) { return static_cast<double>(fraction(i)); });
-}
-Case::Step clear(void* buffer, size_t bytes) {
-  return [=] { must(cudaMemset(buffer, 0, bytes)); };
-}
-__device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
-}  // namespace
-
 __global__ void add_moments(const float* positions, const float* masses, float* moments, int n) {
   const int i = thread_index();
   if (i >= n) return;
@@ -26,7 +13,7 @@ CASE(centre_of_mass_four_atomics) {
   const float *positions = c.floats(3 * n), *masses = c.floats(n);
   float* moments = c.zeros<float>(4);
   c.cold([=] { add_moments<<<(n + 127) / 128, 128>>>(positions, masses, moments, n); },
-         clear(moments, 4 * sizeof(float)));
+         fill_bytes(moments, 4 * sizeof(float)));
 }
 
 __global__ void commonest_mark(const int* marks, int* modes, int pupils, int tests) {
@@ -41,7 +28,7 @@ __global__ void commonest_mark(const int* marks, int* modes, int pupils, int tes
 }
 CASE(mode_by_private_tally) {
   constexpr int pupils = 90'000, tests = 60;
-  const int* marks = below(c, pupils * tests, 101);
+  const int* marks = c.ints_below(pupils * tests, 101);
   int* modes = c.zeros<int>(pupils);
   c.cold([=] { commonest_mark<<<(pupils + 191) / 192, 192>>>(marks, modes, pupils, tests); });
 }
@@ -57,7 +44,7 @@ CASE(gather_both_ends_of_edges) {
   const float3* points = c.array(point_count, [](size_t i) {
     return float3{fraction(3 * i), fraction(3 * i + 1), fraction(3 * i + 2)};
   });
-  const int* ends = below(c, 2 * n, point_count);
+  const int* ends = c.ints_below(2 * n, point_count);
   float* lengths = c.zeros<float>(n);
   c.cold([=] { edge_lengths<<<(n + 511) / 512, 512>>>(points, ends, lengths, n); });
 }
@@ -74,12 +61,12 @@ CASE(sparse_rows_transposed_product) {
   for (int row = 0; row < rows; ++row)
     offsets[row + 1] = offsets[row] + 2 + static_cast<int>(scramble(row) % 25);
   const int* starts = c.array(rows + 1, [&](size_t i) { return offsets[i]; });
-  const int* columns = below(c, offsets[rows], rows);
+  const int* columns = c.ints_below(offsets[rows], rows);
   const float *values = c.floats(offsets[rows]), *x = c.floats(rows);
   float* y = c.zeros<float>(rows);
   c.cold(
       [=] { transposed_product<<<(rows + 255) / 256, 256>>>(starts, columns, values, x, y, rows); },
-      clear(y, rows * sizeof(float)));
+      fill_bytes(y, rows * sizeof(float)));
 }
 
 struct Account {
@@ -111,10 +98,10 @@ __global__ void update_moments(const double* samples, double* means, double* squ
 }
 CASE(running_variance_in_place) {
   constexpr int n = 6'500'000;
-  const double* samples = doubles(c, n);
+  const double* samples = c.doubles(n);
   double *means = c.zeros<double>(n), *squares = c.zeros<double>(n);
   c.cold([=] { update_moments<<<512, 384>>>(samples, means, squares, 7, n); },
-         clear(means, n * sizeof(double)));
+         fill_bytes(means, n * sizeof(double)));
 }
 
 __global__ void swap_outer_axes(const float* in, float* out, int side) {
@@ -195,7 +182,7 @@ CASE(sum_by_shared_float_atomic) {
   const float* x = c.floats(n);
   float* total = c.zeros<float>(1);
   c.cold([=] { sum_through_shared_cell<<<(n + 127) / 128, 128>>>(x, total, n); },
-         clear(total, sizeof(float)));
+         fill_bytes(total, sizeof(float)));
 }
 
 __device__ float2 widest_in_warp(float2 range) {

@@ -3,24 +3,8 @@
 
 #include "corpus.cuh"
 
-__device__ float warp_sum(float x) {
-  for (int step = 16; step > 0; step /= 2) x += __shfl_xor_sync(~0U, x, step);
-  return x;
-}
-
 __device__ float warp_max(float x) {
   for (int step = 16; step > 0; step /= 2) x = fmaxf(x, __shfl_xor_sync(~0U, x, step));
-  return x;
-}
-
-__device__ float block_sum(float x) {
-  __shared__ float partial[32];
-  const unsigned lane = threadIdx.x % 32;
-  x = warp_sum(x);
-  if (lane == 0) partial[threadIdx.x / 32] = x;
-  __syncthreads();
-  x = warp_sum(lane < blockDim.x / 32 ? partial[lane] : 0);
-  __syncthreads();  // The next call overwrites `partial`.
   return x;
 }
 

@@ -37,13 +37,8 @@ void time_lorenz(Case& c, int blocks, int threads, int steps) {
 CASE(math_133_blocks) { time_lorenz(c, 133, 1024, 600); }
 CASE(math_8_blocks) { time_lorenz(c, 8, 256, 6000); }
 
-__device__ float warp_sum(float value) {
-  for (int offset = 16; offset > 0; offset /= 2) value += __shfl_xor_sync(~0U, value, offset);
-  return value;
-}
-
 // Only the first warp gets the block's sum.
-__device__ float block_sum(float value) {
+__device__ float sum_in_first_warp(float value) {
   __shared__ float parts[32];
   value = warp_sum(value);
   if (threadIdx.x % 32 == 0) parts[threadIdx.x / 32] = value;
@@ -106,7 +101,7 @@ __global__ void last_block_sum(const float* in, volatile float* parts, unsigned*
   float sum = 0;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
     sum += in[i];
-  sum = block_sum(sum);
+  sum = sum_in_first_warp(sum);
   if (threadIdx.x == 0) {
     parts[blockIdx.x] = sum;
     __threadfence();
@@ -117,7 +112,7 @@ __global__ void last_block_sum(const float* in, volatile float* parts, unsigned*
   if (!last) return;
   sum = 0;
   for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) sum += parts[i];
-  sum = block_sum(sum);
+  sum = sum_in_first_warp(sum);
   if (threadIdx.x == 0) *total = sum;
 }
 
@@ -248,7 +243,7 @@ __global__ void locked_sum(const float* in, volatile float* total, int* lock, in
   float sum = 0;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
     sum += in[i];
-  sum = block_sum(sum);
+  sum = sum_in_first_warp(sum);
   if (threadIdx.x != 0) return;
   for (int spin = 0; spin < spin_limit; ++spin) {
     if (atomicCAS(lock, 0, 1) != 0) continue;
