@@ -31,5 +31,6 @@ dependencies:
   - zlib=1 # libdw.pc requires these two.
   - liblzma-devel=5
   - cmark-gfm=0.29
+  - readline=8
   - libarchive=3.8
   - bubblewrap=0.11

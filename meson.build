@@ -59,6 +59,7 @@ libdw = dependency('libdw', required: false, include_type: 'system')
 if not libdw.found()
   error('libdw is missing. Debian\'s package is libdw-dev, and conda-forge\'s is elfutils')
 endif
+libelf = dependency('libelf', include_type: 'system')  # It comes with libdw.
 iconv = dependency('iconv')  # In the C library, unless the toolchain brings its own.
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)

@@ -87,6 +87,22 @@ Diagnostic nothing_to_copy(const sim::Transfer& transfer) {
 
 void Initialisation::forget(const Region& region) { region.shadow.get<Bytes>() = {}; }
 
+bool Initialisation::is_set(const Region& region, std::size_t offset, std::size_t bytes) {
+  auto& known = region.shadow.get<Bytes>();
+  if (known.all_defined(region)) return true;
+  const State* states = known.states(region) + offset;
+  return std::find(states, states + bytes, defined) != states + bytes;
+}
+
+sim::Mask Initialisation::set_lanes(const sim::Warp& warp, sim::Reg reg) {
+  const auto& registers = warp.shadow.get<Registers>();
+  if (registers.is_defined(warp, reg)) return sim::all_lanes;
+  sim::Mask lanes = 0;
+  for (unsigned lane = 0; lane < sim::warp_size; ++lane)
+    if (registers.get(warp, reg, lane) == defined) lanes |= sim::bit(lane);
+  return lanes;
+}
+
 void Initialisation::use(State state) {
   if (state < first_origin) return;
   const Origin& origin = origins_[state - first_origin];

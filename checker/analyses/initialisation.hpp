@@ -17,6 +17,9 @@ class Initialisation : public sim::Observer {
 
   explicit Initialisation(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
   static void forget(const sim::Region& region);  // As if it had just been allocated.
+  // For a debugger. Memory counts as set if any of its bytes is.
+  static bool is_set(const sim::Region& region, std::size_t offset, std::size_t bytes);
+  static sim::Mask set_lanes(const sim::Warp& warp, sim::Reg reg);
 
   void on_launch(const sim::Launch&) override { ++launches_; }
   void on_block_start(const sim::Block& block) override;

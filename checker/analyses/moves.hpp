@@ -30,6 +30,8 @@ struct Move {
   ptx::Type type = {};  // Of the values.
   unsigned phase = 0;   // How many barriers the block has passed.
   std::uint64_t turn = 0;
+  std::optional<std::string> variable = {};  // That it uses or sets,
+  std::vector<std::string> texts = {};       // and its value in each lane.
 };
 
 // Nothing for a thread's own stack and arguments, or for a meeting that passes no values.

@@ -31,6 +31,10 @@ struct Visit {
   std::size_t moves = 0;
 };
 
+struct Followed {
+  bool is_so = false;
+};
+
 struct MovesLeft {
   std::size_t count = 0;
 };
@@ -61,6 +65,14 @@ void share_float_types(std::vector<Move>& moves) {
 
 }  // namespace
 
+bool Trace::is_watched(const sim::SourceLine& line) const {
+  return line.second == options_.line && ("/" + line.first).ends_with("/" + options_.file);
+}
+
+bool Trace::is_followed(const Warp& warp) {
+  return warp.block().shadow.get<SharedTrace>() && warp.shadow.get<Followed>().is_so;
+}
+
 void Trace::on_launch(const sim::Launch& launch) {
   block_ = index_in(launch.grid, options_.block);
   if (!options_.thread.empty()) {
@@ -68,13 +80,10 @@ void Trace::on_launch(const sim::Launch& launch) {
     if (!thread_) block_.reset();
   }
   if (options_.line == 0) return;
-  const auto is_watched = [&](const sim::SourceLine& at) {
-    const auto& [file, line] = at;
-    return line == options_.line && ("/" + file).ends_with("/" + options_.file);
-  };
   at_line_.clear();
   for (const sim::Source& source : launch.program->sources)
-    at_line_.push_back(std::ranges::any_of(source.lines, is_watched));
+    at_line_.push_back(std::ranges::any_of(
+        source.lines, [&](const sim::SourceLine& at) { return is_watched(at); }));
   line_has_code_ = std::ranges::any_of(launch.program->ops,
                                        [&](const Op& op) { return bool(at_line_[op.source]); });
 }
@@ -108,7 +117,8 @@ void Trace::on_block_start(const sim::Block& block) {
     // Equal shares, since one warp may run far ahead of the others.
     warp.shadow.get<MovesLeft>().count = moves_in_a_trace / block.warps().size();
     warp.shadow.get<Visit>() = {};
-    if (options_.line != 0 && involves_thread(warp, sim::all_lanes)) warp.trace();
+    warp.shadow.get<Followed>().is_so = options_.line != 0 && involves_thread(warp, sim::all_lanes);
+    if (is_followed(warp)) warp.trace();
   }
 }
 
@@ -182,6 +192,13 @@ void Trace::on_hazard(const sim::Hazard& hazard) {
     trace->endless |= hazard.steps != 0;
 }
 
+void Trace::depart(const Warp& warp, Mask lanes) {
+  Mask& inside = warp.shadow.get<Visit>().inside;
+  if ((inside & lanes) && wants(warp))
+    for (Move& change : on_departure(warp, inside & lanes)) add(warp, std::move(change));
+  inside &= ~lanes;
+}
+
 void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
   running_ = &warp.block();
   if (options_.line == 0) return;
@@ -193,14 +210,20 @@ void Trace::on_step(const Warp& warp, const Op& op, Mask lanes) {
     const auto on_line = [&](const Op* call) { return bool(at_line_[call->source]); };
     if ((visit.inside & lanes) &&
         (op.routine == 0 || std::ranges::none_of(warp.callers(), on_line)))
-      visit.inside &= ~lanes;
+      depart(warp, lanes);
     return;
   }
   if (!involves_thread(warp, lanes)) return;
   // A loop may lie wholly on the line, so an instruction that comes again also begins a turn.
   if ((lanes & ~visit.inside) || (lanes & visit.done[&op])) {
-    visit = {lanes, {}, ++trace->turns[warp.index()]};
-    if (wants(warp)) add(warp, {Move::arrival, &op, warp.index(), lanes});
+    if (!(lanes & visit.inside) && !begins_visit(warp, op)) return;
+    if (begins_visit(warp, op) || (lanes & visit.done[&op])) {
+      depart(warp, lanes);
+      visit = {lanes, {}, ++trace->turns[warp.index()]};
+      if (wants(warp)) add(warp, {Move::arrival, &op, warp.index(), lanes});
+      for (Move& use : wants(warp) ? on_arrival(warp, op, lanes) : std::vector<Move>{})
+        add(warp, std::move(use));
+    }
   }
   visit.done[&op] |= lanes;
   if (op.kind == Op::test && wants(warp)) add(warp, test_of(warp, op, lanes));

@@ -52,7 +52,16 @@ class Trace : public sim::Observer {
   void on_hazard(const sim::Hazard& hazard) override;
   void on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) override;
 
+ protected:
+  // For one that knows the source. They are told only of the turns that are kept.
+  virtual bool begins_visit(const sim::Warp&, const sim::Op&) const { return true; }
+  virtual std::vector<Move> on_arrival(const sim::Warp&, const sim::Op&, sim::Mask) { return {}; }
+  virtual std::vector<Move> on_departure(const sim::Warp&, sim::Mask) { return {}; }
+  static bool is_followed(const sim::Warp& warp);  // Step by step, since its block started.
+  bool is_watched(const sim::SourceLine& line) const;
+
  private:
+  void depart(const sim::Warp& warp, sim::Mask lanes);
   template <class Event>
   void observe(const Event& event) {
     if (!wants(event.warp)) return;

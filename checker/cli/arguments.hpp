@@ -18,6 +18,8 @@ void add_study_commands(CLI::App& app, Action& action);
 void add_run_commands(CLI::App& app, Action& action, const std::vector<std::string>& after_dashes);
 void add_picture_commands(CLI::App& app, Action& action,
                           const std::vector<std::string>& after_dashes);
+void add_debug_commands(CLI::App& app, Action& action,
+                        const std::vector<std::string>& after_dashes);
 void add_tool_commands(CLI::App& app, Action& action, const std::vector<std::string>& after_dashes);
 void add_classroom_commands(CLI::App& app, Action& action, std::vector<std::string> after_dashes);
 

@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/study/last_verdict.hpp"
 #include "cli/study/progress.hpp"
 #include "report/json.hpp"
 #include "support/files.hpp"
@@ -42,6 +43,7 @@ int check(const CheckRequest& request) {
   fmt::print(stream, "{}", report::to_text(verdict, style_for(stream)));
   std::fflush(stream);
   if (is_own) {
+    keep_verdict(lesson, verdict);
     Progress progress;
     progress.note_check(lesson, checked, verdict.exit_status());
     progress.print_notice();

@@ -83,6 +83,7 @@ int dispatch(int argc, char** argv, bool& under_meson) {
   add_study_commands(app, action);
   add_picture_commands(app, action, after_dashes);
   add_bench_command(app, action);
+  add_debug_commands(app, action, after_dashes);
   add_tool_commands(app, action, after_dashes);
   add_classroom_commands(app, action, after_dashes);
 

@@ -8,8 +8,9 @@ std::size_t HeadStart::enqueue(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   jobs_.emplace(++added_, std::move(work));
   has_jobs_.notify_one();
-  // A class's files are already checked side by side.
-  if (support::is_confined() || threads_.size() + 1 >= std::thread::hardware_concurrency())
+  // A class's files are already checked side by side. A worker dies with the thread that made it.
+  if (support::is_confined() || grading().may_hand_over() ||
+      threads_.size() + 1 >= std::thread::hardware_concurrency())
     return added_;
   threads_.emplace_back([this, &current = grading()](const std::stop_token& stop) {
     adopt(current);

@@ -20,6 +20,7 @@ using protocol::Use;
 // On a card, there is no summary.
 struct Call : protocol::CallSummary {
   std::size_t size = 0;
+  std::string identity;   // With a recording: the same in any check with this seed.
   bool finished = false;  // It returned, and its work ran to the end.
   std::vector<Finding> faults;
   std::string output;

@@ -27,6 +27,7 @@ class Channel {
   // Nothing if the worker ends first. Throws Garbled if it talks nonsense.
   std::optional<nlohmann::json> ask(const nlohmann::json& request, std::string_view data = {});
   std::optional<nlohmann::json> next_line();
+  bool has_line() const { return received_.find('\n') != std::string::npos; }
   std::optional<std::string> read_data(std::size_t bytes);
 
   support::Process process;

@@ -21,6 +21,7 @@ judge_library = static_library(
   'card_file.cpp',
   'channel.cpp',
   'collector.cpp',
+  'debuggee.cpp',
   'endings.cpp',
   'exec.cpp',
   'memset_notes.cpp',

@@ -24,10 +24,11 @@ void name_array(Recording::Array& array, const Program& program) {
 bool is_sound(const Recording::Move& move, const Recording::Block& block) {
   using Move = Recording::Move;
   const auto lanes = std::size_t(std::popcount(move.lanes));
-  if (move.kind > Move::arrival || move.place >= block.sites.size()) return false;
+  if (move.kind > Move::sets || move.place >= block.sites.size()) return false;
+  if (move.kind > Move::arrival && move.refused) return false;
   if (move.array && (*move.array >= block.arrays.size() || move.element_bytes == 0)) return false;
   if (move.kind == Move::barrier || move.kind == Move::arrival) return true;
-  return lanes != 0 && (move.kind == Move::test || move.indices.size() == lanes) &&
+  return lanes != 0 && (move.kind >= Move::test || move.indices.size() == lanes) &&
          (move.refused || move.values.size() == lanes);
 }
 

@@ -44,39 +44,6 @@ void add_callers(const std::vector<protocol::Site>& sites, const Program& progra
   }
 }
 
-Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
-  std::vector<Location> locations = program.locate(diagnostic.sites);
-  const std::string source = diagnostic.element ? program.text_around(locations) : "";
-  std::optional<protocol::Element>& element = diagnostic.element;
-  const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
-  if (element && diagnostic.id == protocol::Id::host_heap_overrun) {
-    if (origin != locations.end())
-      element->array = host_buffer_name(origin->text, locations[0].text);
-  } else if (element && element->array.empty() && !locations.empty()) {
-    element->array =
-        element->unit == protocol::Element::local
-            ? local_array_name(source, locations[0].text)
-            : buffer_name(source, origin == locations.end() ? "" : origin->text, element->argument);
-  }
-  protocol::Words words = protocol::words_for(diagnostic);
-  if (element && words.message.find(element->array + "[") != std::string::npos &&
-      is_indexed_by_rows(element->array, locations))
-    words.advice += " (The lab numbers an array's cells straight through, row after row.)";
-  if (diagnostic.id == protocol::Id::local_array_overrun && element &&
-      is_member_array(source, element->array))
-    words.advice +=
-        " (The lab counts the whole struct that holds this array, so the array itself "
-        "is smaller than that.)";
-  add_callers(diagnostic.sites, program, locations);
-  return {.kind = words.kind,
-          .title = words.title,
-          .message = words.message,
-          .advice = words.advice,
-          .locations = std::move(locations),
-          .id = words.id,
-          .severity = words.severity};
-}
-
 struct ReportReader {
   const Program& program;
   Call& call;
@@ -123,6 +90,39 @@ struct ReportReader {
 };
 
 }  // namespace
+
+Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
+  std::vector<Location> locations = program.locate(diagnostic.sites);
+  const std::string source = diagnostic.element ? program.text_around(locations) : "";
+  std::optional<protocol::Element>& element = diagnostic.element;
+  const auto origin = std::ranges::find(locations, protocol::allocation_label, &Location::label);
+  if (element && diagnostic.id == protocol::Id::host_heap_overrun) {
+    if (origin != locations.end())
+      element->array = host_buffer_name(origin->text, locations[0].text);
+  } else if (element && element->array.empty() && !locations.empty()) {
+    element->array =
+        element->unit == protocol::Element::local
+            ? local_array_name(source, locations[0].text)
+            : buffer_name(source, origin == locations.end() ? "" : origin->text, element->argument);
+  }
+  protocol::Words words = protocol::words_for(diagnostic);
+  if (element && words.message.find(element->array + "[") != std::string::npos &&
+      is_indexed_by_rows(element->array, locations))
+    words.advice += " (The lab numbers an array's cells straight through, row after row.)";
+  if (diagnostic.id == protocol::Id::local_array_overrun && element &&
+      is_member_array(source, element->array))
+    words.advice +=
+        " (The lab counts the whole struct that holds this array, so the array itself "
+        "is smaller than that.)";
+  add_callers(diagnostic.sites, program, locations);
+  return {.kind = words.kind,
+          .title = words.title,
+          .message = words.message,
+          .advice = words.advice,
+          .locations = std::move(locations),
+          .id = words.id,
+          .severity = words.severity};
+}
 
 void read_report(const nlohmann::json& line, const Program& program, Call& call,
                  std::optional<Crash>& crash) try {

@@ -8,6 +8,7 @@
 #include "judge/card.hpp"
 #include "judge/channel.hpp"
 #include "judge/collector.hpp"
+#include "judge/debuggee.hpp"
 #include "protocol/control.hpp"
 #include "protocol/json.hpp"
 #include "support/files.hpp"
@@ -30,15 +31,18 @@ void require_loadable(support::Command command) {
     if (line.find(" not found") != std::string_view::npos) throw toolchain::cannot_load(line);
 }
 
-void execute(const Program& program, const RunOptions& options, Collector& collector) {
+support::Descriptor open_runtime(const RunOptions& options) {
+  return support::Descriptor(
+      open(options.on_card ? config::real_runtime : config::simulator, O_RDONLY | O_CLOEXEC));
+}
+
+support::Command command_for(const Program& program, const RunOptions& options,
+                             const protocol::Options& how, const support::Descriptor& runtime) {
   // Preloaded, since a search path built into the program would win over any of ours; and by
   // number, since LD_PRELOAD cannot hold a space.
-  const support::Descriptor runtime(
-      open(options.on_card ? config::real_runtime : config::simulator, O_RDONLY | O_CLOEXEC));
   const std::string preload = fmt::format("/proc/{}/fd/{}", getpid(), runtime.get());
   if (access(preload.c_str(), R_OK) != 0)
     throw support::CannotJudge("The CUDA runtime cannot be opened through /proc.");
-  const protocol::Options how = simulator_options(options, program.architecture());
   support::Command command{
       {program.binary()},
       {},
@@ -46,6 +50,13 @@ void execute(const Program& program, const RunOptions& options, Collector& colle
   if (!options.on_card) command.environment.merge(simulator_environment());
   command.arguments.insert(command.arguments.end(), options.arguments.begin(),
                            options.arguments.end());
+  return command;
+}
+
+void execute(const Program& program, const RunOptions& options, Collector& collector) {
+  const support::Descriptor runtime = open_runtime(options);
+  support::Command command =
+      command_for(program, options, simulator_options(options, program.architecture()), runtime);
   command.in_foreground = !options.unattended;
 
   Channel channel(command,
@@ -53,7 +64,8 @@ void execute(const Program& program, const RunOptions& options, Collector& colle
                                                  : std::numeric_limits<double>::infinity()});
   std::optional<Crash> crash;
   try {
-    while (const auto line = channel.next_line()) collector.read(*line, program, crash);
+    while (const auto line = channel.next_line())
+      if (!send_sources(*line, program, channel)) collector.read(*line, program, crash);
   } catch (const Garbled&) {
     return collector.add(interference());
   } catch (const support::CannotJudge&) {
@@ -96,7 +108,35 @@ Finding with_advice_for_run(Finding error, const RunOptions& options) {
   return error;
 }
 
+toolchain::Compiled build(const RunOptions& options, const toolchain::CompileOptions& how) {
+  for (const std::string& library : how.libraries)
+    if (const auto lack = toolchain::why_library_is_refused(library); lack && !options.on_card)
+      throw toolchain::Unsupported(*lack);
+  toolchain::Compiled compiled = toolchain::compile_program(options.files, how);
+  for (Finding& error : compiled.errors) error = with_advice_for_run(error, options);
+  return compiled;
+}
+
 }  // namespace
+
+std::optional<Debuggee> start_debuggee(const RunOptions& options,
+                                       const std::filesystem::path& input, const Found& found) {
+  toolchain::CompileOptions flags = options.compile;
+  flags.device_debug = true;
+  const toolchain::Compiled compiled = build(options, flags);
+  std::ranges::for_each(compiled.errors, found);
+  if (!compiled.program) return std::nullopt;
+  protocol::Options how = simulator_options(options, compiled.program->architecture());
+  how.debug = true;
+  how.limits.foreseen = UINT64_MAX - 1;  // However large the grid, its first blocks can be seen.
+  support::Descriptor runtime = open_runtime(options);
+  support::Command command = command_for(*compiled.program, options, how, runtime);
+  command.input = input;
+  return Debuggee{*compiled.program,
+                  std::make_unique<Channel>(command, support::Limits{}),
+                  {},
+                  std::move(runtime)};
+}
 
 Run run_program(const RunOptions& options, const Found& found) {
   Collector collector(options, found);
@@ -106,11 +146,8 @@ Run run_program(const RunOptions& options, const Found& found) {
   try {
     toolchain::CompileOptions how = options.compile;
     if (options.on_card) compile_for_card(how, run.environment);
-    for (const std::string& library : how.libraries)
-      if (const auto lack = toolchain::why_library_is_refused(library); lack && !options.on_card)
-        throw toolchain::Unsupported(*lack);
-    const toolchain::Compiled compiled = toolchain::compile_program(options.files, how);
-    for (const Finding& error : compiled.errors) collector.add(with_advice_for_run(error, options));
+    const toolchain::Compiled compiled = build(options, how);
+    for (const Finding& error : compiled.errors) collector.add(error);
     if (compiled.program) {
       run.architecture = compiled.program->architecture();
       if (!options.on_card &&

@@ -8,6 +8,8 @@
 
 namespace lab::judge {
 
+struct Debuggee;
+
 struct RunOptions {
   std::vector<std::filesystem::path> files;
   toolchain::CompileOptions compile;
@@ -28,6 +30,9 @@ using Found =
     std::function<void(const Finding&)>;  // Is told of each finding and note as it is made.
 
 Run run_program(const RunOptions& options, const Found& found);
+// Builds it with -G. Nothing if it does not compile.
+std::optional<Debuggee> start_debuggee(const RunOptions& options,
+                                       const std::filesystem::path& input, const Found& found);
 // The arguments are the whole command. What it builds with nvcc, and what it runs, is simulated.
 Run run_command(const RunOptions& options, const Found& found);
 

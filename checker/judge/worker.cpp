@@ -5,8 +5,10 @@
 
 #include "config.hpp"
 #include "judge/channel.hpp"
+#include "judge/debuggee.hpp"
 #include "judge/reports.hpp"
 #include "protocol/json.hpp"
+#include "support/text.hpp"
 
 namespace lab::judge {
 namespace {
@@ -36,6 +38,10 @@ json frame_json(const Frame& frame) {
           {"words", frame.words},
           {"result", frame.result},
           {"returns_real", frame.returns_real}};
+}
+
+json control_json(const protocol::Control& request) {
+  return {{"do", "control"}, {"request", protocol::encode(request)}};
 }
 
 protocol::Schedule schedule_for(const CallOptions& options, Worker::Target target) {
@@ -91,15 +97,19 @@ bool is_too_large_to_load(const std::string& error, const std::string& binary) {
 }  // namespace
 
 Worker::Worker(const Program& program, Target target, Listener listener,
-               const RecordOptions* record, const protocol::CardModel* model)
+               const RecordOptions* record, const protocol::CardModel* model, Handover* handover)
     : program_(program),
       target_(target),
       listener_(std::move(listener)),
       record_(record),
       model_(model),
+      handover_(handover),
       channel_(std::make_unique<Channel>(target == card ? config::real_runtime : config::simulator,
                                          support::Limits{})) {
-  channel_->on_report = [this](const json& line) { read_report(line, program_, call_, crash_); };
+  channel_->on_report = [this](const json& line) {
+    if (!record_ || !send_sources(line, program_, *channel_))
+      read_report(line, program_, call_, crash_);
+  };
   if (target == sampler) control(protocol::PrepareSampling{});
 }
 
@@ -151,7 +161,7 @@ std::optional<json> Worker::ask(const json& request, std::string_view data) {
 
 std::optional<json> Worker::control(const protocol::Control& request) {
   if (target_ == card) return std::nullopt;
-  return ask({{"do", "control"}, {"request", protocol::encode(request)}});
+  return ask(control_json(request));
 }
 
 std::size_t Worker::free_bytes() {
@@ -204,6 +214,7 @@ void Worker::fill(const Buffer& buffer, std::uint32_t word) {
 }
 
 void Worker::upload_bytes(const Buffer& buffer, std::string_view bytes) {
+  remember(bytes);
   ask({{"do", "upload"},
        {"address", buffer.address},
        {"bytes", bytes.size()},
@@ -248,7 +259,11 @@ void Worker::start_call(std::size_t size) {
   in_call_ = true;
   call_ = {};
   call_.size = size;
-  channel_->process.renew(limits_for(size));
+  if (channel_) channel_->process.renew(limits_for(size));
+}
+
+void Worker::remember(std::string_view event) {
+  if (record_) history_ = support::digest(history_ + support::digest(event));
 }
 
 void Worker::summarise_call() try {
@@ -260,7 +275,7 @@ void Worker::summarise_call() try {
 Call Worker::end_call(bool provisional) {
   in_call_ = false;
   usable_ &= call_.finished;
-  call_.output = channel_->process.take_output();
+  if (channel_) call_.output = channel_->process.take_output();
   for (Finding& fault : call_.faults) fault.size = call_.size;
   for (Finding& note : call_.notes) note.size = call_.size;
   if (!provisional) listener_(call_);
@@ -271,19 +286,32 @@ Call Worker::end_call(bool provisional) {
 
 Call Worker::call(const Function& function, const Arguments& arguments,
                   const CallOptions& options) {
+  remember(fmt::format("{} {} {} {} {}", function.name, options.size, int(target_),
+                       options.contrary, options.overtaking));
+  const bool hands_over = handover_ && handover_->call == history_ && !handover_->debuggee;
   start_call(options.size);
+  call_.identity = history_;
   protocol::Options how = options_of(options, target_);
   how.architecture = (options.program ? *options.program : program_).architecture();
   if (model_) how.card = *model_;
-  if (record_) how.record = staged(*record_);
-  control(protocol::BeginCall{how});
-  const std::uint64_t address = address_of(options.program ? *options.program : program_, function);
-  call_.finished = ask({{"do", "call"},
-                        {"function", address},
-                        {"arguments", arguments},
-                        {"frame", frame_json(options.frame)},
-                        {"wait", target_ == card && options.provoked.empty()}})
-                       .has_value();
+  if (record_ && !hands_over) how.record = staged(*record_);
+  if (!hands_over) control(protocol::BeginCall{how});
+  const Program& program = options.program ? *options.program : program_;
+  const json request{{"do", "call"},
+                     {"function", address_of(program, function)},
+                     {"arguments", arguments},
+                     {"frame", frame_json(options.frame)},
+                     {"wait", target_ == card && options.provoked.empty()}};
+  if (hands_over && usable_) {
+    how.debug = true;
+    channel_->process.take_output();
+    handover_->debuggee = {
+        program,
+        std::move(channel_),
+        {control_json(protocol::BeginCall{how}), request, control_json(protocol::EndCall{})}};
+    give_up({"lab", "left to the debugger", {}, {}});
+  }
+  call_.finished = ask(request).has_value();
   summarise_call();
   // Values that a sample's skipped blocks never wrote say nothing of the code.
   if (call_.missed_results || (options.program && options.program != &program_))

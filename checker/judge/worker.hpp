@@ -14,6 +14,7 @@
 namespace lab::judge {
 
 class Channel;
+struct Handover;
 using protocol::Injection;
 using worker::Arguments;
 using worker::Frame;
@@ -103,7 +104,8 @@ class Worker {
   static constexpr std::uint32_t poison_word = 0xA5A5A5A5;
 
   Worker(const Program& program, Target target, Listener listener,
-         const RecordOptions* record = nullptr, const protocol::CardModel* model = nullptr);
+         const RecordOptions* record = nullptr, const protocol::CardModel* model = nullptr,
+         Handover* handover = nullptr);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -149,6 +151,7 @@ class Worker {
   std::optional<Json> control(const protocol::Control& request);
   std::uint64_t address_of(const Program& program, const Function& function);
   void start_call(std::size_t size);
+  void remember(std::string_view event);
   void summarise_call();
   Call end_call(bool provisional);
   void give_up(Finding why);
@@ -158,6 +161,8 @@ class Worker {
   Listener listener_;
   const RecordOptions* record_;
   const protocol::CardModel* model_;
+  Handover* handover_;
+  std::string history_;  // A digest of its inputs and calls so far.
   std::unique_ptr<Channel> channel_;
   std::map<const Program*, std::uint64_t> bases_;
   bool usable_ = true;

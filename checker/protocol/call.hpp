@@ -31,6 +31,7 @@ struct Options {
 
   bool lines = false;  // Also give the counters of each source line.
   bool timeline = false;
+  bool debug = false;                        // It stops, and speaks as protocol/debug.hpp says.
   std::optional<RecordOptions> record = {};  // It brings those two with it.
   std::vector<std::uint64_t> inputs = {};    // Buffers whose reads and writes are recorded.
   // With these, a sample is surveyed: where it uses the inputs, and these outputs.
@@ -44,8 +45,9 @@ struct Options {
   bool simulated_clock = false;   // For the host's own clocks.
   double wall_clock_step_us = 0;  // At each launch.
   LAB_FIELDS(architecture, devices, fast, schedule, limits, most_operations, largest_transfer,
-             host_seconds, memory_bytes, lines, timeline, record, inputs, outputs, in_time_order,
-             magnify, card, scramble_host_reads, injection, simulated_clock, wall_clock_step_us)
+             host_seconds, memory_bytes, lines, timeline, debug, record, inputs, outputs,
+             in_time_order, magnify, card, scramble_host_reads, injection, simulated_clock,
+             wall_clock_step_us)
 };
 
 // What the device did with an input, in words of four bytes.

@@ -50,6 +50,11 @@ void from_json(const nlohmann::json& object, T& value) {
   });
 }
 
+namespace debug {
+using protocol::from_json;
+using protocol::to_json;
+}  // namespace debug
+
 template <class... Messages>
 nlohmann::json encode(const std::variant<Messages...>& message) {
   return std::visit([](const auto& which) { return nlohmann::json{{which.key, which}}; }, message);

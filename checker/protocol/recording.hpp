@@ -34,8 +34,8 @@ struct Recording {
 
   // One instruction of one warp.
   struct Move {
-    // The last two come only from a watched line.
-    enum Kind : std::uint8_t { read, write, atomic, shuffle, barrier, test, arrival };
+    // The last four come only from a watched line.
+    enum Kind : std::uint8_t { read, write, atomic, shuffle, barrier, test, arrival, uses, sets };
 
     Kind kind = read;
     unsigned warp = 0;
@@ -55,8 +55,9 @@ struct Recording {
     std::vector<std::string> values = {};
     // The lane that started the copy engine or a wgmma. `lanes` then only count its pieces.
     std::optional<unsigned> issuer = {};
-    LAB_FIELDS(issuer, kind, warp, lanes, phase, turn, instruction, place, array, element_bytes,
-               elements, refused, conflicts, indices, values)
+    std::optional<std::string> variable = {};  // That it uses or sets.
+    LAB_FIELDS(variable, issuer, kind, warp, lanes, phase, turn, instruction, place, array,
+               element_bytes, elements, refused, conflicts, indices, values)
   };
 
   struct Block {

@@ -2,7 +2,7 @@
 
 #include <map>
 #include <tuple>
-#include <unordered_map>
+#include <utility>
 
 namespace lab::ptx {
 namespace {
@@ -57,6 +57,7 @@ class BodyParser {
     if (!labels.empty())
       for (std::size_t i = first; i < body_.instructions.size(); ++i)
         for (Operand& operand : body_.instructions[i].operands) resolve(operand, labels);
+    if (scopes_.size() == 2) body_.names = std::move(scopes_.back());
     scopes_.pop_back();
   }
 
@@ -124,6 +125,7 @@ class BodyParser {
         lexer_.signed_offset();
       }
     }
+    own_loc_ = {std::get<0>(position), std::get<1>(position), std::get<2>(position)};
     // Line 0 marks code that belongs to no line; the line before is the best guess.
     if (std::get<1>(position) != 0) location_ = intern(position, inlined_at);
   }
@@ -145,6 +147,7 @@ class BodyParser {
     }
     lexer_.expect(';');
     instruction.location = location_;
+    instruction.own_loc = std::exchange(own_loc_, {});
     body_.instructions.push_back(std::move(instruction));
   }
 
@@ -208,6 +211,7 @@ class BodyParser {
   std::map<Location, std::uint32_t> interned_;
   std::map<Position, std::uint32_t> latest_;
   std::uint32_t location_ = no_location;
+  std::optional<Location> own_loc_;
 };
 
 }  // namespace

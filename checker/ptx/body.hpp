@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "ptx/module.hpp"
@@ -45,7 +46,8 @@ struct Instruction {
   std::vector<Operand> operands;
   std::optional<Operand> guard;
   std::uint32_t location = no_location;
-  std::uint32_t line = 0;  // Of the module's text.
+  std::uint32_t line = 0;           // Of the module's text.
+  std::optional<Location> own_loc;  // The .loc just before it, even one of line 0.
 };
 
 // A function with its names resolved, however its scopes were nested.
@@ -54,6 +56,7 @@ struct Body {
   std::vector<Variable> variables;  // Results, then parameters, then what the body declares.
   std::vector<Instruction> instructions;
   std::vector<Location> locations;  // Each stands once, after the one that it was inlined at.
+  std::unordered_map<std::string, Operand> names;  // Those of its outermost scope.
 };
 
 Body parse_body(const Function& function);

@@ -50,6 +50,8 @@ void keep_apart(Module& module, std::size_t index, std::set<std::string>& taken,
   });
   for (Function& function : module.functions)
     function.body = relinked(function.body, renames, first_file);
+  if (!module.functions.empty() && module.functions[0].debug)
+    module.functions[0].debug->renamed = renames;
   for (Variable& variable : module.variables)
     for (Variable::Relocation& relocation : variable.relocations)
       if (renames.contains(relocation.symbol)) relocation.symbol = renames[relocation.symbol];

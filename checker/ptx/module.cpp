@@ -95,6 +95,7 @@ const Variable* Module::variable(std::string_view name) const { return named(var
 
 Module parse_module(std::string_view text) {
   Module module;
+  const auto debug = std::make_shared<DebugSections>();
   Lexer lexer(text);
   while (lexer.peek().kind != Token::end) {
     const Linkage linkage = parse_linkage(lexer);
@@ -115,13 +116,17 @@ Module parse_module(std::string_view text) {
         std::from_chars(target.data() + 3, target.data() + target.size(), module.architecture);
       while (lexer.accept(',')) lexer.take(Token::name);
     } else if (word == "section") {
-      lexer.take();
-      lexer.skip_braces();
+      const std::string name(lexer.take().text);
+      debug->text[name] = lexer.skip_braces();
     } else if (word == "version" || word == "address_size") {
       lexer.literal();
     } else {
       lexer.skip_past(';');
     }
+  }
+  if (debug->text.contains("debug_info")) {
+    debug->files = module.files;
+    for (Function& function : module.functions) function.debug = debug;
   }
   return module;
 }

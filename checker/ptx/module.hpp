@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,13 @@
 #include "ptx/variable.hpp"
 
 namespace lab::ptx {
+
+// The DWARF of a -G build, as the text that nvcc wrote. It names labels, registers and symbols.
+struct DebugSections {
+  std::map<std::string, std::string> text;  // By name: "debug_info".
+  std::map<std::uint64_t, std::string> files;
+  std::map<std::string, std::string, std::less<>> renamed;  // Symbols, by linking.
+};
 
 struct Function {
   std::string name;
@@ -21,8 +29,9 @@ struct Function {
   std::uint32_t max_cluster_rank = 0;
   std::uint32_t max_registers = 0;
   Linkage linkage = Linkage::local;
-  std::string body;             // Left as text until it is needed: most never run.
-  std::uint32_t body_line = 1;  // Where that begins in the module's text.
+  std::string body;                      // Left as text until it is needed: most never run.
+  std::uint32_t body_line = 1;           // Where that begins in the module's text.
+  std::shared_ptr<DebugSections> debug;  // Of the file that it was compiled in, if with -G.
 };
 
 struct Module {

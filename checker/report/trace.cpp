@@ -19,7 +19,8 @@ using Move = judge::Recording::Move;
 
 constexpr unsigned warp_size = 32;
 constexpr std::size_t label_width = 12;
-constexpr std::array verbs{"reads", "writes", "atomic", "shuffles", "waits", "compares"};
+constexpr std::array verbs{"reads",    "writes", "atomic", "shuffles", "waits",
+                           "compares", "",       "uses",   "sets"};
 
 bool has(std::uint32_t lanes, unsigned lane) { return (lanes >> lane & 1) != 0; }
 // Where a lane's entries stand among those of the active lanes.
@@ -35,7 +36,7 @@ std::string lanes_picture(std::uint32_t lanes, const Block& block) {
 }
 
 std::string lane_text(const Move& move, std::size_t slot, const Block& block) {
-  if (move.kind == Move::test) return move.values[slot];
+  if (move.kind >= Move::test) return move.values[slot];
   const std::int64_t index = move.indices[slot];
   if (move.kind == Move::shuffle)
     return has(move.lanes, unsigned(index))
@@ -59,12 +60,13 @@ std::string lanes_text(const Move& move, const Block& block) {
   if (parts.size() > 1 && std::set(parts.begin(), parts.end()).size() == 1)
     return parts[0] + ", in every active lane";
   if (parts.size() > 3) parts = {parts[0], parts[1], "... " + parts.back()};
-  return fmt::format("{}", fmt::join(parts, move.elements > 1 ? "; " : ", "));
+  return fmt::format("{}", fmt::join(parts, move.elements > 1 && !move.variable ? "; " : ", "));
 }
 
 std::string detail(const Move& move, const Block& block) {
   if (move.kind == Move::barrier) return "at the barrier";
   std::string text = lanes_text(move, block);
+  if (move.variable) return *move.variable + " = " + text;
   if (move.issuer) text += " (asynchronously, in words of 4 bytes)";
   if (move.conflicts != 0) text += fmt::format(" ({})", counted(move.conflicts, "bank conflict"));
   if (!move.refused) return text;
@@ -83,6 +85,10 @@ std::string visit_text(const std::vector<const Move*>& moves, const Block& block
   const std::uint32_t arrived = moves[0]->lanes;
   std::string text = fmt::format("{}  {} active\n", lanes_picture(arrived, block),
                                  counted(std::uint64_t(std::popcount(arrived)), "lane"));
+  if (!with_tests && std::ranges::none_of(moves, [](const Move* move) {
+        return move->kind < Move::test || move->kind == Move::sets;
+      }))
+    return text.insert(text.size() - 1, "; none reads or writes");
   std::uint32_t drawn = arrived;
   for (const Move* move : moves) {
     if (move->kind == Move::arrival || (move->kind == Move::test && !with_tests)) continue;
@@ -96,8 +102,7 @@ std::string visit_text(const std::vector<const Move*>& moves, const Block& block
         fmt::format("    {:<{}}{}\n", verbs.at(move->kind), label_width - 2,
                     wrap(lanes + printable(detail(*move, block)), 2 + label_width, style.width));
   }
-  const bool only_passes = !with_tests && std::ranges::count(text, '\n') == 1;
-  return only_passes ? text.insert(text.size() - 1, "; none reads or writes") : text;
+  return text;
 }
 
 // Neighbouring warps that did just the same share their rows.

@@ -122,6 +122,7 @@ protocol::CallSummary end_call(Device& device) {
                                    .blocks_run = reach.blocks_run,
                                    .copied = reach.copied,
                                    .spans = reach.spans};
+  if (request.agent) request.agent->on_end(0);
   process.begin(Request::nothing, {});
   return summary;
 }

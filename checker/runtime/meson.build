@@ -16,6 +16,7 @@ configure_file(input: 'exports.map.in', output: 'exports.map', configuration: {'
 host_heap = static_library('host_heap', 'host_heap.cpp', cpp_args: '-fno-builtin', dependencies: [checker, threads])
 
 runtime_sources = []
+subdir('debugging')
 subdir('driver')
 subdir('graphs')
 subdir('loading')
@@ -82,5 +83,5 @@ runtime = shared_library(
     '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
     '-Wl,--wrap=__cxa_atexit',
   ],
-  dependencies: [analyses, timing, cuda_headers, dl, json, threads],
+  dependencies: [analyses, inspector, timing, cuda_headers, dl, json, threads],
 )

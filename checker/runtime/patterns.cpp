@@ -14,7 +14,7 @@ struct Pattern {
   analyses::Bitmap supplied;
 };
 
-void supply(const sim::Region& region, Pattern& pattern, std::size_t first, std::size_t last) {
+void fill_in(const sim::Region& region, Pattern& pattern, std::size_t first, std::size_t last) {
   for (std::size_t page = first / supply_bytes; page * supply_bytes < last; ++page) {
     if (pattern.supplied.insert(page, page + 1) == 0) continue;
     const std::size_t end = std::min(region.size, (page + 1) * supply_bytes);
@@ -42,22 +42,25 @@ void Patterns::repeat(sim::Region& region, std::size_t period) {
 
 void Patterns::drop(const sim::Region& region) { region.shadow.get<Pattern>() = {}; }
 
+void Patterns::supply(const sim::Region& region, std::size_t offset, std::size_t bytes) {
+  if (Pattern* pattern = pattern_of(&region)) fill_in(region, *pattern, offset, offset + bytes);
+}
+
 void Patterns::on_access(const sim::Access& access) {
   Pattern* pattern = pattern_of(&access.region);
   if (!pattern) return;
   const std::size_t bytes = access.op.bytes() * (access.contiguous ? sim::warp_size : 1);
   for (const unsigned lane : sim::each(access.contiguous ? 1 : access.lanes))
-    supply(access.region, *pattern, access.offsets[lane], access.offsets[lane] + bytes);
+    fill_in(access.region, *pattern, access.offsets[lane], access.offsets[lane] + bytes);
 }
 
 void Patterns::on_transfer(const sim::Transfer& transfer) {
-  if (Pattern* from = pattern_of(transfer.from))
-    supply(*transfer.from, *from, transfer.from_offset, transfer.from_offset + transfer.bytes);
+  if (transfer.from) supply(*transfer.from, transfer.from_offset, transfer.bytes);
   if (Pattern* to = pattern_of(transfer.to)) {
     // Only the pages at the two ends keep any of the pattern.
     const std::size_t end = transfer.to_offset + transfer.bytes;
-    supply(*transfer.to, *to, transfer.to_offset, transfer.to_offset + 1);
-    supply(*transfer.to, *to, end - 1, end);
+    fill_in(*transfer.to, *to, transfer.to_offset, transfer.to_offset + 1);
+    fill_in(*transfer.to, *to, end - 1, end);
     to->supplied.insert(transfer.to_offset / supply_bytes, end / supply_bytes);
   }
 }

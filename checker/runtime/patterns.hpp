@@ -11,6 +11,7 @@ class Patterns : public sim::Observer {
   // The pattern is the buffer's first `period` bytes. With none, it is zeros.
   static void repeat(sim::Region& region, std::size_t period);
   static void drop(const sim::Region& region);
+  static void supply(const sim::Region& region, std::size_t offset, std::size_t bytes);
 
   void on_access(const sim::Access& access) override;
   void on_transfer(const sim::Transfer& transfer) override;

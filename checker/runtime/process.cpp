@@ -36,9 +36,11 @@ int& Process::current_device() {
 
 Process::Process()
     : diagnostics([this](const protocol::Diagnostic& diagnostic, const analyses::RacingPair* race) {
-        report(with_graph_launch(diagnostic, simulation_.queue.running()));
-        if (request_->recorder && severity_of(diagnostic.id) == protocol::Severity::finding)
-          request_->recorder->on_finding(diagnostic, race);
+        const auto whole = with_graph_launch(diagnostic, simulation_.queue.running());
+        const bool is_finding = severity_of(diagnostic.id) == protocol::Severity::finding;
+        if (request_->agent && is_finding) return request_->agent->on_finding(whole, race);
+        report(whole);
+        if (request_->recorder && is_finding) request_->recorder->on_finding(diagnostic, race);
       }) {
   for (int ordinal = 0; ordinal < most_cards; ++ordinal)
     devices_.emplace_back(simulation_, ordinal);

@@ -1,8 +1,10 @@
 #include "runtime/recorder.hpp"
 
 #include "analyses/describe.hpp"
+#include "inspector/line_variables.hpp"
 #include "protocol/card.hpp"
 #include "runtime/listing.hpp"
+#include "runtime/process.hpp"
 #include "runtime/reporter.hpp"
 
 namespace lab::runtime {
@@ -46,8 +48,9 @@ void add_moves(const analyses::BlockTrace& trace, Recording::Block& block) {
                            .refused = move.refused,
                            .conflicts = move.conflicts,
                            .indices = move.targets,
-                           .values = analyses::values_text(move),
-                           .issuer = move.issuer});
+                           .values = move.variable ? move.texts : analyses::values_text(move),
+                           .issuer = move.issuer,
+                           .variable = move.variable});
     if (!move.region) continue;
     if (arrays.emplace(move.region, arrays.size()).second)
       block.arrays.push_back(array_of(*move.region));
@@ -61,7 +64,8 @@ void add_moves(const analyses::BlockTrace& trace, Recording::Block& block) {
 
 Recorder::Recorder(const protocol::RecordOptions& options)
     : Trace({options.block, options.thread, options.file, options.line, options.turns},
-            [this](const analyses::BlockTrace& trace) { report_block(trace); }) {}
+            [this](const analyses::BlockTrace& trace) { report_block(trace); }),
+      tracker_(ask_for_sources) {}
 
 void Recorder::on_launch(const sim::Launch& launch) {
   Trace::on_launch(launch);
@@ -72,6 +76,54 @@ void Recorder::on_launch(const sim::Launch& launch) {
   if (line_has_code() && !std::exchange(state_.line_has_code, true)) report(state_);
   if (lines_ > most_lines && !std::exchange(state_.lines_cut, true)) report(state_);
   lines_ += launch.program->sources.size();
+  if (!line_has_code() || !launch.program->entry->debug) return;
+  tracker_.memory = &Process::get().simulation().machine.memory;
+  tracker_.supply =
+      launch.schedule.extent == protocol::Schedule::whole_grid ? nullptr : Patterns::supply;
+  tracker_.on_launch(launch);
+  has_statement_ = std::ranges::any_of(tracker_.code().points, [&](const inspector::Point& point) {
+    return point.statement != 0 && is_watched(tracker_.code().line_of(point.statement));
+  });
+}
+
+void Recorder::on_launch_end(const sim::Launch& launch) {
+  Trace::on_launch_end(launch);
+  tracker_.on_launch_end();
+}
+
+void Recorder::on_block_start(const sim::Block& block) {
+  Trace::on_block_start(block);
+  if (tracker_.launch()) tracker_.on_block_start(block);
+}
+
+void Recorder::on_block_end(const sim::Block& block) {
+  if (tracker_.launch()) tracker_.on_block_end(block);
+}
+
+void Recorder::on_access(const sim::Access& access) {
+  if (tracks(access.warp)) inspector::Tracker::on_access(access);
+  Trace::on_access(access);
+}
+
+void Recorder::on_step(const sim::Warp& warp, const sim::Op& op, sim::Mask lanes) {
+  if (tracks(warp)) tracker_.on_step(warp, op, lanes);
+  Trace::on_step(warp, op, lanes);
+}
+
+// Where paths meet, nvcc leaves moves on whichever line came last in the text.
+bool Recorder::begins_visit(const sim::Warp& warp, const sim::Op& op) const {
+  return !tracks(warp) || !has_statement_ || tracker_.code().points[warp.pc(op)].statement != 0;
+}
+
+Recorder::Moves Recorder::on_arrival(const sim::Warp& warp, const sim::Op& /*op*/,
+                                     sim::Mask /*lanes*/) {
+  if (!tracks(warp)) return {};
+  return inspector::variables_used(tracker_,
+                                   [this](const sim::SourceLine& at) { return is_watched(at); });
+}
+
+Recorder::Moves Recorder::on_departure(const sim::Warp& warp, sim::Mask lanes) {
+  return tracks(warp) ? inspector::variables_set(tracker_, warp, lanes) : Moves{};
 }
 
 void Recorder::on_finding(const protocol::Diagnostic& finding, const analyses::RacingPair* race) {

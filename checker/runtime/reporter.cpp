@@ -86,10 +86,19 @@ void notify(const protocol::Notice& notice) {
 
 std::string ask(const protocol::Notice& question) {
   notify(question);
+  return read_line(report_descriptor());
+}
+
+protocol::debug::Sources ask_for_sources(const protocol::debug::SourcesWanted& wanted) {
+  write_report(protocol::one_line(nlohmann::json{{wanted.key, wanted}}) + "\n");
+  return nlohmann::json::parse(read_line(report_descriptor()));
+}
+
+std::string read_line(int descriptor) {
   std::string answer;
   std::array<char, 4096> chunk;
   while (!answer.ends_with('\n')) {
-    const ssize_t count = read(report_descriptor(), chunk.data(), chunk.size());
+    const ssize_t count = read(descriptor, chunk.data(), chunk.size());
     if (count > 0)
       answer.append(chunk.data(), count);
     else if (count == 0 || errno != EINTR)

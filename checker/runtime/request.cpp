@@ -9,6 +9,7 @@ constexpr std::uint64_t most_sampled_steps = 12'000'000;  // Later launches get 
 }  // namespace
 
 Request::Request(Subject about, protocol::Options how) : subject(about), options(std::move(how)) {
+  if (options.debug) agent.emplace();
   if (options.record) recorder.emplace(*options.record);
   if (subject == call) host_reads.emplace(options.scramble_host_reads);
 }

@@ -6,6 +6,7 @@
 #include "analyses/coverage.hpp"
 #include "analyses/survey.hpp"
 #include "protocol/call.hpp"
+#include "runtime/debugging/agent.hpp"
 #include "runtime/host_reads.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/unready_timings.hpp"
@@ -39,6 +40,7 @@ struct Request {
   bool waited = false;  // The host, for the device.
   std::set<const sim::Region*> allocated_before;
 
+  std::optional<Agent> agent;
   std::optional<Recorder> recorder;
   std::optional<HostReads> host_reads;
   analyses::Coverage coverage;

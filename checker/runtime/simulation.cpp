@@ -54,7 +54,8 @@ Simulation::Simulation(Process& owner)
   };
   machine.report_progress = [this](const sim::Launch& launch, double share) {
     const Request& request = process.request();
-    if (request.subject == Request::program) forecast_.update(launch, share, request.options.fast);
+    if (request.subject == Request::program && !request.agent)
+      forecast_.update(launch, share, request.options.fast);
   };
   empty_caches();
   follow_request();
@@ -70,6 +71,7 @@ void Simulation::follow_request() {
   Request& request = process.request();
   queue.in_time_order = request.options.in_time_order;
   std::vector<sim::Observer*>& observers = machine.observers = {};
+  if (request.agent) observers.push_back(&*request.agent);
   // The recorder must know which block runs before any check blames it.
   if (request.recorder) observers.push_back(&*request.recorder);
   if (residency_) observers.push_back(&*residency_);

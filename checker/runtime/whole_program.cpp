@@ -21,6 +21,7 @@ pid_t original_process = 0;
 void at_end(int status, void* /*unused*/) {
   if (getpid() != original_process) return;
   end_program(status);
+  if (auto& agent = Process::get().request().agent) agent->on_end(status);
   wait_until_read();
 }
 

@@ -125,10 +125,11 @@ void Cluster::check_progress(std::uint64_t steps, bool waits) {
 
 void Cluster::abort(Hazard::Kind why, std::uint64_t steps) {
   const Warp& warp = blocks_[busiest_]->busiest_warp();
+  const Op& loop = why == Hazard::endless ? watchdog_.endless_loop(warp) : warp.last_loop();
   blocks_[busiest_]->machine().notify(&Observer::on_hazard,
                                       Hazard{.kind = why,
                                              .warp = warp,
-                                             .op = warp.last_loop(),
+                                             .op = loop,
                                              .lanes = std::max<Mask>(warp.alive(), 1),
                                              .steps = steps});
   throw Abort{Outcome::stuck};

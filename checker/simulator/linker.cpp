@@ -38,6 +38,7 @@ std::size_t append(std::size_t& end, const ptx::Variable& variable) {
 Program Linker::link(const ptx::Function& kernel, std::size_t stack_limit) {
   program_.symbol = kernel.name;
   program_.name = ptx::short_name(kernel.name);
+  program_.image = &image_;
   program_.entry = &kernel;
   program_.max_threads = kernel.max_threads;
   program_.sources.emplace_back();  // For code with no line.
@@ -75,10 +76,12 @@ void Linker::allow_indirect_calls() {
 
 void Linker::link_function(const ptx::Function& function) {
   body_ = ptx::parse_body(function);
-  merge_sum_chains(body_);
+  if (!function.debug) merge_sum_chains(body_);  // Debug information names registers.
   program_.routines[current_].entry = std::uint32_t(program_.ops.size());
   program_.routines[current_].registers = carry_register() + 1;
   lay_out_frame(function);
+  for (std::size_t i = 0; function.debug && i < places_.size(); ++i)
+    program_.routines[current_].places.emplace(body_.variables[i].name, places_[i]);
   read_sources();
   ptx_line_ = function.body_line;
   source_ = own_source_ = body_.locations.empty() ? 0 : first_source_;
@@ -133,8 +136,15 @@ void Linker::link_instruction(const ptx::Instruction& instruction) {
 }
 
 void Linker::resolve_labels(const std::vector<std::uint32_t>& first_op, std::size_t first_table) {
-  for (std::size_t pc = program_.routines[current_].entry; pc < program_.ops.size(); ++pc)
-    if (Op& op = program_.ops[pc]; op.kind == Op::branch) op.target = first_op.at(op.target);
+  const Routine& routine = program_.routines[current_];
+  for (std::size_t pc = routine.entry; pc < program_.ops.size(); ++pc) {
+    Op& op = program_.ops[pc];
+    if (op.kind != Op::branch) continue;
+    op.target = first_op.at(op.target);
+    // -G leaves the jump back to a loop's test on the last line of its body.
+    if (routine.function->debug && !op.guarded && op.target < pc)
+      op.source = program_.ops[op.target].source;
+  }
   for (std::size_t i = first_table; i < program_.jump_tables.size(); ++i)
     for (std::uint32_t& target : program_.jump_tables[i]) target = first_op.at(target);
 }
@@ -203,7 +213,8 @@ Address Linker::add_shared(const std::string& name, std::size_t size, std::size_
 
 Address Linker::shared_address(const ptx::Variable& variable) {
   // All `extern __shared__` arrays are one and the same, which follows the others.
-  const auto [entry, added] = shared_.emplace(variable.size != 0 ? variable.name : "", 0);
+  const auto [entry, added] =
+      program_.shared_addresses.emplace(variable.size != 0 ? variable.name : "", 0);
   if (!added) return entry->second;
   std::size_t offset = draft_ ? draft_->shared_bytes : 0;
   if (variable.size != 0) offset = append(program_.shared_bytes, variable);
@@ -217,7 +228,7 @@ Address Linker::shared_address(const ptx::Variable& variable) {
 // Cooperative groups keep the scratch space of large tiles there.
 Address Linker::reserved_shared() {
   constexpr std::size_t half = card::shared_reserved_per_block / 2;
-  const auto [entry, added] = shared_.emplace("%reserved", 0);
+  const auto [entry, added] = program_.shared_addresses.emplace("%reserved", 0);
   if (added) entry->second = add_shared("the card's reserved shared memory", half, half / 2);
   return entry->second;
 }
@@ -231,7 +242,7 @@ std::uint32_t Linker::alias_of(const ptx::Variable& variable) {
   return index;
 }
 
-std::optional<Linker::Place> Linker::place(const ptx::Operand& operand) {
+std::optional<Place> Linker::place(const ptx::Operand& operand) {
   if (operand.kind == ptx::Operand::variable) return places_[operand.index];
   if (operand.kind != ptx::Operand::symbol) return std::nullopt;
   if (const Region* region = image_.variable(operand.name)) return Place{region->base};

@@ -13,13 +13,6 @@ namespace lab::sim {
 // Turns a kernel and the functions that it reaches into a Program, and gives names their places.
 class Linker {
  public:
-  // Where a variable or a function is.
-  struct Place {
-    Address address = 0;
-    bool in_frame = false;  // The address is relative to the running function's frame.
-    std::uint32_t alias = nowhere;
-  };
-
   // Where some shared arrays lie depends on all the others, and so on an earlier `draft`.
   Linker(const Image& image, Memory& memory, const Program* draft = nullptr)
       : image_(image), memory_(memory), draft_(draft) {}
@@ -59,7 +52,6 @@ class Linker {
   Program program_;
   std::vector<const ptx::Function*> functions_;  // By routine.
   std::map<std::uint64_t, Reg> constants_;
-  std::map<std::string, Address> shared_;
 
   std::uint32_t current_ = 0;
   ptx::Body body_;

@@ -18,11 +18,19 @@ namespace lab::sim {
 inline constexpr std::size_t frame_alignment = 16;
 
 using protocol::SourceLine;
+class Image;
 
 struct Source {
   std::vector<SourceLine> lines;  // Innermost first, then each call that it was inlined at.
   bool in_library = false;        // Within Thrust or CUB.
   bool in_toolkit = false;        // Or within cooperative groups, or libcu++.
+};
+
+// Where a variable or a function is.
+struct Place {
+  Address address = 0;
+  bool in_frame = false;  // The address is relative to the running function's frame.
+  std::uint32_t alias = nowhere;
 };
 
 struct Routine {
@@ -33,7 +41,8 @@ struct Routine {
   std::uint32_t frame_bytes = 0;     // Its results, parameters and local arrays.
   std::uint32_t outgoing_bytes = 0;  // Above the frame: the parameters of the calls that it makes.
   std::size_t local_align = 1;
-  std::size_t card_frame_bytes = 0;  // What ptxas gives it.
+  std::size_t card_frame_bytes = 0;          // What ptxas gives it.
+  std::map<std::string, Place> places = {};  // Of its parameters and arrays, in a -G build.
 };
 
 struct SharedArray {
@@ -57,6 +66,7 @@ struct Parameter {
 struct Program {
   std::string symbol;
   std::string name;
+  const Image* image = nullptr;
   std::vector<Op> ops;
   std::deque<std::vector<Reg>> operands;  // What the ops' spans refer to.
   std::vector<Routine> routines;          // The kernel is the first.
@@ -69,7 +79,8 @@ struct Program {
   std::vector<Parameter> parameters;
   Region* parameter_space = nullptr;
   std::vector<SharedArray> shared;
-  std::vector<std::string> dynamic_shared_names;  // All of one array.
+  std::map<std::string, Address> shared_addresses;  // By symbol. Dynamic shared memory has none.
+  std::vector<std::string> dynamic_shared_names;    // All of one array.
   std::size_t shared_bytes = 0;
   bool maps_blocks = false;      // It can form addresses in its cluster's other blocks.
   bool has_descriptors = false;  // They hold only 18 bits of an address, so its arrays lie close.

@@ -276,6 +276,30 @@ std::vector<const Op*> Warp::callers() const {
   return calls;
 }
 
+Warp::Whereabouts Warp::whereabouts(unsigned lane) const {
+  Whereabouts where;
+  Path own = path_;
+  if (!has(own.lanes, lane)) {
+    for (const Join& join : joins_) {
+      if (!has(join.arrived, lane)) continue;
+      own = {join.arrived, join.pc, join.frame, join.parent};
+      where.state = Whereabouts::at_join;
+    }
+    for (const Path& path : paths_) {
+      if (!has(path.lanes, lane)) continue;
+      own = path;
+      own.pc -= path.state != Path::ready;
+      where.state = std::array{Whereabouts::ready, Whereabouts::at_barrier,
+                               Whereabouts::at_collective}[path.state];
+    }
+  }
+  where.barrier = own.barrier;
+  where.calls = {{own.pc, own.frame}};
+  for (std::uint32_t at = own.join; at != nowhere; at = joins_[at].parent)
+    if (joins_[at].ends_call) where.calls.push_back({joins_[at].pc - 1, joins_[at].frame});
+  return where;
+}
+
 std::uint64_t Warp::read_clock() {
   const std::uint64_t elapsed = (steps_ + slice_steps - slice_) * cycles_per_step + clock_skipped_;
   // A loop that waits for the clock would take minutes, so its time passes ever faster.

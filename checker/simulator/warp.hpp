@@ -37,6 +37,25 @@ class Warp {
     const Mbarrier* barrier = nullptr;
   };
 
+  struct Frame {
+    std::uint32_t registers = 0;
+    std::uint32_t stack = 0;
+    std::uint32_t card_stack = 0;  // What the callers' frames take on the card.
+    bool operator==(const Frame&) const = default;
+  };
+
+  // Where a living lane is.
+  struct Whereabouts {
+    enum State : std::uint8_t { running, ready, at_barrier, at_collective, at_join };
+    struct Call {
+      std::uint32_t pc;  // Of the op that it waits at, or the call, or else the next to run.
+      Frame frame;
+    };
+    State state = running;
+    unsigned barrier = 0;
+    std::vector<Call> calls;  // The innermost first.
+  };
+
   Warp(Block& block, unsigned index);
 
   // What observers and instructions may ask.
@@ -54,6 +73,8 @@ class Warp {
   const Lanes& thread_index(unsigned axis) const { return thread_index_[axis]; }
   const Region& stack() const { return stack_; }
   std::vector<const Op*> callers() const;  // The calls that the running lanes are inside.
+  Whereabouts whereabouts(unsigned lane) const;
+  std::uint32_t frame_pointer() const { return path_.frame.stack; }
   void trace() const { traced_ = true; }
   void pause() const { wants_pause_ = true; }  // From on_step: the op waits for a resume().
   Mask running() const { return path_.lanes; }
@@ -71,7 +92,6 @@ class Warp {
   Machine& machine() { return *machine_; }
   Region& stack() { return stack_; }
   Lanes& out(const Op& op, unsigned i) { return registers_[path_.frame.registers + op.out[i]]; }
-  std::uint32_t frame_pointer() const { return path_.frame.stack; }
   std::uint64_t read_clock();
   void branch(const Op& op, Mask lanes, std::uint32_t target);
   void call(const Op& op, Mask lanes, std::uint32_t routine);
@@ -96,13 +116,6 @@ class Warp {
   const Op& last_loop() const { return *last_loop_; }
 
  private:
-  struct Frame {
-    std::uint32_t registers = 0;
-    std::uint32_t stack = 0;
-    std::uint32_t card_stack = 0;  // What the callers' frames take on the card.
-    bool operator==(const Frame&) const = default;
-  };
-
   // Lanes that are at one place.
   struct Path {
     enum State : std::uint8_t { ready, at_barrier, at_collective };

@@ -148,6 +148,21 @@ bool Watchdog::misses_its_end(const Cluster& cluster) const {
   return !has_calls_ && std::ranges::count(deciding_, Op::test, &Op::kind) != 0;
 }
 
+const Op& Watchdog::endless_loop(const Warp& warp) const {
+  const Op* outermost = &warp.last_loop();
+  if (warp.ready_lanes() == 0) return *outermost;
+  const std::vector<Op>& ops = warp.program().ops;
+  for (const auto& call : warp.whereabouts(first_lane(warp.ready_lanes())).calls) {
+    for (std::uint32_t pc = call.pc; pc < ops.size(); ++pc) {
+      const Op& op = ops[pc];
+      const bool encloses = op.kind == Op::branch && op.target <= call.pc &&
+                            (op.routine != outermost->routine || op.target < outermost->target);
+      if (encloses && warp.launch().executions[pc] != executions_[pc]) outermost = &op;
+    }
+  }
+  return *outermost;
+}
+
 // Brent's search for a cycle: each state is compared with that at the last power of two.
 void Watchdog::watch(const Cluster& cluster, Memory& memory, u64 steps) {
   constexpr u64 steps_for_each_op_hashed = 16;

@@ -15,6 +15,8 @@ class Watchdog {
  public:
   void watch(const Cluster& cluster, Memory& memory, std::uint64_t steps);  // After each round.
   bool is_endless() const { return is_endless_; }
+  // The outermost that the warp keeps going round. Those inside it end every time.
+  const Op& endless_loop(const Warp& warp) const;
 
  private:
   void choose_registers(const Cluster& cluster);

@@ -67,7 +67,7 @@ void prepare_child(const Command& command, int output, int channel) {
   if (!command.in_foreground) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(open(command.input.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY), STDIN_FILENO);
     limit(RLIMIT_FSIZE, largest_file);
   }
   if (command.with_channel) {
@@ -241,6 +241,16 @@ bool Process::wait_for_channel(short events) {
     }
   }
   return false;
+}
+
+bool Process::wait_briefly() {
+  std::array watched{pollfd{channel_.get(), POLLIN, 0}, pollfd{output_pipe_.get(), POLLIN, 0}};
+  poll(watched.data(), watched.size(), tick_ms);
+  return !is_running() || watched[0].revents != 0;
+}
+
+void Process::signal(int number) const {
+  if (!ending_) kill(-id_, number);
 }
 
 bool Process::send(std::string_view bytes) {

@@ -42,6 +42,7 @@ struct Command {
   bool with_channel = false;                            // A socket to the lab, as descriptor 3.
   std::size_t allocation_limit = 0;  // For each of its processes. CUDA cannot run under one.
   bool in_foreground = false;        // It uses the lab's own standard input, output and error.
+  std::filesystem::path input = "/dev/null";  // Otherwise, its standard input.
 };
 
 struct Limits {
@@ -84,6 +85,8 @@ class Process {
   // Both give up, with false, once the process has ended.
   bool send(std::string_view bytes);
   bool receive(std::string& onto);
+  bool wait_briefly();            // True if receive() would not block.
+  void signal(int number) const;  // Its children get it too.
   bool is_running();
   Ending finish();
   void share_interrupt();  // After Ctrl-C, passes it on, and gives the process a moment to tidy.

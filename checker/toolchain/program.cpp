@@ -109,6 +109,12 @@ std::string Program::text_around(const std::vector<protocol::Location>& location
   return text;
 }
 
+std::optional<std::filesystem::path> Program::own_file(const std::string& compiled) const {
+  for (const Staging& staging : stagings_)
+    if (const auto file = staging.real_file(compiled)) return file->lexically_normal();
+  return std::nullopt;
+}
+
 std::optional<protocol::Location> Program::locate_line(const protocol::SourceLine& line) const {
   const auto& [file, number] = line;
   if (in_place_ && number != 0 && is_projects(file))

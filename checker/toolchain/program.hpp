@@ -80,6 +80,8 @@ class Program {
   const std::string& text() const { return staging().text; }
   // Where the names that these lines use may be declared.
   std::string text_around(const std::vector<protocol::Location>& locations) const;
+  // The user's file that the compiler knew by this name, if it is one.
+  std::optional<std::filesystem::path> own_file(const std::string& compiled) const;
   const Target& target() const { return target_; }
   unsigned architecture() const { return target_.architecture; }
   bool runs_on_card() const { return target_.runs_on_card; }

@@ -19,14 +19,22 @@ using protocol::Finding;
 
 constexpr double good_size = 1000;  // It fills a few blocks, and its numbers are still short.
 
+constexpr const char* flags_variable = "NVCC_APPEND_FLAGS";
+
+}  // namespace
+
+Unoptimised::Unoptimised() : flags_before_(support::variable(flags_variable)) {
+  setenv(flags_variable, (flags_before_ + " -G").c_str(), 1);
+}
+
+Unoptimised::~Unoptimised() { setenv(flags_variable, flags_before_.c_str(), 1); }
+
 // A fault explains a wrong answer, so it comes first.
-const Finding* first_mistake(const judge::Verdict& verdict) {
+const Finding* RecordedCheck::first_mistake() const {
   for (const Row::Name row : {Row::faults, Row::answers})
     if (!verdict.rows[row].findings.empty()) return verdict.rows[row].findings.data();
   return nullptr;
 }
-
-}  // namespace
 
 RecordedCheck record_check(const course::Lesson& lesson, course::CheckOptions options,
                            const judge::RecordOptions& record, const CallTest& enough) {
@@ -59,7 +67,7 @@ judge::Run record_program(const Watched& request, report::Scene& scene) {
 const RecordedCall* RecordedCheck::pick(std::optional<std::uint64_t> size,
                                         const std::function<int(const Call&)>& usefulness) const {
   if (calls.empty()) return nullptr;
-  const Finding* mistake = first_mistake(verdict);
+  const Finding* mistake = first_mistake();
   const bool is_slow = !mistake && (verdict.failed() || verdict.is_likely_slow());
   const auto merit = [&](const RecordedCall& recorded_call) {
     const Call& call = recorded_call.call;

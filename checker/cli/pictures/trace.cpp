@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstdlib>
 #include <ranges>
 #include <set>
 
@@ -52,12 +51,6 @@ std::string line_of(const RecordOptions& record) {
                                  report::printable(support::shown_path(record.file)),
                                  lines.size()));
   return std::string(support::trim(lines[record.line - 1]));
-}
-
-// An optimised build merges lines, moves them and unrolls loops, so it has no turns to count.
-void compile_unoptimised() {
-  const char* flags = std::getenv("NVCC_APPEND_FLAGS");
-  setenv("NVCC_APPEND_FLAGS", fmt::format("{} -G", flags ? flags : "").c_str(), 1);
 }
 
 std::string lines_that_run(const RecordedCall& recorded_call, const RecordOptions& record) {
@@ -134,7 +127,6 @@ std::string prepare_trace(RecordOptions& record, const std::filesystem::path& fi
   record.file = file;
   if (record.turns == 0)
     record.turns = record.thread.empty() ? turns_of_a_block : turns_of_a_thread;
-  compile_unoptimised();
   return line_of(record);
 }
 
@@ -170,6 +162,7 @@ int trace_program(Watched request) {
 }  // namespace
 
 int trace(Watched request) {
+  const Unoptimised unoptimised;
   if (request.is_program()) return trace_program(std::move(request));
   course::Lesson lesson = course::find_lesson(request.lesson);
   std::erase_if(lesson.suites,

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <random>
 
+#include "cli/study/last_verdict.hpp"
 #include "course/grading/check.hpp"
 #include "report/layout.hpp"
 #include "report/terminal.hpp"
@@ -26,6 +27,7 @@ BackgroundCheck::Outcome grade(const course::Lesson& lesson, bool no_gpu, bool c
     support::require_source(lesson.file());
     const judge::Verdict verdict =
         course::check(lesson, {lesson.file(), std::random_device{}(), !no_gpu});
+    if (!support::is_interrupted()) keep_verdict(lesson, verdict);
     const std::string text = report::to_text(verdict, {colour, unlimited_width});
     // The last paragraph names commands, where the loop has keys.
     return {verdict.exit_status(), text.substr(0, text.rfind("\n\n") + 1), verdict.offers_hints};

@@ -7,6 +7,7 @@ cli_sources += files(
   'diff.cpp',
   'doctor.cpp',
   'hint.cpp',
+  'last_verdict.cpp',
   'list.cpp',
   'markdown.cpp',
   'pages.cpp',

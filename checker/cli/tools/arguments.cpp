@@ -14,7 +14,6 @@ void add_tool_commands(CLI::App& app, Action& action,
     added->callback([=, &action] { action = [=] { return command(*request); }; });
     return added;
   };
-  add("debug", "Stop in a kernel under cuda-gdb (needs a GPU)", debug);
   add("sanitize", "Run compute-sanitizer's four tools on a lesson or a program (needs a GPU)",
       sanitize);
   CLI::App& profiling =

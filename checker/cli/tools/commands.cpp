@@ -41,28 +41,35 @@ Words systems_arguments(const ToolSession& session) {
   return session.with_program(arguments);
 }
 
-bool has_profiler(const ToolRequest& request) {
-  if (request.no_gpu || request.program.options.card_model ||
-      (!toolchain::find_program("ncu") && !toolchain::find_program("nsys")))
-    return false;
+bool has_card(const ToolRequest& request) {
   std::string why_not;
   return (request.is_program() ? judge::find_card(why_not)
                                : course::card_for(course::find_lesson(request.lesson), why_not))
       .has_value();
 }
 
+bool has_profiler(const ToolRequest& request) {
+  return !request.no_gpu && !request.program.options.card_model &&
+         (toolchain::find_program("ncu") || toolchain::find_program("nsys")) && has_card(request);
+}
+
 }  // namespace
 
-int debug(const ToolRequest& request) {
+bool can_debug_on_card(const ToolRequest& request) {
+  return toolchain::find_program("cuda-gdb") && has_card(request);
+}
+
+int debug_on_card(const ToolRequest& request) {
   ToolSession session(request,
-                      {"cuda-gdb", in_the_toolkit, "./lab trace {0} --line LINE", {"-g", "-G"}});
+                      {"cuda-gdb", in_the_toolkit, "./lab debug {0} --no-gpu", {"-g", "-G"}});
   Words arguments{"-q", "-ex", "set cuda break_on_launch application", "-ex", "run"};
   if (!request.program.options.arguments.empty()) arguments.emplace_back("--args");
   arguments = session.with_program(arguments);
   if (const auto status = session.prepare(arguments)) return *status;
   say("\nIt stops at the start of each kernel. Try: next, print threadIdx, break LINE, cuda block "
       "0 thread 5, continue, quit. "
-      "If it cannot attach to the GPU, your account or container may not be allowed to debug.");
+      "If it cannot attach to the GPU, your account or container may not be allowed to debug. To "
+      "step backwards, or stop at a race, use the simulator's debugger: add --no-gpu.");
   session.become(arguments);
 }
 

@@ -12,7 +12,8 @@ struct ToolRequest : Subject {
 };
 
 int calibrate(const std::string& file);
-int debug(const ToolRequest& request);
+bool can_debug_on_card(const ToolRequest& request);
+int debug_on_card(const ToolRequest& request);
 int sanitize(const ToolRequest& request);
 int profile(const ToolRequest& request);
 

@@ -155,7 +155,7 @@ std::optional<int> ToolSession::try_on_simulator() {
   say("First on the simulator, to make sure that every kernel ends.");
   const std::string frozen = fmt::format(
       "This is not sent to the GPU, where it could freeze your display. Find the cause with: ./lab "
-      "trace {} --line LINE",
+      "debug {} --no-gpu",
       subject_);
   const std::string unsure =
       "The simulator cannot tell whether this ends, so it is not sent to the GPU.";

@@ -8,6 +8,10 @@
 #include "judge/verdict.hpp"
 #include "toolchain/compiler.hpp"
 
+namespace lab::judge {
+struct Handover;
+}
+
 namespace lab::course {
 
 struct CheckOptions {
@@ -19,6 +23,7 @@ struct CheckOptions {
   std::optional<std::filesystem::path> card_lock = {};  // A file, for those who share the card.
   bool profiles = false;
   std::optional<protocol::CardModel> card_model = {};  // For the learner's estimates alone.
+  judge::Handover* handover = nullptr;                 // It needs a listener.
 };
 
 std::optional<judge::Card> card_for(const Lesson& lesson,

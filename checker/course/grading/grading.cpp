@@ -131,9 +131,12 @@ Worker Grading::run_learner(Worker::Target target, Worker::Listener listener) co
 
 Worker Grading::simulate(const toolchain::Program& build, Worker::Target target,
                          Worker::Listener listener) const {
-  return {build, target, std::move(listener),
+  return {build,
+          target,
+          std::move(listener),
           options_.listener ? &options_.listener->record : nullptr,
-          options_.card_model ? &*options_.card_model : nullptr};
+          options_.card_model ? &*options_.card_model : nullptr,
+          options_.handover};
 }
 
 Worker Grading::run_solution(Worker::Target target) const {

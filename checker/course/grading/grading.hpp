@@ -35,6 +35,7 @@ class Grading {
                                    const std::string& key = {});
   const toolchain::Program& timing_helper();
 
+  bool may_hand_over() const { return options_.handover != nullptr; }
   const std::optional<judge::Card>& card() const { return card_; }
   // Does nothing without a card. If the card itself gives trouble, card() is empty afterwards.
   void with_card(const std::function<void(const judge::Card&)>& action);

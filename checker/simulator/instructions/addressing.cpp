@@ -161,13 +161,17 @@ void decode_access(Decoder& d, Op::Kind kind, std::size_t address_operand) {
   d.address(d.operand(address_operand));
 }
 
-std::span<const std::byte> peek(Warp& warp, unsigned lane, Address address) {
+Reached reach(Warp& warp, unsigned lane, Address address) {
   const Found found = look_up(warp, Space::generic, address);
-  const Address offset = address - found.origin;
-  if (offset >= found.size) return {};
-  const std::size_t row =
-      found.region->kind == Region::local ? lane * warp.program().stack_bytes + found.start : 0;
-  return {found.region->data + row + offset, found.size - offset};
+  const bool is_local = found.region && found.region->kind == Region::local;
+  return {found.region, is_local ? lane * warp.program().stack_bytes + found.start : 0, found.size,
+          address - found.origin};
+}
+
+std::span<const std::byte> peek(Warp& warp, unsigned lane, Address address) {
+  const auto [region, start, size, offset] = reach(warp, lane, address);
+  if (offset >= size) return {};
+  return {region->data + start + offset, size - offset};
 }
 
 }  // namespace lab::sim

@@ -74,6 +74,16 @@ Order decode_order(Decoder& decoder, Order otherwise);
 void ignore_cache_hints(Decoder& decoder);
 Scope decode_scope(Decoder& decoder);
 
+// What one lane's generic address means: a region if one is near, and a part of it that the lane
+// may reach. The offset is relative to that part, and may lie outside it.
+struct Reached {
+  const Region* region = nullptr;
+  std::size_t start = 0;
+  std::size_t size = 0;
+  Address offset = 0;
+};
+Reached reach(Warp& warp, unsigned lane, Address address);
+
 // The memory from one lane's generic address to the end of its region; empty if there is none.
 std::span<const std::byte> peek(Warp& warp, unsigned lane, Address address);
 

@@ -1,0 +1,1 @@
+cli_sources += files('arguments.cpp', 'subjects.cpp')
