@@ -166,7 +166,9 @@ std::optional<Halt> Session::halt_at_finding(const Event& event, bool is_forward
     halt.words = "Stopped where the unset value is used.";
   else if (timeline().now().instruction_time == event.time)
     halt.words = "Stopped where it is found. To see every thread: info cuda threads";
-  if (event.other) halt.words += " To go to the other access, type other.";
+  if (event.other)
+    halt.words += finding.kind == "uninitialized" ? " To go back to the read, type other."
+                                                  : " To go to the other access, type other.";
   settle(event.thread);
   return halt;
 }

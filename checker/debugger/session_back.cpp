@@ -100,9 +100,9 @@ Halt Session::trace_memory(const std::string& expression, const debug::Origin& o
                                       thread_text(launch().value_or(debug::Launch{}),
                                                   store->thread.value_or(debug::Thread{})))};
     }
-    if (!origin.is_set || !is_global) {
-      writer = "nothing has set it";
-      break;
+    if (!is_global || (!origin.is_set && launch_start == 1)) {
+      if (timeline().time() != start.time) go_to(start);
+      throw Refused(fmt::format("Nothing has set {}.", expression));
     }
     if (origin.copied && *origin.copied + 1 >= launch_start) {
       const std::vector<protocol::Location> at = target().program().locate({origin.copied_at});

@@ -272,6 +272,12 @@ unsigned Scope::inlined_depth() const {
   return parent ? parent->inlined_depth() + !function.empty() : 0;
 }
 
+bool DebugInfo::has(const Scope* scope) const {
+  while (scope && scope->parent) scope = scope->parent;
+  const auto found = scope ? functions.find(scope->begin) : functions.end();
+  return found != functions.end() && &found->second == scope;
+}
+
 DebugInfo read_debug_info(const ptx::Module& module, const ptx::DebugSections& sections) {
   Assembled file = assemble(module, sections);
   elf_version(EV_CURRENT);

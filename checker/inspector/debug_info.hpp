@@ -49,6 +49,8 @@ struct DebugInfo {
   std::map<std::uint32_t, Scope> functions;  // By where they begin.
   std::vector<Variable> globals;
   std::vector<const Type*> enumerations;
+
+  bool has(const Scope* scope) const;
 };
 
 // Throws std::runtime_error if libdw cannot read it.

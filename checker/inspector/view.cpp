@@ -99,10 +99,12 @@ std::optional<Value> View::find(const std::string& name) const {
     throw NoValue(fmt::format("nvcc has kept no value for `{}`. Is it used?", name));
   }
   if (std::optional<Value> value = built_in(name)) return value;
-  for (const DebugInfo& unit : symbols().units())
-    for (const Variable& variable : unit.globals)
-      if (is_called(variable, name))
-        if (std::optional<Value> value = value_of(variable)) return value;
+  // Each file has its own static variables.
+  for (const bool is_this_file : {true, false})
+    for (const DebugInfo& unit : symbols().units())
+      for (const Variable& variable : unit.globals)
+        if (is_called(variable, name) && unit.has(scope_) == is_this_file)
+          if (std::optional<Value> value = value_of(variable)) return value;
   return std::nullopt;
 }
 

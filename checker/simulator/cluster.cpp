@@ -125,7 +125,7 @@ void Cluster::check_progress(std::uint64_t steps, bool waits) {
 
 void Cluster::abort(Hazard::Kind why, std::uint64_t steps) {
   const Warp& warp = blocks_[busiest_]->busiest_warp();
-  const Op& loop = why == Hazard::endless ? watchdog_.endless_loop(warp) : warp.last_loop();
+  const Op& loop = is_endless() ? watchdog_.endless_loop(warp) : warp.last_loop();
   blocks_[busiest_]->machine().notify(&Observer::on_hazard,
                                       Hazard{.kind = why,
                                              .warp = warp,

@@ -235,6 +235,9 @@ void Adapter::report(const Halt& halt) {
                                "exception", "pause", "end"};
   Json body{
       {"reason", reasons.at(halt.kind)}, {"threadId", focus_id()}, {"allThreadsStopped", true}};
+  const std::optional<debug::Launch> launch = session().launch();
+  if (const auto thread = session().focus().thread; thread && launch)
+    body["focus"] = thread_text(*launch, *thread);
   if (halt.fault) body["text"] = halt.fault->title;
   for (const auto& [group, list] : wanted_)
     for (const Wanted& wanted : list)
