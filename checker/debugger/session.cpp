@@ -220,6 +220,13 @@ Halt Session::step(Stride stride) {
   const unsigned depth = frames_[focus_.frame].depth;
   if (stride == out && depth == 0)
     throw Refused("This is the kernel itself. It returns to host code, which is not stepped.");
+  // A suspended thread is shown at the line that it will come to. That arrival is no step.
+  if (focus_.frame == 0 && stack_of(*focus_.thread).is_before_line) {
+    debug::Goal catching_up = goal;
+    catching_up.breakpoints.clear();
+    if (Halt halt = forward(catching_up); halt.kind != Halt::step || !halt.words.empty())
+      return halt;
+  }
   if (stride != into) arrival.depth = depth - (stride == out);
   arrival.mid_line = stride == out;
   Halt halt = forward(goal);

@@ -41,7 +41,7 @@ std::vector<debug::Function> functions_of(const Symbols& symbols) {
 debug::Stack stack_of(const Tracker& tracker, debug::Thread thread) {
   const ThreadPlace place = place_of(tracker, thread);
   const sim::Program& program = tracker.code().program;
-  debug::Stack stack{place.state};
+  debug::Stack stack{.state = place.state, .is_before_line = place.is_before_line};
   if (const sim::Warp* warp = tracker.warp_of(thread))
     stack.block_start = WarpProgress::of(*warp).started;
   for (const Activation& call : place.stack)

@@ -49,6 +49,11 @@ ThreadPlace place_of(const Tracker& tracker, debug::Thread thread) {
 
   unsigned depth = 0;
   for (const auto& call : where.calls) depth += code.points[call.pc].depth + 1;
+  if (const std::uint32_t statement = code.points[where.calls[0].pc].statement;
+      statement != 0 && place.next != sim::nowhere) {
+    const auto& statements = WarpProgress::of(*warp).statements;
+    place.is_before_line = depth > statements.size() || statements[depth - 1][lane] != statement;
+  }
   for (const auto& [pc, frame] : where.calls) {
     const Scope* scope = code.points[pc].scope;
     const bool is_upcoming = place.stack.empty() && place.next != sim::nowhere;

@@ -19,6 +19,7 @@ struct ThreadPlace {
   unsigned barrier = 0;
   std::vector<Activation> stack;      // The innermost first.
   std::uint32_t next = sim::nowhere;  // The op that a suspended thread has yet to be seen at.
+  bool is_before_line = false;  // That op begins its line, so its arrival there is yet to come.
 };
 
 ThreadPlace place_of(const Tracker& tracker, debug::Thread thread);

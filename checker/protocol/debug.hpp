@@ -202,7 +202,8 @@ struct Stack {
   State state = State::not_started;
   std::vector<Frame> frames = {};
   Time block_start = 0;
-  LAB_FIELDS(state, frames, block_start)
+  bool is_before_line = false;
+  LAB_FIELDS(state, frames, block_start, is_before_line)
 };
 
 // Neighbouring threads that are at one place.

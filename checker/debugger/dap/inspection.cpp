@@ -61,9 +61,11 @@ Json Adapter::threads(const Json& /*arguments*/) {
     for (debug::Thread thread = group.first; thread.thread < group.first.thread + group.count;
          ++thread.thread) {
       const std::string state = group.state > debug::State::ready ? ", " + state_text(group) : "";
-      last_threads_.insert(
-          thread == focus ? last_threads_.begin() : last_threads_.end(),
-          Json{{"id", thread.thread + 1}, {"name", thread_text(*launch, thread) + state}});
+      // The thread comes first, since a narrow panel cuts the name short.
+      const std::string name = "thread " + coordinates(launch->block, thread.thread) + ", block " +
+                               coordinates(launch->grid, thread.block) + state;
+      last_threads_.insert(thread == focus ? last_threads_.begin() : last_threads_.end(),
+                           Json{{"id", thread.thread + 1}, {"name", name}});
     }
   }
   return {{"threads", last_threads_}};
