@@ -27,15 +27,12 @@ class Bench {
 
 TEST_CASE("without a card, each tool says so, and shows its command and what to use instead") {
   const Variable hidden("CUDA_VISIBLE_DEVICES", "");
-  for (const auto& [command, shown] :
-       {std::pair{"debug", "$ cuda-gdb "}, {"sanitize", "$ compute-sanitizer --tool memcheck"}}) {
-    const Result result = run_lab({command, "13", "--solution"});
-    CHECK(result.status == 3);
-    CHECK_SAYS(result.text, "needs a GPU");
-    CHECK_SAYS(result.text, "$ nvcc ");
-    CHECK_SAYS(result.text, shown);
-    CHECK_SAYS(result.text, "On the simulator, use: ./lab ");
-  }
+  const Result result = run_lab({"sanitize", "13", "--solution"});
+  CHECK(result.status == 3);
+  CHECK_SAYS(result.text, "needs a GPU");
+  CHECK_SAYS(result.text, "$ nvcc ");
+  CHECK_SAYS(result.text, "$ compute-sanitizer --tool memcheck");
+  CHECK_SAYS(result.text, "On the simulator, use: ./lab ");
   CHECK(run_lab({"profile", "13", "--systems"}).status == 3);
   CHECK_SAYS(run_lab({"calibrate", "-"}).text, "needs a GPU");
   CHECK(run_lab({"debug", "14"}).status == 2);
@@ -58,6 +55,7 @@ TEST_CASE("each tool gets the program that the printed command built") {
   CHECK_MESSAGE(debugged.status == 0, debugged.text);
   CHECK_SAYS(debugged.text, "-g -G -include solutions/15-debugging/lesson15.cu");
   CHECK_SAYS(debugged.text, "cuda-gdb got: -q -ex set cuda break_on_launch application -ex run");
+  CHECK_SAYS(run_lab({"debug", "15", "--solution", "--no-gpu"}).text, "(lab)");
 
   bench.install("compute-sanitizer", built + "echo SUMMARY; [ $2 != racecheck ] || exit $6");
   const Result sanitized = run_lab({"sanitize", "15", "--solution"});

@@ -30,7 +30,7 @@ const auto find_bins =
           for (const int edge : edges) bin += edge <= value;
           return bin;
         })
-        .first(100)  // The page follows thread 0 through this call.
+        .first(100)  // The page is about this call.
         .titled("a value in the wrong bin")
         .explain(
             [](const Wrong& wrong, auto values, auto /*n*/, auto edges) -> std::optional<Cause> {
@@ -39,9 +39,9 @@ const auto find_bins =
               for (const int edge : edges) listed += fmt::format(" {}", edge);
               return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at,
                                        values[wrong.at], listed),
-                           fmt::format("An edge that equals the value counts. To follow the "
-                                       "search: ./lab trace 15 --line LINE --block {} --thread {}",
-                                       wrong.at / 256, wrong.at % 256)};
+                           fmt::format("To see how it came about, start ./lab debug 15 "
+                                       "--no-gpu. Type continue, and then who-wrote bins[{}].",
+                                       wrong.at)};
             });
 
 LAB_CASES("bins", find_bins)

@@ -50,11 +50,12 @@ TEST_CASE("trace shows the lanes of a whole block, and an overrun as one") {
 
 TEST_CASE("trace shows the first turns of a loop that never ends, on a line with no access") {
   const Result result =
-      run_lab({"trace", "15", "--file", course::find_lesson("15").starter(), "--line", "19"});
+      run_lab({"trace", "15", "--file", course::find_lesson("15").starter(), "--line", "13"});
   CHECK(result.status == 0);
-  CHECK_SAYS(
-      result.text,
-      "Turn 1 warps 0-2 ################################ 32 lanes active compares 0 with 16");
+  CHECK_SAYS(result.text,
+             "Turn 1 warps 0-2 ################################ 32 lanes active uses low = 0, in "
+             "every active lane uses high = 3, in every active lane compares 0 with 3");
+  CHECK_SAYS(result.text, "lesson15.cu:13 while (low < high) { In block 0");
   CHECK_SAYS(result.text, "Turn 6");
   CHECK_NEVER_SAYS(result.text, "Turn 7");
   CHECK_SAYS(result.text, "the loop never ends");
@@ -63,11 +64,20 @@ TEST_CASE("trace shows the first turns of a loop that never ends, on a line with
 TEST_CASE("trace follows the call in which its thread goes wrong") {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "answer.cu";
-  support::write_file(file, replaced(text_of(course::find_lesson("15").starter()), "low = middle;",
-                                     "low = middle + 1;"));
-  const Result result = run_lab({"trace", "15", "--file", file, "--line", "14", "--thread", "100"});
+  support::write_file(file,
+                      replaced(text_of(course::find_lesson("15").solution()), "i >= n", "i > n"));
+  const Result result = run_lab({"trace", "15", "--file", file, "--line", "37", "--thread", "100"});
   CHECK_SAYS(result.text, "with n = 100.");
   CHECK_SAYS(result.text, "values[100]: OUT OF BOUNDS");
+}
+
+TEST_CASE("trace shows the variables that a line uses and sets, only where a thread runs it") {
+  const Result result =
+      run_lab({"trace", "15", "--solution", "--line", "18", "--thread", "0", "--size", "100"});
+  // For 61 among 40, 80 and 120, and then among 50, 60, 70 and 80.
+  CHECK_SAYS(result.text, "uses middle = 1 sets high = 1 Turn 2");
+  CHECK_SAYS(result.text, "uses middle = 2 sets high = 2");
+  CHECK_NEVER_SAYS(result.text, "Turn 3");
 }
 
 TEST_CASE("trace says what is wrong with a line, a block, a thread or a size") {
