@@ -126,7 +126,7 @@ TEST_CASE("every link in the pages leads to a file, and to a heading if it names
 
 TEST_CASE("each part includes only what the architecture's table allows") {
   const Words rows = captured(text_of(root() / "docs/architecture.md"), "\n\\| (`\\w+` .*) \\|");
-  REQUIRE(rows.size() == 14);
+  REQUIRE(rows.size() == 16);
   for (const std::string& row : rows) {
     const std::string part = captured(row, "`(\\w+)`").at(0);
     Words allowed = captured(row.substr(row.rfind('|')), "`([^`]+)`");

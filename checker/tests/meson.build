@@ -23,6 +23,7 @@ foreach name : ['accuracy', 'advice', 'profile', 'estimate', 'docs', 'bench', 'f
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
 subdir('classroom')
+subdir('debugger')
 subdir('devices')
 subdir('kernels')
 subdir('pictures')

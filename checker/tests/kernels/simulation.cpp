@@ -7,6 +7,8 @@
 #include "analyses/checks.hpp"
 #include "tests/support.hpp"
 
+#include "support/text.hpp"
+
 namespace lab::tests {
 namespace {
 

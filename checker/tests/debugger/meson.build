@@ -1,0 +1,3 @@
+sources += files('debugger_test.cpp', 'editor_test.cpp', 'expressions_test.cpp', 'lesson_test.cpp')
+parts += [['debugger', ['--source-file=*/tests/debugger/*', '--source-file-exclude=*/editor_test.cpp']]]
+parts += [['editor', '--source-file=*/editor_test.cpp']]
