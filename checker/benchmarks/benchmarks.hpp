@@ -20,5 +20,6 @@ bool measure_kernels(const std::string& lab);
 bool measure_ladder(const std::string& lab);
 bool measure_latency(const std::string& lab);
 bool measure_speed(const std::string& lab);
+bool measure_stepping(const std::string& lab);
 
 }  // namespace lab::benchmarks

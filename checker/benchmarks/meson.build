@@ -1,4 +1,4 @@
-names = ['accuracy', 'advice', 'class', 'estimates', 'kernels', 'ladder', 'latency', 'speed']
+names = ['accuracy', 'advice', 'class', 'estimates', 'kernels', 'ladder', 'latency', 'speed', 'stepping']
 sources = ['main.cpp', 'corpus/corpus.cpp']
 foreach name : names
   sources += name + '.cpp'

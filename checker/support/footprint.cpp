@@ -44,14 +44,18 @@ std::size_t resident_bytes(pid_t process) {
   return resident * std::size_t(getpagesize());
 }
 
-Footprint footprint_of_family(pid_t eldest) {
+std::vector<pid_t> family_of(pid_t eldest) {
   std::multimap<pid_t, pid_t> children = children_by_parent();
+  std::vector<pid_t> family{eldest};
+  for (std::size_t i = 0; i < family.size(); ++i)
+    while (const auto child = children.extract(family[i])) family.push_back(child.mapped());
+  return family;
+}
+
+Footprint footprint_of_family(pid_t eldest) {
   std::map<std::pair<dev_t, ino_t>, std::size_t> nameless;
   Footprint footprint;
-  for (std::vector<pid_t> family{eldest}; !family.empty();) {
-    const pid_t process = family.back();
-    family.pop_back();
-    while (const auto child = children.extract(process)) family.push_back(child.mapped());
+  for (const pid_t process : family_of(eldest)) {
     footprint.resident_bytes += resident_bytes(process);
     std::error_code ignored;
     for (fs::directory_iterator at(fmt::format("/proc/{}/fd", process), ignored), end; at != end;

@@ -4,10 +4,12 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <vector>
 
 namespace lab::support {
 
 std::size_t resident_bytes(pid_t process);
+std::vector<pid_t> family_of(pid_t eldest);
 
 struct Footprint {
   std::size_t resident_bytes = 0;

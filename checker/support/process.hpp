@@ -87,6 +87,7 @@ class Process {
   bool receive(std::string& onto);
   bool wait_briefly();            // True if receive() would not block.
   void signal(int number) const;  // Its children get it too.
+  pid_t id() const { return id_; }
   bool is_running();
   Ending finish();
   void share_interrupt();  // After Ctrl-C, passes it on, and gives the process a moment to tidy.
