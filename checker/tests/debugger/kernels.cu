@@ -65,7 +65,7 @@ __global__ void recursive(float* out) {
   out[threadIdx.x] = float(product + depth);
 }
 
-enum class Phase : int { solid = -1, liquid, gas };
+enum class Phase : int { solid = -1, liquid, gas };  // NOLINT(performance-enum-size)
 struct Particle {
   float3 position;
   short charge[3];
