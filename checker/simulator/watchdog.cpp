@@ -128,11 +128,13 @@ bool Watchdog::misses_its_end(const Cluster& cluster) const {
     };
     u64 steps = 0;
     for (const Op* op : deciding_) {
-      const bool is_step = op->opcode == "add" && !op->type.is_float() && !op->guarded &&
-                           op->in.size() == 2 && !is_written(op->in[1]);
+      const bool is_step = (op->opcode == "add" || op->opcode == "sub") && !op->type.is_float() &&
+                           !op->guarded && op->in.size() == 2 && !is_written(op->in[1]);
       if (is_step) steps |= value(op->in[1]);
-      const bool is_fine =
-          is_step || op->kind == Op::branch || op->kind == Op::copy || op->is(Op::tests_equality);
+      const bool negates =
+          op->opcode == "not" && op->type.kind == ptx::Type::predicate;  // With -G.
+      const bool is_fine = is_step || negates || op->kind == Op::branch || op->kind == Op::copy ||
+                           op->is(Op::tests_equality);
       if (!is_fine) return false;
     }
     const u64 fixed_bits = (steps & -steps) - 1;
