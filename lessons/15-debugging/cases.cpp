@@ -5,6 +5,7 @@
 namespace lab::course::lesson15 {
 
 constexpr std::size_t edge_count = 16;
+constexpr std::size_t far_edge = 20'000'000;  // As a float, the number before it is this too.
 const Size n{"n", 1, 1 << 30};
 
 // Each edge is above the one before, with room left for those after it.
@@ -18,10 +19,13 @@ void rise(std::span<int> edges, std::mt19937_64& /*random*/) {
 
 const auto find_bins =
     lesson<void(const int*, std::size_t, const int*, int*)>(
-        "find_bins",
-        input("values", n).opening_with([](std::size_t i) { return (61 + 37 * i) % 170; }), n,
+        "find_bins", input("values", n).opening_with([](std::size_t i) {
+          return i == 70 ? far_edge - 1 : (61 + 37 * i) % 170;
+        }),
+        n,
         input("edges", edge_count)
-            .opening_with([](std::size_t i) { return 10 * i + 10; })
+            .opening_with(
+                [](std::size_t i) { return i + 1 == edge_count ? far_edge : 10 * i + 10; })
             .adjusted(rise),
         output("bins", n))
         .element([](std::size_t i, auto values, auto /*n*/, auto edges) {
@@ -39,8 +43,8 @@ const auto find_bins =
               for (const int edge : edges) listed += fmt::format(" {}", edge);
               return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at,
                                        values[wrong.at], listed),
-                           fmt::format("To see how it came about, start ./lab debug 15 "
-                                       "--no-gpu. Type continue, and then who-wrote bins[{}].",
+                           fmt::format("The debugger can go back to where that came from: once the "
+                                       "call has returned, type who-wrote bins[{}].",
                                        wrong.at)};
             });
 

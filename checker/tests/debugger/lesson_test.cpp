@@ -48,14 +48,14 @@ TEST_CASE("lesson 15 is solved at a terminal, as its page says") {
   CHECK_SAYS(type("lanes column"), "0 1* 2* 3* 0 1*");
   mend("column == 0", "column == group_size - 1");
 
-  CHECK_SAYS(type("run"), "expected bins[0] = 1 found bins[0] = 16");
-  type("who-wrote bins[0]");
-  CHECK_SAYS(type("reverse-next"), "41 bins[i] =");
+  CHECK_SAYS(type("run"), "expected bins[70] = 15 found bins[70] = 16");
+  type("who-wrote bins[70]");
+  CHECK_SAYS(type("reverse-next"), "This is its start. 41 bins[i] =");
   CHECK_SAYS(type("reverse-next"), "40 const int within");
   CHECK_SAYS(type("step"), "count_at_most");
-  CHECK_SAYS(type("info args"), "limit = -2.14748365e+09");
+  CHECK_SAYS(type("info args"), "limit = 20000000");
   type("up");
-  CHECK_SAYS(type("print value"), "= -2147483648");
+  CHECK_SAYS(type("print value"), "= 19999999");
   mend("float limit", "int limit");
 
   CHECK_SAYS(type("run"), "The check finds no wrong answer and no fault");
@@ -74,6 +74,12 @@ TEST_CASE("a lesson starts on the case that failed in its last verdict") {
   const Result session = learner.lab({"debug", "01", "--no-gpu"});
   CHECK(session.status == 0);
   CHECK_SAYS(session.text, "which fails: " + mistake.at("title").get<std::string>());
+}
+
+TEST_CASE("a lesson whose kernels are all a library's says so") {
+  CHECK_SAYS(
+      converse({"11", "--solution"}, {{"reverse-next", "No thread has run a line of yours"}}),
+      "no line of yours to stop at");
 }
 
 TEST_CASE("a failure at a size that only a sample can reach is debugged there") {
