@@ -62,7 +62,10 @@ std::span<const Commands::Command> Commands::table() {
     };
   };
   const auto backtrace = [](C c, W) { c.frontend_.write(c.narrator_.backtrace()); };
-  const auto advance = [](C c, W w) { c.moved(c.session_.advance_to(c.place_named(w.rest))); };
+  const auto advance = [](C c, W w) {
+    if (w.rest.empty()) throw Refused("Name a line, as in: advance 21");
+    c.moved(c.session_.advance_to(c.place_named(w.rest)));
+  };
   const auto quit = [](C c, W) { c.has_quit_ = true; };
   static const std::vector<Command> commands{
       {"break", "b", "PLACE [if EXPR]", "Stop at a LINE, a FILE:LINE, a kernel or a function",

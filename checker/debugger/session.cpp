@@ -102,6 +102,9 @@ Halt Session::start(const Start& how) {
   if (halt.kind == Halt::step) {
     halt.kind = Halt::entry;
     first_line_at_ = timeline().time();
+  } else if (halt.kind == Halt::end && launch()) {
+    halt.words =
+        "It has ended. Its kernels have no line of yours to stop at, and host code is not stepped.";
   }
   return halt;
 }

@@ -63,8 +63,15 @@ Halt Session::step_backwards(Stride stride) {
       if (stride == out && depth == 0) throw Refused("This is the kernel itself.");
       goal.arrival->depth = depth - (stride == out);
     }
-    if (std::optional<Halt> halt = backward(goal, focus_.thread ? block_start_ : 0)) return *halt;
-    throw Refused("This thread is at its first line: it has no more history.");
+    const debug::Frame from = focus_.thread ? frames_[focus_.frame] : debug::Frame{};
+    std::optional<Halt> halt = backward(goal, focus_.thread ? block_start_ : 0);
+    if (!halt)
+      throw Refused(focus_.thread ? "This thread is at its first line: it has no more history."
+                                  : "No thread has run a line of yours.");
+    if (focus_.thread && frames_[focus_.frame].line == from.line &&
+        frames_[focus_.frame].depth == from.depth)
+      halt->words = "That was in the middle of this line. This is its start.";
+    return *halt;
   });
 }
 
@@ -116,8 +123,10 @@ Halt Session::trace_memory(const std::string& expression, const debug::Origin& o
     try {
       timeline().seek(before = launch_start - 1);
     } catch (const Refused&) {
-      writer = "it is older than the launches that are kept";
-      break;
+      if (timeline().time() != start.time) go_to(start);
+      throw Refused(fmt::format(
+          "{} = {} is older than the launches that are kept, so its writer is no longer known.",
+          expression, origin.text));
     }
     if (ask<std::string>({.kind = debug::Query::contents, .cell = origin.cell}) != origin.text) {
       writer = "the host set it between two launches";
@@ -133,7 +142,9 @@ Halt Session::who_wrote(const std::string& expression) {
   return guarded([&] {
     const auto origin = ask<debug::Origin>({debug::Query::origin, focus_, expression});
     if (origin.cell.kind != debug::Cell::in_register) return trace_memory(expression, origin);
-    if (!origin.written) throw Refused(fmt::format("Nothing has set {}.", expression));
+    if (!origin.written)
+      throw Refused(
+          fmt::format("Nothing has set {}, or it was computed from something unset.", expression));
     const Spot start = here();
     go_to({*origin.written, focus_.thread});
     // A parameter is set before its function's first line, by the caller.

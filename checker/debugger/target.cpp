@@ -40,7 +40,7 @@ void Target::pass_output_on() {
 
 void Target::read_report(const json& line) {
   judge::Channel& channel = *debuggee_.channel;
-  if (const auto sources = judge::send_sources(line, program(), channel)) {
+  if (const auto sources = judge::send_sources(line, program(), channel, debuggee_.defines)) {
     for (const auto& [name, text] : *sources) {
       const std::vector<std::string_view> lines = support::split_lines(text);
       files_[name] = {program().own_file(name).value_or(name), {lines.begin(), lines.end()}};

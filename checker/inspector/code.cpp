@@ -100,6 +100,7 @@ std::uint32_t Code::follow_variable(Span ops, const ptx::Body& body, const Varia
   std::set<std::optional<sim::Reg>> own;
   for (const Location& location : variable.locations) own.insert(register_of(location));
 
+  const std::uint64_t mask = variable.type->plain().kind == Type::boolean ? 1 : UINT64_MAX;
   std::uint32_t earliest = ops.end;
   for (const Location& location : variable.locations) {
     const std::optional<sim::Reg> reg = register_of(location);
@@ -111,7 +112,7 @@ std::uint32_t Code::follow_variable(Span ops, const ptx::Body& body, const Varia
       const bool is_written = reg && std::ranges::count(before.out, *reg) != 0;
       if (!is_written && pc != first) continue;
       const bool is_carried = before.kind == Op::copy && own.contains(before.in[0]);
-      points[pc].bindings.push_back({slot, reg, location.value, is_written && !is_carried});
+      points[pc].bindings.push_back({slot, reg, location.value, is_written && !is_carried, mask});
       earliest = std::min(earliest, pc);
     }
   }

@@ -14,7 +14,8 @@ struct Binding {
   std::uint32_t slot;
   std::optional<sim::Reg> reg;
   std::uint64_t constant = 0;
-  bool assigns = false;  // Otherwise the value has only moved between its own registers.
+  bool assigns = false;             // Otherwise the value has only moved between its own registers.
+  std::uint64_t mask = UINT64_MAX;  // Only the lowest bit of a predicate counts.
 };
 
 // What holds just before an op.

@@ -19,9 +19,50 @@ std::optional<Value> find_member(const Value& record, const std::string& name, c
   return std::nullopt;
 }
 
+// A macro with no parentheses of its own, as `#define LAST N - 1`, has no value apart from its use.
+struct OpenMacro {
+  std::string name;
+  std::string text;
+
+  std::string pasted_into(const std::string& expression) const {
+    std::string pasted;
+    bool is_member = false;
+    for (const Word& word : words_of(expression)) {
+      pasted += (word.text == name && !is_member ? text : word.text) + " ";
+      is_member = word.text == "." || word.text == "->";
+    }
+    return pasted;
+  }
+};
+
 class Evaluator {
  public:
   explicit Evaluator(const View& view) : view_(view) {}
+
+  Value of_whole(const Expression& expression) try {
+    return of(expression);
+  } catch (const OpenMacro& macro) {
+    return of_text(macro.pasted_into(expression.text));
+  }
+
+  Value scalar(const Value& value, const Expression& node) const {
+    if (value.plain().kind == Type::array && value.address)
+      return whole_value(pointer_to(*value.plain().target), *value.address);
+    if (!value.plain().is_scalar())
+      throw Mistake(fmt::format("`{}` is a {}, and no number.", node.text, value.type->spelling()));
+    Value known = view_.read(value);
+    if (!known.is_set) throw NoValue(fmt::format("`{}` is unset.", node.text));
+    return known;
+  }
+
+ private:
+  Value of_text(const std::string& text) const {
+    if (depth_ == deepest_definition)
+      throw Mistake(fmt::format("The definitions go more than {} deep.", deepest_definition));
+    Evaluator deeper = *this;
+    ++deeper.depth_;
+    return deeper.of_whole(parse_expression(text));
+  }
 
   Value of(const Expression& node) {
     switch (node.kind) {
@@ -38,17 +79,6 @@ class Evaluator {
 
   Value scalar(const Expression& node) { return scalar(of(node), node); }
 
- private:
-  Value scalar(const Value& value, const Expression& node) const {
-    if (value.plain().kind == Type::array && value.address)
-      return whole_value(pointer_to(*value.plain().target), *value.address);
-    if (!value.plain().is_scalar())
-      throw Mistake(fmt::format("`{}` is a {}, and no number.", node.text, value.type->spelling()));
-    Value known = view_.read(value);
-    if (!known.is_set) throw NoValue(fmt::format("`{}` is unset.", node.text));
-    return known;
-  }
-
   std::uint64_t whole(const Expression& node) {
     const Value value = scalar(node);
     if (!value.plain().is_whole())
@@ -64,17 +94,19 @@ class Evaluator {
       if (const auto member = find_member(element_of(view_.read(*self), 0), name, view_))
         return *member;
     const std::optional<std::string> definition = view_.symbols().definition(name, view_.scope());
-    if (!definition || depth_ == deepest_definition) {
+    if (!definition) {
       const std::string where = view_.scope() ? " in " + view_.scope()->owner().function : "";
       throw UnknownName(fmt::format("There is no `{}` at this place{}.", name, where), name,
                         names_in(view_.scope(), view_.symbols()));
     }
     if (const Type* type = type_named(definition->substr(0, definition->size() - 1)))
       throw Mistake(fmt::format("`{}` is a type: {}.", name, type->spelling()));
-    ++depth_;
-    Value value = of(parse_expression(*definition));
-    --depth_;
-    return value;
+    const Expression parsed = parse_expression(*definition);
+    const bool is_enclosed = words_of(parsed.text).size() < words_of(*definition).size();
+    if (!is_enclosed && (parsed.kind == Expression::name || parsed.kind == Expression::infix ||
+                         parsed.kind == Expression::choice))
+      throw OpenMacro{name, *definition};
+    return of_text(*definition);
   }
 
   Value member(const Expression& node) {
@@ -148,11 +180,11 @@ class Evaluator {
 }  // namespace
 
 Value evaluate(const Expression& expression, const View& view) {
-  return Evaluator(view).of(expression);
+  return Evaluator(view).of_whole(expression);
 }
 
 bool holds(const Expression& condition, const View& view) {
-  return Evaluator(view).scalar(condition).is_true();
+  return Evaluator(view).scalar(evaluate(condition, view), condition).is_true();
 }
 
 Value member_of(const Value& record, const Type::Member& member, const View& view) {

@@ -7,6 +7,8 @@
 
 #include "inspector/expression.hpp"
 
+#include "simulator/local_arrays.hpp"
+
 namespace lab::inspector {
 namespace {
 
@@ -64,8 +66,9 @@ class Formatter {
  private:
   std::string pointer_text(sim::Address address) const {
     const sim::Reached place = view_.reach(address);
-    if (!place.region || place.region->name.empty()) return fmt::format("{:#x}", address);
-    return fmt::format("{:#x} <{}{}>", address, place.region->name,
+    if (!place.region || place.region->name.empty())
+      return fmt::format("{:#x}", sim::without_mark(address));
+    return fmt::format("{:#x} <{}{}>", sim::without_mark(address), place.region->name,
                        place.offset != 0 ? fmt::format("{:+}", std::int64_t(place.offset)) : "");
   }
 

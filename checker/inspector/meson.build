@@ -5,6 +5,7 @@ inspector = declare_dependency(
     'cells.cpp',
     'code.cpp',
     'debug_info.cpp',
+    'definitions.cpp',
     'evaluate.cpp',
     'findings.cpp',
     'format.cpp',

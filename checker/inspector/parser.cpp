@@ -85,6 +85,7 @@ class Parser {
   bool accept(std::string_view word) { return peek() == word && ++at_; }
   Mistake unexpected() const {
     if (peek().empty()) return Mistake("The expression ends too soon.");
+    if (peek() == "$") return Mistake("Earlier results are not kept. Type the expression again.");
     return Mistake(fmt::format("A syntax error in the expression, near `{:.40}`.",
                                text_.substr(words_[at_].start)));
   }
@@ -187,9 +188,11 @@ class Parser {
       return literal(first, whole_value(builtin("bool"), word == "true"));
     if (accept("nullptr") || accept("NULL"))
       return literal(first, whole_value(pointer_to(builtin("void")), 0));
-    if (word.starts_with('\'') && ++at_) return literal(first, character_literal(word));
-    if (!words_[at_].is_name() && word.find_first_of("0123456789") < 2 && ++at_)
-      return literal(first, number_literal(word));
+    const bool is_character = word.starts_with('\'');
+    if (is_character || (!words_[at_].is_name() && word.find_first_of("0123456789") < 2)) {
+      ++at_;
+      return literal(first, is_character ? character_literal(word) : number_literal(word));
+    }
     const std::string name = qualified_name();
     return accept("(") ? call(first, name) : node(first, Expression::name, name);
   }

@@ -207,9 +207,10 @@ debug::Origin origin_of(const Query& query, const Tracker& tracker) {
 
 void check_names(const Expression& node, const Scope* scope, const Symbols& symbols) {
   for (const Expression& operand : node.operands) check_names(operand, scope, symbols);
-  if (node.kind != Expression::name || symbols.definition(node.word, scope)) return;
+  if (node.kind != Expression::name) return;
   std::vector<std::string> names = names_in(scope, symbols);
-  if (std::ranges::count(names, node.word.substr(node.word.rfind(':') + 1)) == 0)
+  if (std::ranges::count(names, node.word.substr(node.word.rfind(':') + 1)) == 0 &&
+      !symbols.definition(node.word, scope))
     throw UnknownName(
         fmt::format("There is no `{}` at that place in {}.", node.word, scope->owner().function),
         node.word, std::move(names));

@@ -121,10 +121,11 @@ void Seeker::on_access(const sim::Access& access) {
     const Mask lanes = writes ? lanes_at(watch.point.cell, access, tracker_) : 0;
     if (lanes == 0) continue;
     // Of several lanes that store to one place, the last has its way.
-    watch.write = at_step(Event::watchpoint, sim::bit(std::bit_width(lanes) - 1));
-    for (const Activation& call : place_of(tracker_, *watch.write->thread).stack)
-      if (!watch.write->line && call.line && tracker_.symbols.source(call.line->first))
-        watch.write->line = *call.line;
+    const unsigned lane = std::bit_width(lanes) - 1;
+    Event& write = watch.write.emplace(at_step(Event::watchpoint, sim::bit(lane)));
+    for (const Activation& call : place_of(tracker_, thread_of(access.warp, lane)).stack)
+      if (!write.line && call.line && tracker_.symbols.source(call.line->first))
+        write.line = *call.line;
   }
   const std::optional<debug::Touch>& touch = goal_.touch;
   if (!touch || !touch->cell || (touch->writes && !writes) || !is_on(touch->line)) return;

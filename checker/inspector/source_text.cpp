@@ -82,73 +82,20 @@ std::vector<std::pair<std::string, bool>> SourceText::names_on(unsigned line) co
 }
 
 std::optional<SourceText::Assignment> SourceText::assignment_on(unsigned line) const {
-  const auto words = std::ranges::equal_range(words_, line, {}, &Word::line);
-  const auto sign = std::ranges::find(words, "=", &Word::text);
-  if (std::ranges::count(words, "=", &Word::text) != 1 || sign - words_.begin() < 2 ||
-      !sign[-1].is_name())
+  const auto assigns = [](const Word& word) {
+    return word.text == "=" || word.text == "|=" || word.text == "&=" || word.text == "^=";
+  };
+  auto [first, last] = std::ranges::equal_range(words_, line, {}, &Word::line);
+  // The statement may have begun on an earlier line.
+  if (std::none_of(first, last, assigns))
+    while (first != words_.begin() && first[-1].text.find_first_of(";{}") != 0) --first;
+  const auto sign = std::find_if(first, last, assigns);
+  if (std::count_if(first, last, assigns) != 1 || sign - words_.begin() < 2 || !sign[-1].is_name())
     return std::nullopt;
   const std::string& before = sign[-2].text;
-  if (before == "bool" || before == "auto") return Assignment{sign[-1].text, true};
+  if (before == "bool" || before == "auto") return Assignment{sign[-1].text, sign[-1].line};
   if (std::ranges::count(std::array{";", "{", "}", ")", "else"}, before) == 0) return std::nullopt;
   return Assignment{sign[-1].text};
-}
-
-std::string SourceText::joined(std::size_t first, std::size_t last) const {
-  std::string text;
-  for (; first < last; ++first) text += words_[first].text + " ";
-  return text;
-}
-
-std::optional<std::string> SourceText::constant_at(std::size_t statement, std::size_t name) const {
-  if (name + 2 >= words_.size() || words_[name + 1].text != "=") return std::nullopt;
-  std::string type;
-  bool is_constant = false;
-  for (std::size_t at = statement; at + 1 < words_.size() && words_[at + 1].text != "="; ++at) {
-    const std::string& word = words_[at].text;
-    if (word == "const" || word == "constexpr" || word == "enum")
-      is_constant = true;
-    else if (word != "static" && word != "inline" && word != "auto" && word != "{" && word != ":")
-      type += word + " ";
-  }
-  std::size_t end = name + 2;
-  for (int depth = 0; end < words_.size(); ++end) {
-    const std::string& word = words_[end].text;
-    depth += (word == "(" || word == "{") - (word == ")" || word == "}");
-    if (depth < 0 || (depth == 0 && (word == ";" || word == ","))) break;
-  }
-  if (!is_constant) return std::nullopt;
-  const bool has_type = !type.empty() && words_[statement].text != "enum";
-  return (has_type ? "(" + type + ")(" : "(") + joined(name + 2, end) + ")";
-}
-
-std::vector<std::string> SourceText::definitions_of(const std::string& name) const {
-  std::vector<std::string> found;
-  int conditions = 0;
-  int depth = 0;
-  std::size_t statement = 0;
-  for (std::size_t at = 0; at + 2 < words_.size(); ++at) {
-    const std::string& word = words_[at].text;
-    if (word == "#") {
-      const std::size_t end =
-          std::ranges::upper_bound(words_, words_[at].line, {}, &Word::line) - words_.begin();
-      const std::string& directive = words_[at + 1].text;
-      conditions += directive.starts_with("if") - (directive == "endif");
-      if (directive == "define" && words_[at + 2].text == name)
-        found.push_back(conditions == 0 ? joined(at + 3, end) : "");
-      statement = (at = end - 1) + 1;
-    } else if (word == "{" && words_[statement].text == "namespace") {
-      statement = at + 1;
-    } else if (word == "{") {
-      depth += words_[statement].text != "enum" || depth != 0;
-    } else if (word == "}" || word == ";") {
-      depth = std::max(0, depth - (word == "}"));
-      statement = at + 1;
-    } else if (word == name && depth == 0) {
-      if (const auto value = constant_at(statement, at))
-        found.push_back(conditions == 0 ? *value : "");
-    }
-  }
-  return found;
 }
 
 std::vector<std::string> SourceText::template_parameters(unsigned line) const {

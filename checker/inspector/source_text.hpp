@@ -22,22 +22,18 @@ class SourceText {
  public:
   struct Assignment {
     std::string name;
-    bool declares = false;  // As a bool, or with auto.
+    unsigned declared_on = 0;  // The line, if this declares it as a bool or with auto.
   };
 
   explicit SourceText(std::string_view text) : words_(words_of(text)) {}
 
+  const std::vector<Word>& words() const { return words_; }
   // Members are left out. The flag says that the name is not only assigned to.
   std::vector<std::pair<std::string, bool>> names_on(unsigned line) const;
-  std::optional<Assignment> assignment_on(unsigned line) const;  // If it has just one.
-  // As expressions: of macros, and of constants outside any function. None that #if could change.
-  std::vector<std::string> definitions_of(const std::string& name) const;
+  std::optional<Assignment> assignment_on(unsigned line) const;       // If it has just one.
   std::vector<std::string> template_parameters(unsigned line) const;  // Of the function there.
 
  private:
-  std::string joined(std::size_t first, std::size_t last) const;
-  std::optional<std::string> constant_at(std::size_t statement, std::size_t name) const;
-
   std::vector<Word> words_;
 };
 

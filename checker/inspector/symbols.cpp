@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "inspector/definitions.hpp"
+#include "inspector/value.hpp"
+
 namespace lab::inspector {
 namespace {
 
 bool makes_bool(const ptx::Instruction& instruction) {
+  if (instruction.opcode == "setp" || std::ranges::count(instruction.modifiers, "pred") != 0)
+    return true;
   const auto is = [&](std::size_t operand, std::uint64_t value) {
     return instruction.operands[operand].kind == ptx::Operand::literal &&
            instruction.operands[operand].value.bits == value;
@@ -54,13 +59,19 @@ void Symbols::read_body(const ptx::Module& module, const ptx::Function& function
     if (instruction.own_loc && begins_statement(instruction)) {
       const auto file = module.files.find(instruction.own_loc->file);
       if (file != module.files.end() && source(file->second)) {
+        const Scope& within = scope.innermost(instruction.line);
+        // What comes just before an inlined call is its argument.
+        if (result && within.inlined_depth() > scope.innermost(result->line).inlined_depth())
+          result = nullptr;
         end_statement();
         line = {file->second, instruction.own_loc->line};
-        statements_.push_back({line, &scope.innermost(instruction.line)});
+        statements_.push_back({line, &within});
       }
     }
-    if (instruction.opcode != "mov" && instruction.opcode != "bra")
-      result = makes_bool(instruction) ? &instruction : nullptr;
+    if (makes_bool(instruction))
+      result = &instruction;
+    else if (instruction.guard || (instruction.opcode != "mov" && instruction.opcode != "bra"))
+      result = nullptr;
   }
   end_statement();
 }
@@ -74,14 +85,16 @@ void Symbols::restore_bool(const ptx::Body& body, const ptx::Instruction& select
     return entry.second.kind == ptx::Operand::reg && entry.second.index == select.operands[0].index;
   });
   if (!assignment || reg == body.names.end()) return;
+  const bool declares = assignment->declared_on != 0;
+  const SourceLine declared{line.first, assignment->declared_on};
   Variable* variable = nullptr;
   for (Scope* around = &scope; around && !variable; around = around->parent)
     for (Variable& other : around->variables)
-      if (other.name == assignment->name && (!assignment->declares || other.declared == line))
+      if (other.name == assignment->name && (!declares || other.declared == declared))
         variable = &other;
-  if (!variable && assignment->declares)
+  if (!variable && declares)
     variable = &scope.variables.emplace_back(
-        Variable{assignment->name, &builtin("bool"), false, line, {}});
+        Variable{assignment->name, &builtin("bool"), false, declared, {}});
   if (variable && variable->type->plain().kind == Type::boolean)
     variable->locations.push_back(
         {Location::in_register, reg->first, 0, select.line + 1, select.line + 1});
@@ -109,12 +122,18 @@ std::optional<std::string> Symbols::definition(const std::string& name, const Sc
       for (const auto& [enumerator, value] : type->enumerators)
         if (name == enumerator || name == type->name + "::" + enumerator)
           return std::to_string(value);
-  std::vector<std::string> found;
+  std::vector<Definition> found;
   for (const auto& [file, text] : sources_)
-    std::ranges::copy(text.definitions_of(name), std::back_inserter(found));
-  if (found.empty() || found[0].empty() || std::ranges::count(found, found[0]) != std::ssize(found))
-    return std::nullopt;
-  return found[0];
+    std::ranges::copy(definitions_in(text.words(), name), std::back_inserter(found));
+  if (!std::ranges::all_of(found, &Definition::is_default))
+    std::erase_if(found, std::mem_fn(&Definition::is_default));
+  if (found.empty()) return std::nullopt;
+  if (std::ranges::any_of(found, &Definition::is_conditional))
+    throw Mistake("`" + name + "` is defined under an #if, which the debugger does not follow.");
+  if (std::ranges::count(found, found[0].text, &Definition::text) != std::ssize(found))
+    throw Mistake("`" + name +
+                  "` has several definitions, and nvcc has not recorded which is meant.");
+  return found[0].text;
 }
 
 std::vector<const Variable*> variables_in(const Scope* scope) {

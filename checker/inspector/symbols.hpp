@@ -35,6 +35,7 @@ class Symbols {
   const std::list<DebugInfo>& units() const { return units_; }
 
   // As an expression: of a template's parameter, an enumerator, a constant or a macro.
+  // Throws Mistake if the source leaves it in doubt.
   std::optional<std::string> definition(const std::string& name, const Scope* scope) const;
 
  private:

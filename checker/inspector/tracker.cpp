@@ -84,7 +84,8 @@ void Tracker::bind(const sim::Warp& warp, const Binding& binding, sim::Mask lane
   WarpProgress& progress = WarpProgress::of(warp);
   Held& held = progress.variables[WarpProgress::key(warp.register_base(), binding.slot)];
   for (const unsigned lane : sim::each(lanes)) {
-    const std::uint64_t value = binding.reg ? warp.read(*binding.reg)[lane] : binding.constant;
+    const std::uint64_t value =
+        binding.reg ? warp.read(*binding.reg)[lane] & binding.mask : binding.constant;
     if (binding.assigns || !sim::has(held.set, lane) || held.values[lane] != value)
       held.written[lane] = progress.last_step;
     held.values[lane] = value;

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "simulator/local_arrays.hpp"
 #include "simulator/op.hpp"
 
 namespace lab::inspector {
@@ -52,12 +53,13 @@ Value on_pointers(const std::string& sign, const Value& left, const Value& right
   const Value& pointer = is_left ? left : right;
   const Value& other = is_left ? right : left;
   if (other.plain().kind == Type::real) throw does_not_take(sign, pointer);
-  if (const auto result = compared(sign, left.as_whole(), right.as_whole())) return *result;
+  const sim::Address from = sim::without_mark(left.as_whole());
+  const sim::Address to = sim::without_mark(right.as_whole());
+  if (const auto result = compared(sign, from, to)) return *result;
   const std::uint64_t size = std::max<std::size_t>(pointer.plain().target->bytes(), 1);
   const bool are_both = other.plain().kind == Type::pointer;
   if (sign == "-" && are_both)
-    return whole_value(builtin("long"),
-                       std::int64_t(left.as_whole() - right.as_whole()) / std::int64_t(size));
+    return whole_value(builtin("long"), std::int64_t(from - to) / std::int64_t(size));
   if (are_both || (sign != "+" && (sign != "-" || !is_left))) throw does_not_take(sign, pointer);
   const std::uint64_t shift = other.as_whole() * size;
   return whole_value(*pointer.type, pointer.as_whole() + (sign == "+" ? shift : -shift));
@@ -112,7 +114,7 @@ std::uint64_t Value::as_whole() const {
   if (plain().kind == Type::real) {
     constexpr double beyond = 0x1p63;
     const double number = as_real();
-    if (!(number >= -beyond && number < 2 * beyond))
+    if (std::isnan(number) || number < -beyond || number >= 2 * beyond)
       throw NoValue(fmt::format("No integer can hold {}.", number));
     return number < 0 ? std::uint64_t(std::int64_t(number)) : std::uint64_t(number);
   }

@@ -146,7 +146,7 @@ Value View::from_registers(const Variable& variable, std::uint32_t slot) const {
   // The tracker learns of a result only at the thread's next step.
   for (const Binding& binding : tracker_.code().points[next_].bindings) {
     if (binding.slot != slot || !binding.reg) continue;
-    value.bits[0] = warp_->registers()[base + *binding.reg][lane_];
+    value.bits[0] = warp_->registers()[base + *binding.reg][lane_] & binding.mask;
     value.is_set = sim::has(progress.set_registers[base + *binding.reg], lane_);
   }
   return value;

@@ -12,6 +12,7 @@ struct Debuggee {
   std::unique_ptr<Channel> channel;
   std::vector<nlohmann::json> requests = {};  // For a worker, each after the reply to the last.
   support::Descriptor runtime = support::Descriptor();  // A program loads it by this number.
+  std::vector<std::string> defines = {};
 };
 
 // Asks a check for the worker that is about to make a call. The check then fails.
@@ -20,9 +21,10 @@ struct Handover {
   std::optional<Debuggee> debuggee = {};
 };
 
-// Answers the line if it asks for the program's sources, and returns what was sent.
+// Answers the line if it asks for the program's sources, and returns those that it names.
 std::optional<protocol::debug::Sources> send_sources(const nlohmann::json& line,
                                                      const toolchain::Program& program,
-                                                     Channel& channel);
+                                                     Channel& channel,
+                                                     const std::vector<std::string>& defines = {});
 
 }  // namespace lab::judge

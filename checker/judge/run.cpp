@@ -135,7 +135,8 @@ std::optional<Debuggee> start_debuggee(const RunOptions& options,
   return Debuggee{*compiled.program,
                   std::make_unique<Channel>(command, support::Limits{}),
                   {},
-                  std::move(runtime)};
+                  std::move(runtime),
+                  flags.defines};
 }
 
 Run run_program(const RunOptions& options, const Found& found) {

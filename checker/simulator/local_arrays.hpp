@@ -17,6 +17,11 @@ std::map<const ptx::Instruction*, LocalArray> find_local_arrays(const ptx::Body&
 // Marks the pointer in its one operand as made from Program::local_arrays[array].
 Op mark_local_array_op(std::uint32_t array);
 
+// A generic address as a card would have it.
+inline Address without_mark(Address address) {
+  return address / local_window == 1 ? local_window + std::int32_t(address) : address;
+}
+
 // What a local address may reach of its thread's stack.
 struct LocalExtent {
   Address origin;  // The address of its first byte.

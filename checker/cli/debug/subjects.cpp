@@ -63,7 +63,9 @@ void introduce(const RecordedCheck& check, const judge::Call& call, Frontend& fr
       : mistake  ? "."
                  : ". The check finds no wrong answer and no fault.",
       call.is_sampled() ? " It is so large that only some of its blocks are run." : ""));
-  if (has_failed && call.faults.empty()) frontend.show(*mistake);
+  if (!has_failed || !call.faults.empty()) return;
+  frontend.say("This is how it ended in the check:");
+  frontend.show(*mistake);
 }
 
 // The check is made as usual, and then again with -G, as far as the call that is wanted.

@@ -172,7 +172,7 @@ Json Adapter::configuration_done(const Json& /*arguments*/) {
 
 void Adapter::begin() {
   if (!is_configured_ || !first_halt_) return;
-  const Halt halt = *first_halt_;
+  Halt halt = *first_halt_;
   first_halt_.reset();
   if (halt.kind != Halt::entry || stops_on_entry_) return run([&halt] { return halt; });
   run([this] { return session().run({}); });

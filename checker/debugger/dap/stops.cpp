@@ -39,7 +39,7 @@ Json Adapter::replace_breakpoints(const std::string& group, const std::vector<Br
   if (!session_ && stream_.received.empty()) stream_.listen(wait_for_launch_ms);
   if (const auto launch = std::ranges::find(stream_.received, "launch", command_of);
       !session_ && launch != stream_.received.end()) {
-    const Json request = *launch;
+    const Json request = std::move(*launch);
     stream_.received.erase(launch);
     handle(request);
   }

@@ -134,7 +134,7 @@ TEST_CASE("who-wrote and the focus go to other threads, blocks and launches") {
 }
 
 TEST_CASE("steps back come to the lines and values of the steps forwards") {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   // Far enough into a launch that its checkpoints have been thinned.
   Words commands{"break " + stop_line("sum += unsigned(turn)") + " if turn == 90000", "continue",
                  "delete", "display turn", "display sum"};

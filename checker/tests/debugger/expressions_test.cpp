@@ -72,6 +72,32 @@ TEST_CASE("expressions reach all of a kernel's names, and a mistake in one is ex
                        {"continue", "The condition cannot be tested"}});
 }
 
+TEST_CASE("macros, constants and bools have the program's values, or else none") {
+  const fs::path file = debugged("unrecorded.cu");
+  converse({file, "-DEXTRA=5"},
+           {{"break " + line_with(file, "alias +=") + " if both && own == 2 * LAST - 14",
+             "Breakpoint 1"},
+            {"continue", "thread (1,0,0)"},
+            {"lanes both", "false true true false ;"},
+            {"lanes either", "true false false true ;"},
+            {"lanes passed", "false false true true ;"},
+            {"lanes later", "false false false true ;"},
+            {"lanes gathered", "true false true false ;"},
+            {"print cell == 2 * END", "= true ;"},
+            {"print &alias == &cell", "= true ;"},
+            {"print braced + config::width + Limits::width", "= 31 ;"},
+            {"print config::height", "= 15 ;"},
+            {"print TILE + EXTRA", "= 21 ;"},
+            {"print width", "several definitions"},
+            {"print LANES", "under an #if"},
+            {"print $1", "Earlier results are not kept"},
+            {"advance", "Name a line"},
+            {"who-wrote both", "const bool both"},
+            {"delete", ";"},
+            {"continue", "Stopped inside the loop"}});
+  converse({file, "-DTILE=64"}, {{"print TILE", "= 64 ;"}});
+}
+
 TEST_CASE("random commands and expressions get answers or errors") {
   const Words verbs{"print",       "print/x",   "lanes",       "whatis", "ptype", "watch",
                     "display",     "who-wrote", "break 20 if", "break",  "list",  "cuda",
@@ -125,7 +151,7 @@ TEST_CASE("random commands and expressions get answers or errors") {
                      "min(",
                      "/*",
                      "nullptr"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   Words commands{into_structs(), "continue", "delete"};
   while (commands.size() < 3000) {
     std::string command = verbs[random() % verbs.size()] + " ";
