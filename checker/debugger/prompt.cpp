@@ -50,7 +50,8 @@ char* next_completion(const char* start, int is_further) {
 void prepare_editing() {
   rl_readline_name = "kernel-lab";
   rl_completion_entry_function = next_completion;
-  rl_signal_event_hook = [] {
+  // Polled, since the hook for signals misses one that comes between two reads.
+  rl_event_hook = [] {
     support::pass_on_interrupt();
     if (!has_ctrl_c.exchange(false)) return 0;
     rl_crlf();
