@@ -36,17 +36,18 @@ const auto find_bins =
         })
         .first(100)  // The page is about this call.
         .titled("a value in the wrong bin")
-        .explain(
-            [](const Wrong& wrong, auto values, auto /*n*/, auto edges) -> std::optional<Cause> {
-              if (wrong.is_unwritten) return std::nullopt;
-              std::string listed;
-              for (const int edge : edges) listed += fmt::format(" {}", edge);
-              return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at,
-                                       values[wrong.at], listed),
-                           fmt::format("The debugger can go back to where that came from: once the "
-                                       "call has returned, type who-wrote bins[{}].",
-                                       wrong.at)};
-            });
+        .explain([](const Wrong& wrong, auto values, auto /*n*/,
+                    auto edges) -> std::optional<Cause> {
+          if (wrong.is_unwritten) return std::nullopt;
+          std::string listed;
+          for (const int edge : edges) listed += fmt::format(" {}", edge);
+          return Cause{fmt::format("values[{}] is {}, and the edges are{}.", wrong.at,
+                                   values[wrong.at], listed),
+                       fmt::format("To see where that came from, let the call end in the debugger "
+                                   "(./lab debug 15 --no-gpu, then continue), and type "
+                                   "who-wrote bins[{}].",
+                                   wrong.at)};
+        });
 
 LAB_CASES("bins", find_bins)
 
