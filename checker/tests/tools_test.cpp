@@ -35,6 +35,7 @@ TEST_CASE("without a card, each tool says so, and shows its command and what to 
   CHECK_SAYS(result.text, "On the simulator, use: ./lab ");
   CHECK(run_lab({"profile", "13", "--systems"}).status == 3);
   CHECK_SAYS(run_lab({"calibrate", "-"}).text, "needs a GPU");
+  CHECK_SAYS(run_lab({"debug", "13", "--solution"}).text, "(lab)");
   CHECK(run_lab({"debug", "14"}).status == 2);
 }
 
