@@ -96,6 +96,7 @@ class Session {
   Halt trace_memory(const std::string& expression, const debug::Origin& origin);
   void settle(std::optional<debug::Thread> thread);
   void go_to(const Spot& spot);
+  void return_to(const Spot& spot);
   Spot here() const { return {timeline_ ? timeline_->time() : 0, focus_.thread}; }
 
   Subject subject_;

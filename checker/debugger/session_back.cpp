@@ -19,6 +19,11 @@ void Session::go_to(const Spot& spot) {
   settle(spot.thread);
 }
 
+// After a search that came to nothing. The selected frame stays, if time has not moved.
+void Session::return_to(const Spot& spot) {
+  if (timeline().time() != spot.time) go_to(spot);
+}
+
 // Goes to what it finds, or else stays.
 std::optional<Event> Session::search(const debug::Goal& goal, Time before, Time since) {
   const Time origin = timeline().time();
@@ -41,7 +46,7 @@ std::optional<Halt> Session::backward(const debug::Goal& goal, Time since) {
     if (std::optional<Halt> halt = halt_for(*event, false)) return halt;
     before = event->time;
   }
-  if (timeline().time() != origin.time) go_to(origin);
+  return_to(origin);
   return std::nullopt;
 }
 
@@ -108,7 +113,7 @@ Halt Session::trace_memory(const std::string& expression, const debug::Origin& o
                                                   store->thread.value_or(debug::Thread{})))};
     }
     if (!is_global || (!origin.is_set && launch_start == 1)) {
-      if (timeline().time() != start.time) go_to(start);
+      return_to(start);
       throw Refused(fmt::format("Nothing has set {}.", expression));
     }
     if (origin.copied && *origin.copied + 1 >= launch_start) {
@@ -123,7 +128,7 @@ Halt Session::trace_memory(const std::string& expression, const debug::Origin& o
     try {
       timeline().seek(before = launch_start - 1);
     } catch (const Refused&) {
-      if (timeline().time() != start.time) go_to(start);
+      return_to(start);
       throw Refused(fmt::format(
           "{} = {} is older than the launches that are kept, so its writer is no longer known.",
           expression, origin.text));
@@ -133,7 +138,7 @@ Halt Session::trace_memory(const std::string& expression, const debug::Origin& o
       break;
     }
   }
-  if (timeline().time() != start.time) go_to(start);
+  return_to(start);
   throw Refused(fmt::format("No thread wrote {} = {}: {}{}", expression, origin.text, writer,
                             writer.find('\n') == std::string::npos ? "." : ""));
 }

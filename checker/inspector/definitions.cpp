@@ -22,7 +22,7 @@ bool has(Words words, const char* text) {
 std::optional<std::string> constant_of(Words head, Words rest) {
   if (rest.size() < 2 || (rest[0].text != "=" && rest[0].text != "{")) return std::nullopt;
   if (!has(head, "const") && !has(head, "constexpr")) return std::nullopt;
-  if (has(head, "(") || has(head, "template") || has(head, "#")) return std::nullopt;
+  if (has(head, "(") || has(head, "template")) return std::nullopt;
   std::string type;
   for (std::size_t at = 0; at < head.size(); ++at) {
     const std::string& word = head[at].text;

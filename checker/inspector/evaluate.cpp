@@ -42,7 +42,7 @@ class Evaluator {
   Value of_whole(const Expression& expression) try {
     return of(expression);
   } catch (const OpenMacro& macro) {
-    return of_text(macro.pasted_into(expression.text));
+    return of_nested(parse_expression(macro.pasted_into(expression.text)));
   }
 
   Value scalar(const Value& value, const Expression& node) const {
@@ -56,12 +56,12 @@ class Evaluator {
   }
 
  private:
-  Value of_text(const std::string& text) const {
+  Value of_nested(const Expression& expression) const {
     if (depth_ == deepest_definition)
       throw Mistake(fmt::format("The definitions go more than {} deep.", deepest_definition));
     Evaluator deeper = *this;
     ++deeper.depth_;
-    return deeper.of_whole(parse_expression(text));
+    return deeper.of_whole(expression);
   }
 
   Value of(const Expression& node) {
@@ -106,7 +106,7 @@ class Evaluator {
     if (!is_enclosed && (parsed.kind == Expression::name || parsed.kind == Expression::infix ||
                          parsed.kind == Expression::choice))
       throw OpenMacro{name, *definition};
-    return of_text(*definition);
+    return of_nested(parsed);
   }
 
   Value member(const Expression& node) {

@@ -6,7 +6,6 @@
 #include <cctype>
 
 #include "inspector/expression.hpp"
-
 #include "simulator/local_arrays.hpp"
 
 namespace lab::inspector {
@@ -66,9 +65,9 @@ class Formatter {
  private:
   std::string pointer_text(sim::Address address) const {
     const sim::Reached place = view_.reach(address);
-    if (!place.region || place.region->name.empty())
-      return fmt::format("{:#x}", sim::without_mark(address));
-    return fmt::format("{:#x} <{}{}>", sim::without_mark(address), place.region->name,
+    const sim::Address shown = sim::without_mark(address);
+    if (!place.region || place.region->name.empty()) return fmt::format("{:#x}", shown);
+    return fmt::format("{:#x} <{}{}>", shown, place.region->name,
                        place.offset != 0 ? fmt::format("{:+}", std::int64_t(place.offset)) : "");
   }
 

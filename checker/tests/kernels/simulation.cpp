@@ -5,9 +5,8 @@
 #include <regex>
 
 #include "analyses/checks.hpp"
-#include "tests/support.hpp"
-
 #include "support/text.hpp"
+#include "tests/support.hpp"
 
 namespace lab::tests {
 namespace {
