@@ -15,6 +15,7 @@ constexpr std::size_t search_budget = 40'000'000;  // Elements, which bounds the
 constexpr std::size_t longest_with_every_mix = 5000;
 constexpr std::size_t most_spiked_elements = 1'500'000;
 constexpr std::size_t most_spikes = 96;
+constexpr std::size_t steering_bytes = 64;  // For each launch.
 constexpr std::array mixes{Mix::plain,   Mix::every_bit, Mix::negative, Mix::extremes, Mix::runs,
                            Mix::equal,   Mix::zeros,     Mix::lowest,   Mix::highest,  Mix::rising,
                            Mix::falling, Mix::ties,      Mix::records,  Mix::offset};
@@ -249,8 +250,10 @@ class AnswerCheck {
   void note(DescribedTrial& trial, const Call& call) {
     const Shape& shape = trial.inputs().shape();
     tried_.insert(shape.sides());
-    if (call.host_read_site &&
-        double(call.host_read_bytes) > shape.bytes(&Parameter::is_checked) * is_fold(lesson_))
+    const double excused = lesson_.may_steer
+                               ? double(steering_bytes * (call.launches.size() + 1))
+                               : shape.bytes(&Parameter::is_checked) * is_fold(lesson_);
+    if (call.host_read_site && double(call.host_read_bytes) > excused)
       record_.host_reads.emplace_back(shape, *call.host_read_site);
     if (shape.work() <= most_work_) return;
     most_work_ = shape.work();
@@ -271,7 +274,7 @@ void require_complete(const Description& lesson) {
   const auto outputs = std::ranges::count_if(lesson.parameters, &Parameter::is_checked);
   if (!lesson.solve) refuse("has no reference. Give it one with .element() or .reference()");
   if (outputs == 0) refuse("has no output");
-  if (lesson.is_per_element && outputs > 1)
+  if (lesson.is_per_element && std::size_t(outputs) > lesson.outputs_by_element)
     refuse("has several outputs, counting any number that it returns, so it needs .reference()");
   std::set<std::string> names;
   for (const Parameter& parameter : lesson.parameters) {
@@ -338,6 +341,8 @@ void Description::check_answers() const {
   if (!allocator.empty())
     if (auto missing = grading().learner().why_missing(allocator_of(*this))) fail(*missing);
   if (auto missing = grading().learner().why_missing(function_of(*this))) fail(*missing);
+  if (const auto& card = grading().card(); card && cards > 1 && card->count == 1)
+    grading().do_without_card("this lesson needs several GPUs, so they are simulated");
   AnswerCheck check(*this);
   HeadStart cores;
   LargeShapes large(*this, cores);
@@ -353,6 +358,7 @@ void Description::check_answers() const {
   grading().summarise(summary);
   if (grading().has_faults()) return;
   check.try_spikes();
+  if (is_repeatable) require_same_bits(*this);
   std::optional<Shape> largest = large.try_awkward();
   if (grading().has_faults()) return;
   // Code that is hopelessly slow fails on time, and would take long to get there.
@@ -379,9 +385,13 @@ void Description::check_faults() const {
   grading().summarise("no race, stray access, unset value or misused barrier");
 }
 
-Call Description::call(const Sides& sides) const {
+Call Description::call(const Sides& sides, std::optional<double> magnify) const {
   const Shape shape(*this, sides);
-  const Attempt attempt = attempt_afresh(shape, Mix::plain);
+  Worker worker = grading().run_learner(Worker::simulator);
+  DescribedTrial trial(worker, shape, Mix::plain);
+  if (magnify) settle(problem_for(shape), trial.attempt());  // It may have things to set up.
+  const Attempt attempt =
+      trial.attempt({.in_time_order = magnify.has_value(), .magnify = magnify.value_or(1)});
   settle(problem_for(shape), attempt);
   return attempt.call;
 }

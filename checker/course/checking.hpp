@@ -21,6 +21,9 @@ bool is_timed(const Description& lesson);  // Or has budgets: it has a profile.
 [[noreturn]] void fail_at_shortest(const Shape& shape, Mix mix, std::optional<std::size_t> good,
                                    const Attempt& attempt);
 
+// repeats.cpp. Fails the answers row if the order of blocks or warps changes a bit of the answer.
+void require_same_bits(const Description& lesson);
+
 // technique.cpp. Whether the answer depends on what the host reads back from the device.
 bool host_has_a_hand(const Shape& shape);
 

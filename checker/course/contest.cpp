@@ -110,7 +110,7 @@ std::optional<double> Contest::take(const Runner& runner, TimedCall how) {
   how.result = spot.word;
   how.frame = trial.frame();
   how.then_read_back &= !spot.word.on_host;
-  how.wait_for_all |= workload_.on_host || spot.word.on_host;
+  how.wait_for_all |= workload_.on_host || workload_.times_host || spot.word.on_host;
   trial.poison_outputs();
   const std::optional<Sample> sample = worker_.time(runner.function, trial.arguments(), how);
   if (!sample ||

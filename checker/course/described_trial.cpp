@@ -55,7 +55,7 @@ Buffer DescribedTrial::allocate(const Parameter& parameter, const Program* progr
 
   const Shared<std::uint64_t> address(worker_);
   worker_.call(allocator_of(lesson_), {address.address(), count},
-               {.size = size_, .program = program});
+               {.size = size_, .program = program, .cards = lesson_.cards});
   const Buffer buffer{address.read(), bytes, true};
   // On the simulator, a buffer that the host cannot fill ends the worker, which says why.
   if (worker_.usable() && buffer.address == 0)
@@ -162,6 +162,7 @@ Call DescribedTrial::call(const Function& function, CallOptions how) {
     if (parameter.is_checked() && worker_.target() == Worker::sampler)
       how.outputs.push_back(buffers_[i]);
   }
+  how.cards = lesson_.cards;
   how.surveyed = worker_.target() == Worker::sampler;
   return Trial::call(function, std::move(how));
 }

@@ -24,6 +24,15 @@ void wrong_scalar_count(std::size_t given, std::size_t wanted) {
       "The lesson's reference gives {} numbers for an element that has {}.", given, wanted));
 }
 
+Sizes sizes_in(const std::vector<Parameter>& parameters, const Operands& operands) {
+  Sizes sizes;
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    if (parameters[i].role == Parameter::size)
+      sizes[parameters[i].name] =
+          std::size_t(parameters[i].layout.fields[0].type.read(operands[i].bytes.data()));
+  return sizes;
+}
+
 std::string type_name(const std::type_info& type) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);

@@ -37,9 +37,18 @@ struct Range {
   bool sum_fits = false;  // No sum of its elements overflows their type.
 };
 
+// The call for which an input is drawn.
+struct Draw {
+  const Sizes& sizes;
+  Mix mix;
+
+  std::size_t operator[](const std::string& name) const { return sizes.at(name); }
+};
+
 struct Parameter {
   enum Role : std::uint8_t { input, output, in_out, scratch, size, value, derived, result };
-  using Adjust = std::function<void(std::byte* elements, std::size_t count, std::mt19937_64&)>;
+  using Adjust =
+      std::function<void(std::byte* elements, std::size_t count, std::mt19937_64&, const Draw&)>;
 
   Role role = input;
   std::string name;
@@ -110,12 +119,15 @@ struct Description {
   std::vector<Parameter> parameters;
   std::function<Answer(const Operands&)> solve;
   bool is_per_element = false;
+  std::size_t outputs_by_element = 1;
   std::function<std::optional<Cause>(const Wrong&, const Operands&)> explanation;
   std::optional<Scalar> precision;
 
   std::vector<Sides> first_shapes;
   std::vector<Sides> reordered_shapes;
   std::vector<Sides> timed_shapes;
+  Mix timed_mix = Mix::plain;
+  bool times_host = false;  // Its launches and other calls count too.
   Sides awkward_shape;
   Sides affordable_shape;
   bool samples = true;
@@ -133,6 +145,9 @@ struct Description {
   std::string time_advice;  // Unless lesson.toml has some.
   std::string allocator;    // The learner's function that gives the buffers on the host.
   bool may_use_libraries = false;
+  bool may_steer = false;      // The host may read a few words after each launch.
+  bool is_repeatable = false;  // The same input must give the same bits.
+  unsigned cards = 1;          // Of the simulated machine.
   std::vector<Series> series;
   std::vector<Rival> rivals;
 
@@ -145,9 +160,13 @@ struct Description {
   void check_time() const;
   void benchmark() const;
 
-  const judge::Call& timed_call() const;       // The learner's, at the first timed shape.
-  judge::Call call(const Sides& sides) const;  // Another, whose answer is checked too.
+  const judge::Call& timed_call() const;  // The learner's, at the first timed shape.
+  // Another, whose answer is checked too. With `magnify`, its streams run as a card's would, and
+  // each kernel and copy is timed as if it were so many times as large.
+  judge::Call call(const Sides& sides, std::optional<double> magnify = {}) const;
 };
+
+Sizes sizes_in(const std::vector<Parameter>& parameters, const Operands& operands);
 
 // As nvcc's host compiler would name it: without the lab's namespaces.
 std::string type_name(const std::type_info& type);

@@ -150,7 +150,8 @@ Inputs::Inputs(const Shape& shape, Mix mix, unsigned round, std::size_t period)
     for (const Field& field : input.layout.fields)
       draw(mix, domain_of(shape, input, field, depth.sums_reals ? terms_ : 0),
            &operand.bytes[field.offset], input.layout.bytes, operand.stored, random);
-    if (input.adjust) input.adjust(operand.bytes.data(), operand.stored, random);
+    if (input.adjust)
+      input.adjust(operand.bytes.data(), operand.stored, random, {shape.sizes(), mix});
     const std::vector<Sides>& first = shape.lesson().first_shapes;
     if (!input.opening || mix != Mix::plain || first.empty() ||
         shape != Shape(shape.lesson(), first[0]))

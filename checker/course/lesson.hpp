@@ -33,6 +33,7 @@ struct BufferArgument {
     return fixed;
   }
   // Called with (std::span<T>, std::mt19937_64&) after the values are drawn, to sort them, say.
+  // It may take a Draw too.
   template <class Function>
   BufferArgument<Role, Function> adjusted(Function function) const {
     return {parameter, function};
@@ -109,8 +110,12 @@ struct Binding {
       made = given.parameter;
       if constexpr (!std::is_same_v<decltype(given.adjust), Unadjusted>)
         made.adjust = [adjust = given.adjust](std::byte* bytes, std::size_t count,
-                                              std::mt19937_64& random) {
-          adjust(std::span(reinterpret_cast<T*>(bytes), count), random);
+                                              std::mt19937_64& random, const Draw& draw) {
+          const std::span values(reinterpret_cast<T*>(bytes), count);
+          if constexpr (requires { adjust(values, random); })
+            adjust(values, random);
+          else
+            adjust(values, random, draw);
         };
     }
     made.role = role;
@@ -148,6 +153,44 @@ class LessonBuilder : public Description {
                                                            std::span<Owed> fields) {
         const auto result = std::apply([&](auto... all) { return function(at, all...); }, views);
         owe(result, fields, Real::take_doubt() > 0 ? INFINITY : 0);
+      };
+    };
+    return *this;
+  }
+
+  // The same, where a row's elements share work: (row, then as element()) to a function of the
+  // column, or to a tuple with one for each output.
+  template <class Function>
+  LessonBuilder& row(const Count& length, Function function) {
+    const auto start = [function](std::size_t row, const auto& views) {
+      return as_tuple(std::apply([&](auto... all) { return function(row, all...); }, views));
+    };
+    using Columns = decltype(start(0, views_of<false>({})));
+    struct Row {
+      std::size_t index;
+      Columns columns;
+      double doubt;
+    };
+    is_per_element = true;
+    outputs_by_element = std::tuple_size_v<Columns>;
+    solve = [length, start, described = parameters](const Operands& operands) -> Answer {
+      return [=, views = views_of<false>(operands),
+              width = std::size_t(length(sizes_in(described, operands))),
+              last = std::make_shared<std::optional<Row>>()](std::size_t output, std::size_t at,
+                                                             std::span<Owed> fields) {
+        std::optional<Row>& kept = *last;
+        const Row& row =
+            kept && kept->index == at / width
+                ? *kept
+                : kept.emplace(Row{at / width, start(at / width, views), Real::take_doubt()});
+        auto before =
+            std::ranges::count_if(std::span(described).first(output), &Parameter::is_checked);
+        const auto answer = [&](const auto& column) {
+          if (before-- != 0) return;
+          const auto result = column(at % width);
+          owe(result, fields, row.doubt + Real::take_doubt() > 0 ? INFINITY : 0);
+        };
+        std::apply([&](const auto&... each) { (answer(each), ...); }, row.columns);
       };
     };
     return *this;
@@ -229,6 +272,17 @@ class LessonBuilder : public Description {
   }
   LessonBuilder& allocated_by(const std::string& function) { return set(allocator, function); }
   LessonBuilder& allows_libraries() { return set(may_use_libraries, true); }
+  LessonBuilder& timed_with(Mix mix) { return set(timed_mix, mix); }
+  LessonBuilder& times_the_host() { return set(times_host, true); }
+  LessonBuilder& host_may_steer() { return set(may_steer, true); }
+  LessonBuilder& repeatable() { return set(is_repeatable, true); }
+  LessonBuilder& on_cards(unsigned count) { return set(cards, count); }
+  // The function gets it as one more argument, which it does not declare.
+  LessonBuilder& varied_by(const Size& setting) {
+    parameters.insert(std::ranges::find(parameters, Parameter::result, &Parameter::role),
+                      Binding<std::size_t, Size>::describe(setting));
+    return *this;
+  }
   LessonBuilder& benchmarked(Series shapes) { return add(series, std::move(shapes)); }
   LessonBuilder& peer(const std::string& label) { return add(rivals, {label, name}); }
   LessonBuilder& yardstick(const std::string& label, const std::string& function) {
@@ -241,6 +295,14 @@ class LessonBuilder : public Description {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return std::tuple_cat(Bindings::template view<FillsOutputs>(operands[I])...);
     }(std::index_sequence_for<Bindings...>());
+  }
+
+  template <class T>
+  static auto as_tuple(T value) {
+    if constexpr (requires { std::tuple_size<T>::value; })
+      return value;
+    else
+      return std::tuple(std::move(value));
   }
 
   static void keep(const auto& /*input*/, double /*doubt*/, std::vector<Answer>& /*outputs*/) {}

@@ -26,6 +26,7 @@ course = static_library(
   'large.cpp',
   'overlap.cpp',
   'plan.cpp',
+  'repeats.cpp',
   'samples.cpp',
   'shapes.cpp',
   'size.cpp',

@@ -23,7 +23,7 @@ std::vector<Problem> sweep_for(const Description& lesson) {
       Shape shape = timed;
       while (shape.work() > share * timed.work() && shape.halved() != shape) shape = shape.halved();
       if (!shape.is_allowed() || (!sweep.empty() && sweep.back().label == shape.label())) continue;
-      sweep.emplace_back(problem_for(shape)).series =
+      sweep.emplace_back(problem_for(shape, lesson.timed_mix)).series =
           lesson.timed_shapes.size() > 1 ? "up to " + timed.label() : "";
     }
   }
@@ -68,20 +68,21 @@ Workload workload_for(const Description& lesson, std::size_t free_bytes) {
   const auto fitted = [&](Shape shape) {
     for (int i = 0; i < most_halvings && !fits(problem_for(shape), free_bytes / 2); ++i)
       shape = shape.halved();
-    return problem_for(shape);
+    return problem_for(shape, lesson.timed_mix);
   };
   const Shape affordable = affordable_shape(lesson);
   Workload workload{.function = function_of(lesson),
                     .timed = fitted(Shape(lesson, lesson.timed_shapes[0])),
                     .awkward = fitted(awkward_shape(lesson)),
-                    .affordable = problem_for(affordable),
+                    .affordable = problem_for(affordable, lesson.timed_mix),
                     .samples = lesson.samples,
-                    .on_host = !lesson.allocator.empty()};
+                    .on_host = !lesson.allocator.empty(),
+                    .times_host = lesson.times_host};
   for (std::size_t i = 1; i < lesson.timed_shapes.size(); ++i) {
     Shape small(lesson, lesson.timed_shapes[i]);
     const Problem timed = fitted(small);
     while (small.work() > affordable.work() && small.halved() != small) small = small.halved();
-    workload.also_timed.emplace_back(timed, problem_for(small));
+    workload.also_timed.emplace_back(timed, problem_for(small, lesson.timed_mix));
   }
   return workload;
 }

@@ -16,12 +16,12 @@ namespace {
 
 Call warm_call(Trial& trial, const Workload& workload, const Function& function, double magnify,
                bool hurried = false) {
-  const CallOptions how{.in_time_order = workload.on_host,
+  const CallOptions how{.in_time_order = workload.on_host || workload.times_host,
                         .magnify = magnify,
                         .provisional = true,
                         .hurried = hurried};
   Call call = trial.call(function, how);
-  if (call.kept.empty() || !call.faults.empty()) return call;
+  if ((call.kept.empty() && !workload.times_host) || !call.faults.empty()) return call;
   return trial.call(function, how);  // The first call had things to set up.
 }
 

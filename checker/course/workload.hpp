@@ -51,6 +51,7 @@ struct Workload {
   bool samples = true;   // Otherwise the figures of `affordable` are magnified.
   bool on_host = false;  // Each program allocates its own input and output there.
   std::vector<std::pair<Problem, Problem>> also_timed = {};  // Each with its `affordable`.
+  bool times_host = false;  // The card is not held back while the host queues the work.
 
   std::vector<Workload> for_each_timed() const;
 };

@@ -24,7 +24,7 @@ std::optional<Card> find_card(std::string& why_not, const std::string& device) {
     why_not = "no GPU found";
   } else {
     Card card{reply->at("name"), reply->at("architecture"), reply->at("peak_gb_per_s"),
-              reply->at("peak_tflop_per_s")};
+              reply->at("peak_tflop_per_s"), reply->at("cards")};
     if (card.architecture >= toolchain::base_architecture) return card;
     why_not =
         fmt::format("the {} is too old: the lab needs compute capability 7.5 or newer", card.name);

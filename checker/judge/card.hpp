@@ -10,6 +10,7 @@ struct Card {
   unsigned architecture = 0;  // 90 for an H100.
   double peak_gb_per_s = 0;
   double peak_tflop_per_s = 0;  // In plain floats.
+  int count = 1;                // Of the machine's cards.
 };
 
 // The first GPU, or the one that `device` names as CUDA_VISIBLE_DEVICES would, if this toolkit can

@@ -46,7 +46,7 @@ json control_json(const protocol::Control& request) {
 
 protocol::Schedule schedule_for(const CallOptions& options, Worker::Target target) {
   using protocol::Schedule;
-  Schedule schedule;
+  Schedule schedule{.warps_descend = options.warps_descend};
   if (options.contrary) schedule.order = Schedule::descending;
   if (options.overtaking) schedule.order = Schedule::overtaking;
   if (target == Worker::sampler)
@@ -64,7 +64,8 @@ protocol::Schedule schedule_for(const CallOptions& options, Worker::Target targe
 
 protocol::Options options_of(const CallOptions& options, Worker::Target target) {
   // The slowest of the classic reductions takes about 5 steps an element.
-  protocol::Options how{.schedule = schedule_for(options, target),
+  protocol::Options how{.devices = options.cards,
+                        .schedule = schedule_for(options, target),
                         .limits = {.without_progress = 20'000'000 + 16 * options.size,
                                    .total = 200'000'000 + 32 * options.size},
                         .most_operations = most_operations,
@@ -286,8 +287,8 @@ Call Worker::end_call(bool provisional) {
 
 Call Worker::call(const Function& function, const Arguments& arguments,
                   const CallOptions& options) {
-  remember(fmt::format("{} {} {} {} {}", function.name, options.size, int(target_),
-                       options.contrary, options.overtaking));
+  remember(fmt::format("{} {} {} {} {} {}", function.name, options.size, int(target_),
+                       options.contrary, options.overtaking, options.warps_descend));
   const bool hands_over = handover_ && handover_->call == history_ && !handover_->debuggee;
   start_call(options.size);
   call_.identity = history_;

@@ -69,6 +69,8 @@ struct CallOptions {
   bool surveyed = false;  // The sampler says where it used the inputs, and these outputs.
   std::vector<Buffer> outputs = {};
   std::optional<Sampling> sampling = {};
+  bool warps_descend = false;
+  unsigned cards = 1;
 };
 
 struct TimedCall {

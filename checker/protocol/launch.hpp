@@ -94,8 +94,10 @@ struct Event {
   double bytes = 0;       // Of device memory that it reads or writes.
   double queued_us = 0;
   double awaited_us = 0;  // When the host began to wait for it.
+  int card = 0;
+  bool between_cards = false;  // A copy, which needs none of those engines.
   LAB_MESSAGE("event", kind, name, start_us, end_us, site, error, injected, engine, pageable,
-              stream, bytes, queued_us, awaited_us)
+              stream, bytes, queued_us, awaited_us, card, between_cards)
 };
 
 }  // namespace lab::protocol

@@ -35,7 +35,8 @@ struct Schedule {
   Sampling sampling = {};
   // Races and bank conflicts there are half the time of a sample, which a smaller size has spent.
   bool skips_shared = false;
-  LAB_FIELDS(order, extent, sampling, skips_shared)
+  bool warps_descend = false;  // Within a block, the last goes first.
+  LAB_FIELDS(order, extent, sampling, skips_shared, warps_descend)
 };
 
 struct StepLimits {

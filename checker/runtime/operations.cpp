@@ -67,6 +67,7 @@ double Simulation::execute(const Ticket& work) {
   request.busy_us += cost.microseconds;
   if (request.takes_event()) {
     const auto* launch = std::get_if<sim::Launch>(&work->operation);
+    const auto* copy = std::get_if<Copy>(&work->operation);
     report(protocol::Event{.kind = launch ? protocol::Event::kernel : protocol::Event::other_work,
                            .name = launch ? launch->program->name : work->name(),
                            .start_us = work->started_at,
@@ -77,7 +78,9 @@ double Simulation::execute(const Ticket& work) {
                            .stream = unsigned(work->stream),
                            .bytes = cost.bytes,
                            .queued_us = work->queued_at,
-                           .awaited_us = queue.now()});
+                           .awaited_us = queue.now(),
+                           .card = work->device,
+                           .between_cards = copy && copy->is_between_cards()});
   }
   return cost.microseconds;
 }
@@ -129,8 +132,9 @@ Simulation::Cost Simulation::perform(Copy& copy) {
       request.host_reads->copied({to.data + row * to.pitch, width}, where);
   }
   const auto magnified = std::size_t(request.options.magnify * double(shape.bytes()));
-  if (const int source = card_of(from.region), target = card_of(to.region);
-      source != target && std::min(source, target) != Placement::anywhere) {
+  if (copy.is_between_cards()) {
+    const int source = card_of(from.region);
+    const int target = card_of(to.region);
     const bool direct = process.device(source).settings.peers[target] ||
                         process.device(target).settings.peers[source];
     return {timing::estimate_peer_copy(magnified, direct, monitor_.card()),

@@ -1,5 +1,7 @@
 #include "runtime/work.hpp"
 
+#include "runtime/placement.hpp"
+
 #include <algorithm>
 
 #include "runtime/host_stack.hpp"
@@ -39,6 +41,12 @@ void Copy::stage() {
   from.data = staged->data();
 }
 
+bool Copy::is_between_cards() const {
+  const int source = card_of(from.region);
+  const int target = card_of(to.region);
+  return source != target && std::min(source, target) != Placement::anywhere;
+}
+
 std::string Work::name() const {
   if (graph && !captured && is<Allocate>()) return "an allocation node";
   if (graph && !captured && is<Free>()) return "a free node";
@@ -48,6 +56,7 @@ std::string Work::name() const {
 protocol::Event::Engine Work::engine() const {
   using protocol::Event;
   if (const auto* copy = std::get_if<Copy>(&operation)) {
+    if (copy->is_between_cards()) return Event::none;
     if (copy->to.on_device()) return copy->from.on_device() ? Event::compute : Event::upload;
     return copy->from.on_device() ? Event::download : Event::none;
   }

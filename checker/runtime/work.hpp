@@ -56,6 +56,7 @@ struct Copy {
   std::shared_ptr<std::vector<std::byte>> staged = {};  // The source, if it was read in the call.
 
   void stage();
+  bool is_between_cards() const;
 };
 
 struct Fill {

@@ -139,7 +139,8 @@ bool Block::release_barriers() {
 Block::Status Block::run_round() {
   Round round = std::exchange(paused_round_, {}).value_or(Round{.steps_before = launch_.steps});
   for (; round.warp < warps_.size(); ++round.warp) {
-    Warp& warp = warps_[round.warp];
+    Warp& warp =
+        warps_[launch_.schedule.warps_descend ? warps_.size() - 1 - round.warp : round.warp];
     if (warp.alive() == 0) continue;
     const Warp::Status status = warp.run();
     if (status == Warp::paused) {

@@ -8,6 +8,7 @@ catalog = declare_dependency(
     'outline.cpp',
     'reference.cpp',
     'settings.cpp',
+    'syllabus.cpp',
     dependencies: [judge, toml],
   ),
   dependencies: [judge, doctest],

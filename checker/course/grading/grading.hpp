@@ -54,6 +54,8 @@ class Grading {
   const std::vector<judge::Call>& calls() const { return calls_; }
   bool has_faults() const { return !verdict_.rows[judge::Row::faults].findings.empty(); }
 
+  void do_without_card(const std::string& why);
+
   void enter(judge::Row::Name row) { row_ = row; }
   // A suite that is borrowed from another lesson comes with that lesson's rules.
   void enter(std::string suite, const Rules& rules) {
@@ -90,7 +92,6 @@ class Grading {
   judge::Worker simulate(const toolchain::Program& build, judge::Worker::Target target,
                          judge::Worker::Listener listener) const;
   void keep(const judge::Call& call);
-  void do_without_card(const std::string& why);
 
   const Lesson& lesson_;
   judge::Verdict& verdict_;

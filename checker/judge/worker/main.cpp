@@ -95,6 +95,7 @@ json describe(const json& /*request*/, std::string& /*data*/) {
   const int cores = card.multiProcessorCount * (architecture <= 80 ? 64 : 128);
   return {{"name", card.name},
           {"architecture", architecture},
+          {"cards", cards},
           {"peak_gb_per_s", peak},
           {"peak_tflop_per_s", 2e-9 * attribute(cudaDevAttrClockRate) * cores}};
 }
