@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -26,6 +27,26 @@ struct TouchedSectors {
 struct BarriersSinceLoad {
   std::vector<std::uintptr_t> places;  // A barrier, and the calls that led to it.
 };
+
+// The last phase of each mbarrier that a warp has seen complete.
+struct PhasesSeen {
+  std::map<const sim::Mbarrier*, std::int64_t> by_barrier;
+};
+
+// A copy that only another warp has waited for counts, so that the warps' order does not matter.
+bool has_copy_under_way(const sim::Warp& warp) {
+  const auto is_copying = [](const sim::Warp& other) {
+    return std::ranges::any_of(other.async.copies[sim::AsyncWork::copy].unfinished(),
+                               [](const sim::SharedWork& work) { return work->unfinished != 0; });
+  };
+  const auto is_ahead = [](const auto& seen) {
+    return seen.first->brought_by && seen.second + 1 < seen.first->phase;
+  };
+  return std::ranges::any_of(warp.block().mbarriers(),
+                             [](const sim::Mbarrier& barrier) { return !barrier.due.empty(); }) ||
+         std::ranges::any_of(warp.shadow.get<PhasesSeen>().by_barrier, is_ahead) ||
+         std::ranges::any_of(warp.block().warps(), is_copying);
+}
 
 // A small sorted set. Addresses mostly come in order, so it searches from the back.
 class Distinct {
@@ -117,7 +138,10 @@ void Counters::on_launch(const sim::Launch& launch) {
 }
 
 void Counters::on_block_start(const sim::Block& block) {
-  for (const sim::Warp& warp : block.warps()) warp.shadow.get<BarriersSinceLoad>().places.clear();
+  for (const sim::Warp& warp : block.warps()) {
+    warp.shadow.get<BarriersSinceLoad>().places.clear();
+    warp.shadow.get<PhasesSeen>().by_barrier.clear();
+  }
 }
 
 void Counters::count_global(const Access& access, Counts& counts) {
@@ -192,8 +216,15 @@ void Counters::on_access(const Access& access) {
 }
 
 void Counters::on_signal(const sim::Signal& signal) {
-  if (signal.barrier && signal.kind == sim::Signal::wait)
-    ++by_source_[signal.op.source].mbarrier_waits;
+  if (!signal.barrier || signal.kind != sim::Signal::wait) return;
+  ++by_source_[signal.op.source].mbarrier_waits;
+  signal.warp.shadow.get<PhasesSeen>().by_barrier[signal.barrier] = signal.phase;
+}
+
+void Counters::on_product(const sim::Warp& warp, const Op& op) {
+  if (has_copy_under_way(warp))
+    by_source_[op.source].overlapped_multiply_adds +=
+        op.matrix->rows * op.matrix->columns * op.matrix->depth;
 }
 
 void Counters::on_divergence(const sim::Warp& /*warp*/, const Op& op, Mask /*taken*/) {

@@ -24,6 +24,7 @@ class Counters : public sim::Observer {
   void on_block_start(const sim::Block& block) override;
   void on_access(const sim::Access& access) override;
   void on_signal(const sim::Signal& signal) override;
+  void on_product(const sim::Warp& warp, const sim::Op& op) override;
   void on_divergence(const sim::Warp& warp, const sim::Op& op, sim::Mask taken) override;
   void on_synchronization(const sim::Synchronization& event) override;
 

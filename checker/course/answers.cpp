@@ -142,6 +142,9 @@ class AnswerCheck {
         require_right(trial);
         for (const bool overtaking : {false, true}) {
           Attempt attempt = trial.attempt({.contrary = true, .overtaking = overtaking});
+          // A cause that the lesson itself has found is the better one.
+          if (attempt.wrong && attempt.wrong->title != lesson_.wrong_title && lesson_.explanation)
+            settle(problem_for(shape), attempt);
           reword(
               attempt,
               "This is right when the blocks run one after another, and wrong in another order.",

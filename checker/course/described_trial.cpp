@@ -246,12 +246,14 @@ std::optional<Difference> DescribedTrial::first_difference(std::size_t parameter
                                                            Comparison& comparison) const {
   const std::size_t bytes = lesson_.parameters[parameter].layout.bytes;
   const std::size_t count = found.size() / bytes;
-  const std::size_t terms = lesson_.is_per_element ? count * drawn_->terms() : 0;
-  const std::size_t step = count <= 4 * always_checked ? 1 : terms / most_terms_checked | 1;
+  const auto row_length = std::max<std::size_t>(std::size_t(lesson_.row_length(shape_.sizes())), 1);
+  const std::size_t terms = lesson_.is_per_element ? count / row_length * drawn_->terms() : 0;
+  const std::size_t step = count <= 4 * always_checked ? 1 : (terms / most_terms_checked | 1);
+  // Whole rows are passed over, since one element of a row costs nearly as much as all of them.
   for (std::size_t at = 0, next = 0; at < count; ++at) {
     const std::byte* element = bytes_of(found) + at * bytes;
     if (at == next)
-      next += step;
+      next += 1 + ((at + 1) % row_length == 0 ? (step - 1) * row_length : 0);
     else if (at >= always_checked && at + always_checked < count && !is_poison(element, bytes))
       continue;
     if (auto difference = comparison.compare(parameter, at, element)) {

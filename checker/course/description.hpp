@@ -120,6 +120,7 @@ struct Description {
   std::function<Answer(const Operands&)> solve;
   bool is_per_element = false;
   std::size_t outputs_by_element = 1;
+  Count row_length = 1;  // So many elements share the work of their reference.
   std::function<std::optional<Cause>(const Wrong&, const Operands&)> explanation;
   std::optional<Scalar> precision;
 

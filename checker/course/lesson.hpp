@@ -172,6 +172,7 @@ class LessonBuilder : public Description {
       double doubt;
     };
     is_per_element = true;
+    row_length = length;
     outputs_by_element = std::tuple_size_v<Columns>;
     solve = [length, start, described = parameters](const Operands& operands) -> Answer {
       return [=, views = views_of<false>(operands),

@@ -1,6 +1,7 @@
 // The numbers that buffers and arguments are made of.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -34,7 +35,10 @@ class Narrow {
 
   Narrow() = default;
   explicit Narrow(double value) { type.write(&bits_, value); }
-  explicit operator double() const { return double(type.read(&bits_)); }
+  explicit operator double() const {
+    if constexpr (Digits == 8) return std::bit_cast<float>(std::uint32_t{bits_} << 16);
+    return double(type.read(&bits_));
+  }
 
  private:
   std::uint16_t bits_ = 0;

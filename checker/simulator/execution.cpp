@@ -9,6 +9,7 @@
 namespace lab::sim {
 namespace {
 
+constexpr std::uint64_t multiply_adds_in_a_step = 128;
 using protocol::Schedule;
 
 constexpr std::uint64_t steps_per_wait = 30;  // Changing blocks takes as long as this many.
@@ -151,8 +152,16 @@ Block::Status Execution::advance(Cluster& cluster) {
 std::uint64_t Execution::sample_size() const {
   const protocol::Sampling& how = schedule_.sampling;
   if (schedule_.extent == Schedule::minimal_sample) return how.fewest;
-  if (planned_ <= how.cheap_steps / launch_.steps) return planned_;
-  return std::clamp(how.steps / launch_.steps, how.fewest, how.most);
+  // One step of the tensor cores takes as long to simulate as hundreds of others.
+  std::uint64_t multiply_adds = 0;
+  for (std::size_t pc = 0; pc < launch_.executions.size(); ++pc)
+    if (const MatrixOp* matrix = launch_.program->ops[pc].matrix)
+      multiply_adds += launch_.executions[pc] * matrix->rows * matrix->columns * matrix->depth;
+  const std::uint64_t steps = launch_.steps + multiply_adds / multiply_adds_in_a_step;
+  if (planned_ <= how.cheap_steps / steps) return planned_;
+  const bool is_long = multiply_adds / multiply_adds_in_a_step > how.steps / 4;
+  return std::clamp(how.steps / steps,
+                    is_long ? std::min<std::uint64_t>(how.fewest, 3) : how.fewest, how.most);
 }
 
 void Execution::retire(std::size_t slot) {

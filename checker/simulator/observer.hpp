@@ -182,6 +182,7 @@ class Observer {
   virtual void on_synchronization(const Synchronization&) {}
   virtual void on_signal(const Signal&) {}
   virtual void on_completion(const Completion&) {}
+  virtual void on_product(const Warp&, const Op&) {}  // On the tensor cores.
   virtual void on_misuse(const Misuse&) {}
   virtual void on_divergence(const Warp&, const Op&, Mask /*taken*/) {}  // By only some lanes.
   // Some of an op's results are infinite or NaN. They have not yet replaced its inputs.

@@ -173,24 +173,25 @@ void Flights::check_shared(const sim::Access& access) {
   const bool writes = access.op.kind != sim::Op::load;
   const Flight* own = access.async ? &access.async->work->shadow.get<Flight>() : nullptr;
   Thread thread = Thread::of(access.warp, 0);
-  const Flight* passed = nullptr;  // Neighbouring pieces mostly meet the same work.
   for (const unsigned lane : sim::each(access.lanes)) {
     const std::size_t offset = access.offsets[lane] + access.region.base % bucket_bytes;
     Bucket& bucket = buckets[offset / bucket_bytes];
     const std::uint32_t words = words_of(offset, access.op.bytes());
-    if (std::exchange(thread.lane, access.thread_lane(lane)) != thread.lane) passed = nullptr;
+    thread.lane = access.thread_lane(lane);
     const auto check = [&](std::vector<Claim>& claims, bool work_writes) {
       bool has_spent = false;
       for (Claim& claim : claims) {
         if (!(claim.words & words) || (claim.flight == own && claim.lane == thread.lane) ||
             (work_writes && both_reduce(access, *claim.work)))
           continue;
-        const Known known =
-            claim.flight == passed ? Known::to_thread : knows_end(claim, work_writes, thread);
+        const std::tuple asker(&access.warp, thread.lane, work_writes);
+        const Known known = claim.flight->known_to == asker ? Known::to_thread
+                                                            : knows_end(claim, work_writes, thread);
         // Threads may copy the same bytes to one place, as they may store the same value.
         if (known == Known::not_yet && claim.flight != own)
           report({access, lane, *claim.work, claim.lane, work_writes});
-        if (known == Known::to_thread && claim.work->kind != AsyncWork::copy) passed = claim.flight;
+        if (known == Known::to_thread && claim.work->kind != AsyncWork::copy)
+          claim.flight->known_to = asker;
         // What races with the work from now on races with this write too.
         if (known == Known::to_block) claim.words = 0;
         if (access.op.kind == sim::Op::store && access.op.bytes() >= 4 && known != Known::not_yet)

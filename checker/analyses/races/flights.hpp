@@ -18,6 +18,8 @@ struct Flight {
   Record start{};
   std::vector<Ending> endings;
   bool reported = false;
+  // The last thread that was found to know of its end. A product asks for each piece that it reads.
+  mutable std::tuple<const sim::Warp*, unsigned, bool> known_to = {};
 };
 
 // Those who have seen the phases of an mbarrier or a warpgroup complete.

@@ -23,6 +23,7 @@ void run_product(Warp& warp, const Op& op, Mask /*lanes*/) {
   gather(warp, op, op.matrix->a, matrices.a);
   gather(warp, op, op.matrix->b, matrices.b);
   gather(warp, op, op.matrix->c, matrices.c);
+  warp.machine().notify(&Observer::on_product, warp, op);
   multiply(*op.matrix, matrices);
   scatter(warp, op, op.matrix->d, matrices.c);
 }
@@ -46,7 +47,7 @@ class Tile {
     for (unsigned reg = 0; reg < fragment_.registers; ++reg) {
       registers_.push_back(d.temporary());
       for (unsigned lane = 0; lane < warp_size; ++lane) {
-        const unsigned at = (reg / per_piece_ * warp_size + lane) * per_piece_ + reg % per_piece_;
+        const unsigned at = start_of(reg / per_piece_ * warp_size + lane) + reg % per_piece_;
         const unsigned cell = by_columns ? at % rows * columns + at / rows : at;
         fragment_.cells.push_back(u16(at < rows * columns ? cell : rows * columns));
       }
@@ -64,7 +65,7 @@ class Tile {
     Lanes lines;
     Lanes offsets;
     for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const u64 at = u64{turn * warp_size + lane} * per_piece_;
+      const u64 at = start_of(turn * warp_size + lane);
       lines[lane] = at / length_ * type_.size;
       offsets[lane] = at % length_ * type_.size;
     }
@@ -98,6 +99,13 @@ class Tile {
   }
 
  private:
+  // A card loads narrow types as ldmatrix does: one piece from each of eight lines at a time.
+  unsigned start_of(unsigned piece) const {
+    if (type_.size > 2 || piece >= pieces_) return piece * per_piece_;
+    const unsigned lines = pieces_ * per_piece_ / length_;
+    return piece % lines * length_ + piece / lines * per_piece_;
+  }
+
   Decoder& d_;
   Type type_;
   unsigned length_;

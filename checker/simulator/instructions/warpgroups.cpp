@@ -125,6 +125,7 @@ void run_warpgroup_product(Warp& warp, const Op& op, Mask lanes) {
     gather(warp, op, matrix.c, matrices.c);
   else
     std::fill_n(matrices.c.begin(), matrix.rows * matrix.columns, 0);
+  warp.machine().notify(&Observer::on_product, warp, op);
   multiply(matrix, matrices);
   scatter(warp, op, matrix.d, matrices.c);
   warp.machine().notify(
