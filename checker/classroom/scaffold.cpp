@@ -57,7 +57,7 @@ course::Lesson scaffold(const fs::path& course, std::string name, std::string ti
   std::smatch part;
   if (name.empty() || name.size() > longest_lesson_name || !std::regex_match(name, part, form))
     throw support::UsageError(
-        "Name the lesson with a number and plain words, such as 30-scale-an-array.");
+        "Name the lesson with a number and plain words, such as 90-scale-an-array.");
   const std::vector<fs::path> others = lessons_beside(course);
   const std::string number = fmt::format(
       "{:02}{}", part[1].matched ? std::stoul(part[1]) : number_after(others), part.str(2));

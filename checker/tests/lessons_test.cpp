@@ -1,5 +1,6 @@
 // Starters are read from .starter/, so a learner's edits change nothing here.
 #include <algorithm>
+#include <regex>
 
 #include "support/text.hpp"
 #include "tests/support.hpp"
@@ -45,7 +46,10 @@ TEST_CASE("each starter fails for its declared reason, as its page shows, whatev
       CHECK_SAYS(page, fs::path(place.at("file").get<std::string>()).filename().string() + ":" +
                            place.at("line").dump() + " " +
                            squeezed(place.at("text").get<std::string>()));
-      CHECK_SAYS(page, squeezed(finding.at("message").get<std::string>()));
+      // Each version of ptxas gives its own count of registers.
+      const std::string message = squeezed(finding.at("message").get<std::string>());
+      const std::regex varying(message.find("registers") == std::string::npos ? "^$" : "[0-9,]+");
+      CHECK_SAYS(std::regex_replace(page, varying, ""), std::regex_replace(message, varying, ""));
     }
   }
 }

@@ -18,7 +18,7 @@ parts = [
 ]
 sources = ['main.cpp', 'answers_test.cpp', 'gpu_test.cpp', 'lessons_test.cpp', 'planted_test.cpp']
 sources += ['run_test.cpp', 'forms.cpp', 'matrix_forms.cpp', 'pretend_machine.cpp', 'random_kernels.cpp']
-foreach name : ['accuracy', 'advice', 'profile', 'estimate', 'docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'idioms', 'counters', 'numbers', 'authoring', 'toolchain']
+foreach name : ['course', 'accuracy', 'advice', 'profile', 'estimate', 'docs', 'bench', 'fidelity', 'files', 'tools', 'command', 'launcher', 'install', 'timing', 'reader', 'memory', 'causes', 'idioms', 'counters', 'numbers', 'authoring', 'toolchain']
   sources += name + '_test.cpp'
   parts += [[name, '--source-file=*/@0@_test.cpp'.format(name)]]
 endforeach
@@ -34,7 +34,7 @@ parts += [['released', '--source-file=*/released_test.cpp']]
 parts += [['starters on a GPU', '--test-case=*each starter still*']]
 parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
-tests = executable('tests', sources, dependencies: [test_support, classroom, analyses, timing], link_with: [course_numbers, elf_file], override_options: 'optimization=0', build_by_default: false)
+tests = executable('tests', sources, dependencies: [test_support, toml, classroom, analyses, timing], link_with: [course_numbers, elf_file], override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
   test(part[0], tests, args: part[1], depends: [lab, helpers], suite: 'project', timeout: 1800)
 endforeach

@@ -93,7 +93,7 @@ void add_classroom_commands(CLI::App& app, Action& action, std::vector<std::stri
   command = add("new", "Start a lesson of your own", [](Asked asked) {
     return new_lesson(fmt::format("{}", fmt::join(asked.names, "-")), asked.title, asked.place);
   });
-  command->add_option("name", request->names, "Such as 30-scale-an-array")->required();
+  command->add_option("name", request->names, "Such as 90-scale-an-array")->required();
   command->add_option("--title", request->title, "By default, made from the name");
   command->add_option("--in", request->place, "Keep it in this folder, not among the lab's")
       ->type_name("FOLDER");

@@ -1,0 +1,108 @@
+// The course as a whole: its parts and paths, and starters that leave something to write.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "course/catalog/settings.hpp"
+#include "course/catalog/syllabus.hpp"
+#include "tests/study/learner.hpp"
+
+namespace lab::tests {
+
+TEST_CASE("a starter of part two still fails once its mistake is mended") {
+  for (const course::Lesson& lesson : lessons()) {
+    if (lesson.number < "22" || lesson.is_challenge()) continue;
+    const toml::table mending =
+        course::read_settings(root() / "checker/tests/answers/mended" / (lesson.number + ".toml"));
+    REQUIRE_MESSAGE(mending["edits"].is_array(), lesson.number);
+    std::string text = text_of(lesson.starter());
+    for (const toml::node& node : *mending["edits"].as_array()) {
+      const toml::node_view edit(node);
+      text = replaced(text, edit[0].value_or(""), edit[1].value_or(""));
+    }
+    const Result result = check_text(lesson.number, text);
+    INFO(result.text);
+    REQUIRE(result.status == 1);
+    CHECK(result.first_finding().at("title") == mending["fails"].value_or(""));
+    CHECK(result.row("faults") != "failed");
+    CHECK(result.row("time") == "unchecked");
+  }
+}
+
+TEST_CASE("the pages give each lesson the part and the needs that the syllabus does") {
+  const course::Syllabus syllabus = course::load_syllabus(root());
+  CHECK(syllabus.places.size() == lessons().size());
+  const std::string readme = text_of(root() / "README.md");
+  const std::string list = text_of(root() / "docs/lessons.md");
+  std::map<std::string, std::string> earlier;
+  for (const course::Lesson& lesson : lessons()) {
+    CAPTURE(lesson.number);
+    const auto [part, needs] = syllabus.place_of(lesson);
+    const std::string folder = lesson.folder.filename();
+    const std::size_t row = readme.find("\n| " + part + " |");
+    REQUIRE(row != std::string::npos);
+    CHECK_SAYS(readme.substr(row, readme.find('\n', row + 1) - row), "(lessons/" + folder + "/");
+    CHECK_SAYS(list,
+               squeezed(fmt::format("{}/README.md){} | {} |", folder,
+                                    lesson.is_challenge() ? "*" : "", fmt::join(needs, ", "))));
+
+    Words links;
+    for (const std::string& need : needs) {
+      REQUIRE(earlier.contains(need));
+      links.push_back(fmt::format("[{}](../{}/README.md)", need, earlier[need]));
+    }
+    const std::string page = text_of(lesson.folder / "README.md");
+    if (!earlier.empty()) CHECK_SAYS(page, fmt::format("Before this: {}", fmt::join(links, ", ")));
+    CHECK_SAYS(page, "(../../docs/glossary.md)");
+    if (!lesson.is_challenge()) earlier[lesson.number] = folder;
+  }
+}
+
+TEST_CASE("a path has all that its lessons need, and the README gives it") {
+  const course::Syllabus syllabus = course::load_syllabus(root());
+  REQUIRE(syllabus.paths.size() == 2);
+  for (const auto& [name, numbers] : syllabus.paths) {
+    std::set<std::string> taken;
+    for (const std::string& number : numbers) {
+      for (const std::string& need : syllabus.place_of(course::find_lesson(number)).needs)
+        CHECK_MESSAGE(taken.contains(need), name, " lacks ", need, " before ", number);
+      taken.insert(number);
+    }
+    const Words own(std::ranges::find(numbers, "17") + 1, numbers.end());
+    CHECK_SAYS(text_of(root() / "README.md"),
+               fmt::format("**{}**: {}", name, fmt::join(own, ", ")));
+  }
+}
+
+TEST_CASE_FIXTURE(Learner, "list groups the lessons into parts, and says what each needs") {
+  CHECK(listing().at("lessons").at(0).at("part").is_null());
+  const auto write = [&](const std::string& text) {
+    write_files(home(), {{"lessons/course.toml", text}});
+  };
+  write(
+      fmt::format("[[part]]\nname = 'Fruit'\n[part.lessons]\n{} = []\n{} = ['01']\n"
+                  "[[path]]\nname = 'Quick'\nlessons = ['01', '03']\n",
+                  folder("01").filename().string(), folder("03").filename().string()));
+  const std::string text = lab({"list"}).text;
+  CHECK(text.starts_with("Fruit\n> 01"));
+  CHECK_SAYS(text,
+             "(after 01) Other lessons 02 to do Counting bananas Shorter paths Quick: 01, 03");
+  const json listed = listing();
+  CHECK(listed.at("lessons").at(2).at("part") == "Fruit");
+  CHECK(listed.at("lessons").at(2).at("needs") == json::array({"01"}));
+  CHECK(listed.at("paths").at(0).at("lessons") == json::array({"01", "03"}));
+
+  for (const auto& [slip, cause] : {std::pair{"[part]\nname = 'Fruit'", "[[part]]"},
+                                    {"[[part]]\nname = 'Fruit'", "[part.lessons]"},
+                                    {"[[path]]\nlessons = []", "needs a `name`"},
+                                    {"[[path]]\nname = 'Quick'\nlessons = [1]", "list of strings"},
+                                    {"[[path]\n", "course.toml:1"}}) {
+    write(slip);
+    const Result result = lab({"list"});
+    CHECK(result.status == 3);
+    CHECK_SAYS(result.text, cause);
+  }
+}
+
+}  // namespace lab::tests
