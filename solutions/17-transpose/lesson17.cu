@@ -1,27 +1,30 @@
 // Lesson 17, solved. Transpose.
 #include <cstddef>
 
-constexpr unsigned side = 64;       // Of a tile.
-constexpr unsigned block_rows = 8;  // A block is `side` threads wide, and this many high.
+constexpr unsigned side = 64;               // Of a tile.
+constexpr unsigned block_rows = 8;          // A block is `side` threads wide, and this many high.
+constexpr unsigned sector = 8;              // In floats.
+constexpr unsigned height = sector + side;  // A tile also holds a few rows from above it.
 
 // Each block moves one tile. It reads along the rows of `in`, and writes along the rows of `out`.
 __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, std::size_t columns,
                                 unsigned tiles_down) {
   // With one spare cell in each row, the cells of a column lie in different banks.
-  __shared__ float tile[side][side + 1];
-  // Neighbouring blocks go down `in`, so that they write side by side in `out`.
-  const std::size_t first_row = std::size_t{blockIdx.x % tiles_down} * side;
+  __shared__ float tile[height][side + 1];
+  // Neighbouring blocks go down `in`, so that they write side by side in `out`. A row above
+  // row 0 wraps round to a huge number, which the tests below leave out.
+  const std::size_t first_row = std::size_t{blockIdx.x % tiles_down} * side - sector;
   const std::size_t first_column = std::size_t{blockIdx.x / tiles_down} * side;
   const unsigned x = threadIdx.x;
 
   // Start every load before using any, so that they wait for memory together.
-  float loaded[side / block_rows];
-  for (unsigned k = 0; k < side / block_rows; ++k) {
+  float loaded[height / block_rows];
+  for (unsigned k = 0; k < height / block_rows; ++k) {
     const std::size_t row = first_row + k * block_rows + threadIdx.y;
     const std::size_t column = first_column + x;
     loaded[k] = row < rows && column < columns ? in[row * columns + column] : 0;
   }
-  for (unsigned k = 0; k < side / block_rows; ++k) {
+  for (unsigned k = 0; k < height / block_rows; ++k) {
     tile[k * block_rows + threadIdx.y][x] = loaded[k];
   }
   __syncthreads();
@@ -29,9 +32,11 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
   for (unsigned k = 0; k < side / block_rows; ++k) {
     const unsigned y = k * block_rows + threadIdx.y;
     const std::size_t out_row = first_column + y;
-    const std::size_t out_column = first_row + x;
+    // A row of `out` may begin within a sector. Start that much earlier, to write whole sectors.
+    const unsigned from = x + sector - out_row * rows % sector;
+    const std::size_t out_column = first_row + from;
     // `out` has `columns` rows, and each is `rows` long.
-    if (out_row < columns && out_column < rows) out[out_row * rows + out_column] = tile[x][y];
+    if (out_row < columns && out_column < rows) out[out_row * rows + out_column] = tile[from][y];
   }
 }
 
@@ -39,7 +44,7 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
 // Both are device memory. Each side is from 0 to a million, and there are at most 2 billion
 // elements in all.
 void transpose(const float* in, float* out, std::size_t rows, std::size_t columns) {
-  const auto tiles_down = static_cast<unsigned>((rows + side - 1) / side);
+  const auto tiles_down = static_cast<unsigned>((rows + height - 1) / side);
   const auto tiles_across = static_cast<unsigned>((columns + side - 1) / side);
   // The grid has one dimension, since a second could count only 65,535 tiles.
   const unsigned tiles = tiles_down * tiles_across;
