@@ -372,7 +372,9 @@ void Description::check_answers() const {
     if (const auto larger = large.try_largest()) largest = larger;
   if (grading().has_faults()) return;
   check.try_on_card();
-  if (largest) summary += "; a sample of blocks up to " + largest->in_words();
+  if (largest)
+    summary +=
+        (tries_largest ? "; a sample of blocks up to " : "; one call at ") + largest->in_words();
   grading().summarise(summary);
 }
 

@@ -42,7 +42,8 @@ class DescribedTrial : public Trial {
   std::optional<Finding> verify_sample(const Call& call) override;
   bool is_believable(const Call& sampled) const override;
   bool has_sure_values(const Call& sampled) const;  // Which verify_sample() can check.
-  bool seems_short(const Call& sampled) const;      // Enough to be worth a denser sample.
+  // Enough to be worth a denser sample.
+  bool seems_short(const Call& sampled, const std::set<std::string>& used_whole) const;
   bool reaches_the_ends(const Call& sampled) const;
   // Whether the whole grid would leave much of a buffer out. Only those in `used_whole` count.
   std::optional<Finding> shortfall(const Call& sampled,

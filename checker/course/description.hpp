@@ -132,6 +132,7 @@ struct Description {
   Sides awkward_shape;
   Sides affordable_shape;
   bool samples = true;
+  bool tries_largest = true;
   std::vector<Limit> limits;
   std::optional<Count> work_count;
   std::string work_unit = "elements";

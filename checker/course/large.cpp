@@ -121,7 +121,7 @@ bool sample_largest(const Shape& shape, const std::set<std::string>& used_whole,
     return call.finished;
   }
   if (is_fold(lesson)) require_full_count(brief, shape, outcome);
-  if (brief.trial().seems_short(call)) {
+  if (brief.trial().seems_short(call, used_whole)) {
     const Sample dense(shape, mix, sampling_for(lesson, 12'000'000, 400), outcome);
     dense.settle(dense.trial().shortfall(dense.call(), used_whole));
   }

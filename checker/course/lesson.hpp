@@ -253,6 +253,7 @@ class LessonBuilder : public Description {
     return set(affordable_shape, Sides{std::size_t(sides)...});
   }
   LessonBuilder& blocks_wait_for_each_other() { return set(samples, false); }
+  LessonBuilder& never_sampled() { return set(samples, false).set(tries_largest, false); }
   LessonBuilder& at_most(Count count, std::size_t most) {
     return add(limits, {std::move(count), most});
   }

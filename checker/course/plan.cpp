@@ -199,6 +199,7 @@ std::vector<Shape> reordered_shapes(const Description& lesson) {
 }
 
 std::vector<Shape> largest_shapes(const Description& lesson) {
+  if (!lesson.tries_largest) return {};
   const std::size_t count = side_count(lesson);
   const Shape base = probe_shape(lesson);
   std::vector<Shape> shapes;

@@ -155,8 +155,10 @@ bool DescribedTrial::is_believable(const Call& sampled) const {
   return !is_fold(lesson_) || adds_up(sampled);
 }
 
-bool DescribedTrial::seems_short(const Call& sampled) const {
+bool DescribedTrial::seems_short(const Call& sampled,
+                                 const std::set<std::string>& used_whole) const {
   return std::ranges::any_of(long_buffers(), [&](std::size_t i) {
+    if (!used_whole.contains(lesson_.parameters[i].name)) return false;
     const std::optional<Reach> reach = reach_of(sampled, lesson_.parameters[i]);
     const double most = 0.9 * double(buffers_[i].bytes);
     return reach && (tiles_too_little(*reach, buffers_[i].bytes) ||
@@ -210,10 +212,12 @@ std::optional<Finding> DescribedTrial::shortfall(const Call& sampled,
         sampled.total("global_atomics") > 0 && double(reach->last - reach->first) < bytes / 8;
     const bool is_telling = !sampled.is_sampled() || 4 * reach->blocks >= reach->blocks_run;
     const bool misses_tail = tiles_too_little(*reach, buffers_[i].bytes);
+    // An input counts as read whole if some of each word is.
+    const double slack = is_input && buffer.layout.bytes < sizeof(Word) ? sizeof(Word) : 1;
     const bool falls_short =
         misses_tail ||
         (!sampled.is_sampled()
-             ? reach->projected_bytes < bytes || double(reach->last) < bytes
+             ? reach->projected_bytes * slack < bytes || double(reach->last) + slack <= bytes
              : (reach->blocks_run >= 64 && reach->projected_bytes < 0.6 * bytes) ||
                    (stops_early && !may_take_tickets && (bits || reach->blocks >= 64)) ||
                    (starts_late && !may_take_tickets && reach->blocks >= 64));

@@ -6,6 +6,7 @@
 
 #include "course/catalog/settings.hpp"
 #include "course/catalog/syllabus.hpp"
+#include "tests/classroom/school.hpp"
 #include "tests/study/learner.hpp"
 
 namespace lab::tests {
