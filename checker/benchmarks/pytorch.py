@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times the solutions of lessons 29, 30 and 35 beside PyTorch, once their answers agree.
 
 It needs nvcc, a GPU, and a PyTorch that can use it.
@@ -81,7 +80,14 @@ LESSONS = {
     "29": Lesson(
         "softmax",
         "rows x columns",
-        [(524288, 128), (65536, 1024), (16384, 4096), (4096, 16384), (1024, 50257), (512, 131072)],
+        [
+            (524288, 128),
+            (65536, 1024),
+            (16384, 4096),
+            (4096, 16384),
+            (1024, 50257),
+            (512, 131072),
+        ],
         softmax,
         relative_tolerance=1e-4,
         absolute_tolerance=0,
@@ -100,7 +106,8 @@ LESSONS = {
         [(32, 1024), (32, 4096), (16, 8192)],
         attention,
         relative_tolerance=2**-6,
-        absolute_tolerance=2**-6,  # Both round the weights to bfloat16, and the terms cancel.
+        absolute_tolerance=2
+        ** -6,  # Both round the weights to bfloat16, and the terms cancel.
     ),
 }
 
@@ -116,7 +123,15 @@ def build(source: Path, function: str, folder: Path) -> Callable[..., None]:
     card = "90a" if (major, minor) == (9, 0) else f"{major}{minor}"
     library = wrapper.with_suffix(".so")
     flags = ["-O2", "-std=c++20", f"-gencode=arch=compute_{card},code=sm_{card}"]
-    command = ["nvcc", *flags, "-shared", "-Xcompiler=-fPIC", "-o", str(library), str(wrapper)]
+    command = [
+        "nvcc",
+        *flags,
+        "-shared",
+        "-Xcompiler=-fPIC",
+        "-o",
+        str(library),
+        str(wrapper),
+    ]
     if subprocess.run(command, check=False).returncode != 0:
         sys.exit(f"{source} does not compile.")
     return ctypes.CFUNCTYPE(None).in_dll(ctypes.CDLL(str(library)), "entry")
@@ -140,7 +155,9 @@ def median_microseconds(calls: Sequence[Callable[[], object]]) -> list[float]:
     return [statistics.median(taken[WARM_UPS:]) for taken in samples]
 
 
-def compare(lesson: Lesson, function: Callable[..., None], shape: tuple[int, int]) -> bool:
+def compare(
+    lesson: Lesson, function: Callable[..., None], shape: tuple[int, int]
+) -> bool:
     """Prints a row of the table, and returns whether the answers agree."""
     problem = lesson.problem(*shape)
     out = torch.full_like(problem.inputs[0], torch.nan)
@@ -152,20 +169,29 @@ def compare(lesson: Lesson, function: Callable[..., None], shape: tuple[int, int
     label = f"{shape[0]} x {shape[1]}"
     ours()
     close = torch.isclose(
-        out.float(), problem.peer().float(), lesson.relative_tolerance, lesson.absolute_tolerance
+        out.float(),
+        problem.peer().float(),
+        lesson.relative_tolerance,
+        lesson.absolute_tolerance,
     )
     if not close.all():
         print(f"{label:>16}  {int((~close).sum()):,} elements differ from PyTorch's")
         return False
     our_time, their_time = median_microseconds([ours, problem.peer])
-    print(f"{label:>16}{our_time:>10.1f}{their_time:>13.1f}{their_time / our_time:>9.2f}")
+    print(
+        f"{label:>16}{our_time:>10.1f}{their_time:>13.1f}{their_time / our_time:>9.2f}"
+    )
     return True
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", metavar="NN", help="29, 30 or 35; otherwise all")
-    parser.add_argument("--file", type=Path, help="an answer to time in place of the solution")
+    parser.add_argument(
+        "lessons", nargs="*", metavar="NN", help="29, 30 or 35; otherwise all"
+    )
+    parser.add_argument(
+        "--file", type=Path, help="an answer to time in place of the solution"
+    )
     options = parser.parse_args()
     numbers = list(dict.fromkeys(options.lessons or LESSONS))
     if not set(numbers) <= set(LESSONS):
@@ -176,7 +202,9 @@ def main() -> int:
         sys.exit("PyTorch finds no GPU.")
 
     def built(number: str) -> Callable[..., None]:
-        source = options.file or next(ROOT.glob(f"solutions/{number}-*/lesson{number}.cu"))
+        source = options.file or next(
+            ROOT.glob(f"solutions/{number}-*/lesson{number}.cu")
+        )
         return build(source, LESSONS[number].function, Path(folder))
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:

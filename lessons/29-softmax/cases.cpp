@@ -137,8 +137,9 @@ void mask(std::span<float> values, std::mt19937_64& random, const Draw& draw) {
 const auto masked = described(input("in", rows* columns).adjusted(mask));
 
 TEST_CASE("masks get 0, and a maximum may come late" * doctest::test_suite("answers/softmax")) {
-  for (const std::size_t length : {2, 7, 128, 513, 1000, 4096, 16'385, 16'388, 50'257, 65'536})
+  for (const std::size_t length : {2, 7, 128, 513, 1000, 4096, 16'385, 16'388, 70'001})
     masked.call({7, length});
+  masked.call({1, columns.largest});
 }
 
 }  // namespace lab::course::lesson29

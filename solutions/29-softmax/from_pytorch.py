@@ -49,13 +49,19 @@ def softmax(library: ctypes.CDLL, scores: torch.Tensor) -> torch.Tensor:
 
 
 def main() -> None:
-    source = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("lesson29.cu")
+    source = (
+        Path(sys.argv[1])
+        if len(sys.argv) > 1
+        else Path(__file__).with_name("lesson29.cu")
+    )
     library = build(source)
     with torch.cuda.stream(torch.cuda.Stream()):
         scores = 50 * torch.randn(1000, 4099, device="cuda")
         scores[1:, 3000:] = -torch.inf
         for view in (scores, scores.t(), scores[1:]):
-            torch.testing.assert_close(softmax(library, view), torch.softmax(view, dim=1))
+            torch.testing.assert_close(
+                softmax(library, view), torch.softmax(view, dim=1)
+            )
     print(f"{source.name} agrees with torch.softmax.")
 
 

@@ -55,6 +55,7 @@ __global__ void __launch_bounds__(largest_team)
   };
 
   // `top` is never -infinity, so nothing below is infinity less infinity.
+  // __expf is a faster expf, whose error grows only where the share is tiny.
   float top = -FLT_MAX;
   float sum = 0;  // Of exp(x - top).
   unsigned start = 0;
