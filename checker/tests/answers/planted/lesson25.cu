@@ -60,7 +60,7 @@ __global__ void filter(const int* in, size_t n, int limit, int* out, unsigned* c
 
 void keep_above(const int* in, size_t n, int limit, int* out, unsigned* count, Word* scratch) {
   const Slips slips{
-      planted("zero-padding"),  // zero-padding: a wrong count
+      planted("zero-padding"),  // zero-padding: out of bounds in global memory
       planted("later-lanes"),   // later-lanes: a lost order
       planted("no-barrier"),    // no-barrier: race on shared memory
   };
