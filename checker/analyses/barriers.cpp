@@ -46,10 +46,13 @@ void Barriers::on_synchronization(const sim::Synchronization& event) {
   if (first.op->source == op.source ||
       !diagnostics_.first(std::min(first.op, &op), std::max(first.op, &op)))
     return;
+  std::vector sites{site_of(warp, op), site_of(warp, *first.op)};
+  // Two calls of one helper differ only in their callers.
+  for (protocol::Site& site : sites) site.is_often_wrapped = true;
   diagnostics_.add({.id = Id::different_barriers,
                     .arguments = {{"who", subject(warp, lane)},
                                   {"rival", thread_name(warp.launch(), first.thread)}},
-                    .sites = {site_of(warp, op), site_of(warp, *first.op)}});
+                    .sites = sites});
 }
 
 void Barriers::on_hazard(const Hazard& hazard) {

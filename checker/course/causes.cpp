@@ -237,7 +237,11 @@ class Inquiry {
       type.write(&expected[offset], difference_.expected[i].value);
     }
     const double tolerance = expected_.tolerance;
-    return {fmt::format("{} = {}{}", element_, element_text(buffer_.layout, expected.data()),
+    // The tolerance is measured from the value before it is rounded to 16 bits.
+    const bool is_coarse = tolerance > 0 && buffer_.layout.bytes == 2;
+    return {fmt::format("{} = {}{}", element_,
+                        is_coarse ? field_.type.text(expected_.value)
+                                  : element_text(buffer_.layout, expected.data()),
                         tolerance > 0 && std::isfinite(tolerance)
                             ? fmt::format(", give or take {:.2g}", tolerance)
                             : ""),

@@ -10,6 +10,9 @@ using sim::card::line_bytes;
 using sim::card::sector_bytes;
 
 constexpr double constant_cache_bytes = 2048;
+// Lesson 34's copies bring 9 TB/s from an H100's L2 cache, about twice what loads are measured at,
+// and its tensor cores are still the limit.
+constexpr double bulk_load_cost = 0.4;
 
 double share(double part, double whole, double if_unknown) {
   return whole > 0 ? part / whole : if_unknown;
@@ -174,10 +177,12 @@ Latency MemoryCosts::add_cached(Cost& cost, const Traffic& traffic,
                   (cached.is_local ? card_.l2_local_packets_per_cycle : card_.l2_packets_per_cycle);
   if (cached.kind == sim::Op::atomic)
     asking = std::max(asking, written / card_.l2_atomic_sectors_per_cycle);
-  cost.usage[l2_requests] += asking * requests;
-  cost.usage[l2_replies] += replies / card_.l2_read_sectors_per_cycle * requests;
-  cost.usage[port_in] += replies * card_.port_read_sector * requests;
-  cost.usage[port_out] += std::max(written, sent_lines) * card_.port_write_sector * requests;
+  const double sent =
+      requests * (cached.is_bulk && cached.kind == sim::Op::load ? bulk_load_cost : 1);
+  cost.usage[l2_requests] += asking * sent;
+  cost.usage[l2_replies] += replies / card_.l2_read_sectors_per_cycle * sent;
+  cost.usage[port_in] += replies * card_.port_read_sector * sent;
+  cost.usage[port_out] += std::max(written, sent_lines) * card_.port_write_sector * sent;
 
   const FromMemory moved = from_memory(traffic);
   cost.memory_bytes = moved.read_bytes + moved.written_bytes;

@@ -163,6 +163,7 @@ void Monitor::on_cached(const sim::Access& access, std::uint32_t slot) {
     tally.is_local = is_local;
     tally.is_tile = op.is(sim::Op::of_tile);
     tally.is_asynchronous = access.async != nullptr;
+    tally.is_bulk = op.is(sim::Op::async_proxy);
   }
   Touch touch{.time = Touch::time_of(placed.wave, warp),
               .line = 0,

@@ -39,6 +39,7 @@ struct Traffic {
     bool is_local = false;
     bool is_tile = false;
     bool is_asynchronous = false;
+    bool is_bulk = false;
   } cached;
 
   // In the requests that were replayed.
