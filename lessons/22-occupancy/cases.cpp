@@ -30,7 +30,7 @@ Readings readings_of(std::size_t pixel, Array<int> frames, std::size_t count, st
 }
 
 std::size_t source_of(std::size_t pixel, Array<unsigned char> dead) {
-  return dead[pixel] != 0 && pixel > 0 ? pixel - 1 : pixel;
+  return pixel > 0 && dead[pixel] != 0 ? pixel - 1 : pixel;
 }
 
 std::optional<Cause> explain(const Wrong& wrong, Array<int> frames, Array<unsigned char> dead,

@@ -20,10 +20,13 @@ auto stepped(std::size_t at, Array<Particle> now, std::size_t /*n*/, Real dt, Re
                     z < Real(0) ? -vz : vz);
 }
 
+// The second particle lands at exactly z = 0, where it must not bounce.
+float opening(std::size_t i) { return i == 0 ? 1.37F : 2.0F; }
+
 const auto step =
     lesson<void(const Particle*, Particle*, std::size_t, float, float, float)>(
-        "step", input("now", n, {.least = -1000, .most = 1000}), output("next", n), n,
-        value("dt", {0.5F, 0.013F}), value("gravity", {10.0F, 981.3F}),
+        "step", input("now", n, {.least = -1000, .most = 1000}).opening_with(opening),
+        output("next", n), n, value("dt", {0.5F, 0.013F}), value("gravity", {11.0F, 981.3F}),
         value("keep", {0.75F, 0.993F}))
         .element(stepped)
         .first(2)

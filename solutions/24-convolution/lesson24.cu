@@ -9,7 +9,7 @@ constexpr int radius = 2;  // How far the filter reaches from its centre.
 constexpr int span = 2 * radius + 1;
 constexpr int halo = 2 * radius;  // The extra rows, and the extra columns, of a tile.
 constexpr int width = 128;  // Of the tile that a block works out, with a thread for each column.
-constexpr int height = 16;  // So a thread has this many sums.
+constexpr int height = 24;  // So a thread has this many sums.
 
 struct Image {
   const float* pixels;
@@ -34,11 +34,13 @@ __global__ void __launch_bounds__(width)
     tile[y][column] = in.at(top + y - radius, left + column - radius);
   };
 
-  // Each thread loads a whole column. The last four columns are shared out, a cell to a thread.
-  static_assert((height + halo) * halo <= width);
+  // Each thread loads its own column, from top to bottom.
 #pragma unroll
-  for (int y = 0; y < height + halo; ++y) load(y, x);
-  if (x < (height + halo) * halo) load(x / halo, width + x % halo);
+  for (int y = 0; y < height + halo; ++y) load(y, x + radius);
+  // The two columns of halo on either side are shared out, a cell to a thread.
+  static_assert((height + halo) * halo <= width);
+  const int side = x % halo;
+  if (x / halo < height + halo) load(x / halo, side < radius ? side : width + side);
   __syncthreads();
 
   // Each cell is read once, and goes into every sum that wants it. Once the loops are written out,

@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(width)
   const int x = static_cast<int>(blockIdx.x % across * width + threadIdx.x);
   const int top = static_cast<int>(blockIdx.x / across % down) * height;
   const int front = static_cast<int>(blockIdx.x / across / down) * depth;
-  const unsigned lane = threadIdx.x % warp_size;
+  const int lane = x % warp_size;
+  if (x - lane >= box.columns) return;  // The whole warp is beyond the wall.
 
   // A thread's own cells, with a halo of one all round. The compiler drops the unused corners.
   float cells[depth + 2][height + 2];
@@ -40,7 +41,7 @@ __global__ void __launch_bounds__(width)
     }
   }
 
-  // A thread beyond the wall stays for the shuffles: it holds what the last column needs.
+  // A lane beyond the wall stays for the shuffles: it holds what the last column needs.
 #pragma unroll
   for (int z = 0; z < depth; ++z) {
 #pragma unroll
