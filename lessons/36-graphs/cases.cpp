@@ -104,6 +104,11 @@ std::vector<Outcome> call_again_and_again() {
   // What was held before the last change must not be taken for what is held now.
   count = 64;
   call("steps");
+  // Nor must what was held before an update.
+  for (const unsigned next : {3U, 5U}) {
+    factor = next;
+    call("factor");
+  }
   return outcomes;
 }
 
@@ -142,7 +147,8 @@ TEST_SUITE("answers/graphs") {
             .advice =
                 "A graph keeps the arguments that its kernels had when it was captured. Compare "
                 "all six with the last call's. If one differs, capture again, and update the "
-                "executable graph or, if that is refused, make a new one.",
+                "executable graph or, if that is refused, make a new one. Either way, keep the "
+                "new arguments for the next comparison.",
             .locations = line_of(launches[0].site),
             .size = call.size});
     }
