@@ -76,7 +76,7 @@ Timing timing_for(const Workload& workload, const Problem& problem,
   // The card does not say how fast its link to the host is.
   return {.size = problem.size,
           .bytes = problem.bytes(),
-          .peak_gb_per_s = workload.on_host ? 0 : peak,
+          .peak_gb_per_s = workload.on_host || workload.times_host ? 0 : peak,
           .bytes_written = problem.bytes_written,
           .flops = problem.flops,
           .peak_tflop_per_s = uses_tensor_cores ? 0 : float_peak,

@@ -224,7 +224,14 @@ std::optional<Shape> LargeShapes::try_largest() {
   auto sample = largest_.begin();
   for (const Shape& shape : largest_shapes(lesson_)) {
     if (grading().has_faults()) break;
-    if (!report(*sample++).is_conclusive) {
+    bool is_conclusive = report(*sample++).is_conclusive;
+    // A sample forgives even an endless loop, which a shape this small need not.
+    if (!is_conclusive && shape.work() <= affordable_shape(lesson_).work()) {
+      Worker worker = grading().run_learner(Worker::simulator);
+      settle(problem_for(shape), DescribedTrial(worker, shape, Mix::plain).attempt());
+      is_conclusive = true;
+    }
+    if (!is_conclusive) {
       grading().remark(
           fmt::format("The answer is not checked at {}: even a sample of its blocks could not be "
                       "run to its end here.",

@@ -44,6 +44,22 @@ void add_callers(const std::vector<protocol::Site>& sites, const Program& progra
   }
 }
 
+// Two launches from one line of a helper are told apart by the calls that led there.
+void add_host_callers(const std::vector<protocol::Site>& sites, const Program& program,
+                      std::vector<Location>& locations) {
+  if (sites.size() < 2 || !sites[0].lines.empty() || !sites[1].lines.empty()) return;
+  const std::vector<Location> inner = program.locate(std::vector{sites[0], sites[1]});
+  if (inner.size() != 2 || !same_line(inner[0], inner[1])) return;
+  const auto shared = std::ranges::mismatch(sites[0].addresses, sites[1].addresses).in1 -
+                      sites[0].addresses.begin();
+  for (protocol::Site caller : {sites[0], sites[1]}) {
+    caller.addresses.erase(caller.addresses.begin(), caller.addresses.begin() + shared);
+    caller.label += ", by this call";
+    for (const Location& found : program.locate(std::vector{caller}))
+      if (!same_line(found, inner[0])) locations.push_back(found);
+  }
+}
+
 struct ReportReader {
   const Program& program;
   Call& call;
@@ -115,6 +131,7 @@ Finding finding_from(protocol::Diagnostic diagnostic, const Program& program) {
         " (The lab counts the whole struct that holds this array, so the array itself "
         "is smaller than that.)";
   add_callers(diagnostic.sites, program, locations);
+  add_host_callers(diagnostic.sites, program, locations);
   return {.kind = words.kind,
           .title = words.title,
           .message = words.message,
