@@ -101,8 +101,10 @@ std::optional<Cause> explain(const Wrong& wrong, Numbers in, Numbers weight, Num
         .title = "a wrong variance"};
   if (std::abs(wrong.found - wrong.expected) < std::abs(wrong.expected) / 32)
     return Cause{"It is near, but further off than one rounding to bfloat16 can explain.",
-                 "Keep the sums, the mean and every step in floats, and round once, to the "
-                 "nearest, with __float2bfloat16(). A count that is off by one also looks so."};
+                 "Either a step is too coarse, or the mean or the variance is a little off. Keep "
+                 "every step in floats, and round once, with __float2bfloat16(). Check that the "
+                 "loops reach the row's last number, that both sums are divided by `columns`, and "
+                 "that `epsilon` is added under the root."};
   return std::nullopt;
 }
 
@@ -122,8 +124,9 @@ auto described(const auto& in) {
              };
            })
       .advice(
-          "Check the mean first: it must be of the whole row, and stay in a float. Then check that "
-          "`weight` and `bias` are indexed by the column.")
+          "Check that the mean and the variance are of the whole row, and stay in floats, that "
+          "`epsilon` is added under the root, and that `weight` and `bias` are indexed by the "
+          "column.")
       .explain(explain);
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cfloat>
 
 #include "course/lesson.hpp"
@@ -43,8 +45,14 @@ std::optional<Cause> explain(const Wrong& wrong, Numbers in, Numbers residual, N
   if (wrong.is_unwritten) return std::nullopt;
   if (wrong.output == "residual") {
     if (wrong.found != double(residual[wrong.at])) return std::nullopt;
+    if (columns > 8 && wrong.at % columns == columns / 8 * 8)
+      return Cause{
+          "That is what it held before the call. It is the first number after the row's last whole "
+          "pack of 8.",
+          "Use packs of 8 only if columns % 8 == 0, and single numbers otherwise."};
     return Cause{"That is what it held before the call.",
-                 "`residual` is an output too. Store each sum there, for the next layer to use."};
+                 "`residual` is an output too. Store each sum there, for the next layer to use, "
+                 "and check that the loop reaches every column."};
   }
   const std::size_t first = wrong.at / columns * columns;
   const Row unrounded(in, residual, wrong.at / columns, columns, epsilon, false);
@@ -60,7 +68,23 @@ std::optional<Cause> explain(const Wrong& wrong, Numbers in, Numbers residual, N
   if (std::abs(wrong.found - wrong.expected) < 4 * wrong.tolerance)
     return Cause{"It is near, but further off than the contract's roundings can explain.",
                  "Round each sum once, for `residual`, and go on with the rounded number. Keep "
-                 "every later step in floats, and round the result once, with __float2bfloat16()."};
+                 "every later step in floats, and round the result once, with __float2bfloat16(). "
+                 "If you do, check the scale: every square counts once, the sum is divided by "
+                 "`columns`, and `epsilon` is added under the root."};
+
+  const Row row(in, residual, wrong.at / columns, columns, epsilon);
+  const double factor = wrong.found / wrong.expected;
+  bool is_in_proportion = columns > 1 && factor > 0 && std::isnormal(factor);
+  for (std::size_t i = 0; i < columns; ++i) {
+    const double value = factor * row.value(i, double(weight[i]));
+    is_in_proportion &= std::abs(wrong.found_at(first + i) - value) <= std::abs(value) / 64;
+  }
+  if (is_in_proportion)
+    return Cause{
+        fmt::format("The whole row is {:.3g} times what it should be, so its scale is wrong.",
+                    factor),
+        "Check that every square of the row counts once, in a float, that the sum is divided by "
+        "`columns`, and that `epsilon` is added under the root."};
   return std::nullopt;
 }
 
