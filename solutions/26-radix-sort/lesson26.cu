@@ -9,8 +9,8 @@ constexpr unsigned block_size = bins;  // Thread d looks after the digit d.
 constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 constexpr unsigned warps = block_size / warp_size;
-constexpr unsigned rounds = 32;  // In each, a warp takes 32 neighbouring keys.
-constexpr unsigned batch = 8;    // Rounds whose loads are in flight together.
+constexpr unsigned rounds = 36;  // In each, a warp takes 32 neighbouring keys.
+constexpr unsigned batch = 12;   // Rounds whose loads are in flight together.
 constexpr unsigned per_tile = rounds * block_size;
 constexpr unsigned sign = 0x80000000;
 constexpr unsigned padding = ~sign;  // All its digits are 255, so it stays at the end of its tile.
@@ -107,7 +107,7 @@ __global__ void count_digits(const unsigned* in, unsigned n, unsigned* totals) {
 }
 
 template <unsigned Pass>
-__global__ void __launch_bounds__(block_size, 5)
+__global__ void __launch_bounds__(block_size, 4)
     scatter(const unsigned* from, unsigned n, unsigned* to, const unsigned* totals,
             unsigned* next_tiles, unsigned* statuses) {
   __shared__ unsigned ticket;
@@ -145,12 +145,12 @@ __global__ void __launch_bounds__(block_size, 5)
   for (unsigned r = 0; r < rounds; r += batch) {
     unsigned keys[batch];
     load_rounds(from, n, tile, r, keys);
-#pragma unroll
-    for (unsigned i = 0; i < batch; ++i) {
-      const unsigned digit = digit_of(keys[i], Pass);
+#pragma unroll batch
+    for (const unsigned key : keys) {
+      const unsigned digit = digit_of(key, Pass);
       const unsigned alike = lanes_with(digit);
       const unsigned place = next[warp][digit] + __popc(alike & ((1U << lane) - 1));
-      sorted[place] = keys[i];
+      sorted[place] = key;
       __syncwarp();
       if (alike >> lane == 1) next[warp][digit] = place + 1;  // The last of those lanes.
       __syncwarp();

@@ -1,11 +1,11 @@
-// Count, scan and scatter kernels for each digit. A warp has a tile, and writes straight to memory.
+// Count, scan and scatter kernels for each digit. The scatter writes straight to memory.
 #include "planted.cuh"
 
 struct Slips {
   bool zeros_apart, reversed_ties, no_wait;
 };
 
-constexpr unsigned tile_size = 4096, warps = 4;
+constexpr unsigned tile_size = 4096;
 
 __device__ unsigned digit(float key, int shift, Slips slips) {
   const unsigned bits = key == 0 && !slips.zeros_apart ? 0 : __float_as_uint(key);
@@ -39,22 +39,26 @@ __global__ void scan(unsigned* table, unsigned length, unsigned* sums) {
   if (threadIdx.x == 0) sums[blockIdx.x] = carry;
 }
 
+// The block takes 256 keys at a time, and its warps take turns at the counters.
 __global__ void place(const float* keys, unsigned n, int shift, const unsigned* table,
-                      unsigned tiles, const unsigned* starts, float* to, Slips slips) {
-  __shared__ unsigned all[warps][256];
-  unsigned* next = all[threadIdx.y];
-  const unsigned lane = threadIdx.x, tile = blockIdx.x * warps + threadIdx.y;
-  if (tile >= tiles) return;
-  for (unsigned d = lane; d < 256; d += 32) next[d] = starts[d] + table[d * tiles + tile];
-  for (unsigned i = tile * tile_size + lane; i - lane < min(n, (tile + 1) * tile_size); i += 32) {
+                      const unsigned* starts, float* to, Slips slips) {
+  __shared__ unsigned next[256];
+  const unsigned t = threadIdx.x, lane = t % 32, end = min(n, (blockIdx.x + 1) * tile_size);
+  next[t] = starts[t] + table[t * gridDim.x + blockIdx.x];
+  for (unsigned i = blockIdx.x * tile_size + t; i - t < end; i += 256) {
     const float key = i < n ? keys[i] : 0;
     const unsigned d = i < n ? digit(key, shift, slips) : 256;
     const unsigned same = __match_any_sync(~0U, d);
-    const unsigned rank = __popc(same & (slips.reversed_ties ? ~1U << lane : ~(~0U << lane)));
-    __syncwarp();
-    if (i < n) to[next[d] + rank] = key;
-    if (!slips.no_wait) __syncwarp();
-    if (i < n && rank == 0) next[d] += __popc(same);
+    unsigned at = __popc(same & (slips.reversed_ties ? ~1U << lane : ~(~0U << lane)));
+    const unsigned added = at == 0 ? __popc(same) : 0;
+    for (unsigned turn = 0; turn < 8; ++turn) {
+      __syncthreads();
+      if (turn != t / 32) continue;
+      if (i < n) at += next[d];
+      if (!slips.no_wait) __syncwarp();
+      if (i < n && added != 0) next[d] += added;
+    }
+    if (i < n) to[at] = key;
   }
 }
 
@@ -73,8 +77,7 @@ void radix_sort(const float* in, size_t n, float* out, unsigned* scratch) {
     count<<<tiles, 256>>>(in, n, shift, table, slips);
     scan<<<256, 32>>>(table, tiles, starts);
     scan<<<1, 32>>>(starts, 256, starts + 256);
-    place<<<(tiles - 1) / warps + 1, dim3(32, warps)>>>(in, n, shift, table, tiles, starts, to,
-                                                        slips);
+    place<<<tiles, 256>>>(in, n, shift, table, starts, to, slips);
     in = to;
   }
 }
