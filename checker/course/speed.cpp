@@ -81,6 +81,9 @@ Workload workload_for(const Description& lesson, std::size_t free_bytes) {
   for (std::size_t i = 1; i < lesson.timed_shapes.size(); ++i) {
     Shape small(lesson, lesson.timed_shapes[i]);
     const Problem timed = fitted(small);
+    // Halving would change its proportions.
+    if (small.sides() == Shape(lesson, lesson.timed_shapes[0]).sides())
+      small = small.with(affordable.sides());
     while (small.work() > affordable.work() && small.halved() != small) small = small.halved();
     workload.also_timed.emplace_back(timed, problem_for(small, lesson.timed_mix));
   }
