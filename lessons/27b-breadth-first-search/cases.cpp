@@ -217,6 +217,9 @@ TEST_SUITE("technique/find_levels") {
                     "one thread to write thousands of them.",
           .locations = cases::line_of(slowest->site)});
   }
+
+  // Only code that shares a hub out can be simulated at this size in good time.
+  TEST_CASE("the widest frontier is searched") { find_levels.call({1, edges.largest, 0}); }
 }
 
 }  // namespace lab::course::lesson27b
