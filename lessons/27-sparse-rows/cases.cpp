@@ -166,6 +166,9 @@ TEST_SUITE("technique/multiply_sparse") {
     require_balance({1 << 20, 5, even}, "a million rows and only five entries",
                     "An empty row is work too, so count rows as well as entries in a tile.");
   }
+
+  // Only code that shares the work out can be simulated at this size in good time.
+  TEST_CASE("a large matrix is multiplied") { multiply_sparse.call({1 << 20, 1 << 25, extreme}); }
 }
 
 }  // namespace lab::course::lesson27
