@@ -55,22 +55,26 @@ __device__ void load_slice(Slice& slice, const __nv_bfloat16* matrix, unsigned r
 // Grows the sums of the patch that starts in row `top` and column `left` of the tile.
 __device__ void multiply_slices(Sums& sums, const Slice& a, const Slice& b, unsigned top,
                                 unsigned left) {
+  // The four matrices of a go down and then across, and make one fragment. Those of b go across
+  // and then down, and make two.
   const unsigned lane = threadIdx.x % 32;
+  const unsigned a_row = lane % 16;
+  const unsigned b_row = lane / 16 * 8 + lane % 8;
 #pragma unroll
   for (unsigned step = 0; step < depth / 16; ++step) {
-    // Of 16 x 16, the four matrices are the top left, bottom left, top right and bottom right.
-    const unsigned row = lane % 16;
-    const unsigned place = swizzled(row, 2 * step + lane / 16);
+    const unsigned a_chunk = swizzled(a_row, 2 * step + lane / 16);
+    const unsigned b_chunk = swizzled(b_row, 2 * step + lane / 8 % 2);
     unsigned from_a[patch / 16][4];
     unsigned from_b[patch / 16][4];
     for (unsigned i = 0; i < patch / 16; ++i) {
-      load_matrices(from_a[i], a[top + 16 * i + row][place]);
-      load_matrices(from_b[i], b[left + 16 * i + row][place]);
+      load_matrices(from_a[i], a[top + 16 * i + a_row][a_chunk]);
+      load_matrices(from_b[i], b[left + 16 * i + b_row][b_chunk]);
     }
-    // 16 rows of b make two fragments: the top one is parts 0 and 2, and the bottom one 1 and 3.
     for (unsigned i = 0; i < patch / 16; ++i) {
-      for (unsigned j = 0; j < patch / 8; ++j)
-        multiply_add(sums[i][j], from_a[i], from_b[j / 2][j % 2], from_b[j / 2][j % 2 + 2]);
+      for (unsigned j = 0; j < patch / 16; ++j) {
+        multiply_add(sums[i][2 * j], from_a[i], from_b[j][0], from_b[j][1]);
+        multiply_add(sums[i][2 * j + 1], from_a[i], from_b[j][2], from_b[j][3]);
+      }
     }
   }
 }

@@ -59,6 +59,8 @@ __device__ unsigned load_part(const Slice& slice, unsigned top, unsigned chunk) 
 // Grows the sums of the patch that starts in row `top` and column `left` of the tile.
 __device__ void multiply_slices(Sums& sums, const Slice& a, const Slice& b, unsigned top,
                                 unsigned left) {
+  // The four matrices of a go down and then across, and make one fragment. Those of b go across
+  // and then down, and make two.
 #pragma unroll
   for (unsigned chunk = 0; chunk < chunks; chunk += 2) {
     for (unsigned i = 0; i < patch / 16; ++i) {
