@@ -27,12 +27,19 @@ std::optional<Cause> explain(const Wrong& wrong, Array<int> in, std::size_t /*n*
     return Cause{.what = "Nothing writes *count: it still holds the rubbish that it came with.",
                  .advice = "It must be set at every length, even if nothing is kept or n is 0.",
                  .title = "a wrong count"};
+  if (wrong.output == "count" && limit < 0 && wrong.found > double(in.size()))
+    return Cause{.what = "That is more elements than `in` has.",
+                 .advice =
+                     "A lane past the end of `in` must vote no. If it takes 0 as its value, it is "
+                     "kept whenever the limit is negative, as it is here.",
+                 .is_certain = true,
+                 .title = "a wrong count"};
   if (wrong.output == "count")
     return Cause{.what = "`out` has every element that it should, and only their number is wrong.",
                  .advice =
-                     "It is the sum of all the tiles' counts, the last one's too. An element that "
-                     "equals the limit is not kept, and a lane past the end of `in` must vote no, "
-                     "whatever the limit is.",
+                     "It is the sum of all the tiles' counts, the last one's too, and the last "
+                     "block need not get the last tile. An element that equals the limit is not "
+                     "kept, and a lane past the end of `in` must vote no, whatever the limit is.",
                  .title = "a wrong count"};
   if (wrong.is_unwritten) return std::nullopt;
   if (wrong.found == limit)

@@ -54,8 +54,12 @@ std::optional<Cause> explain(const Wrong& wrong, Array<Record> a, std::size_t /*
                              Array<Record> b, std::size_t /*b_size*/) {
   const Record wanted = merged_at(a, b, wrong.at);
   // The key is compared first, so it is right if the value is what differs.
-  if (wrong.is_unwritten || wrong.expected != wanted.value || wanted.key == wanted.value)
-    return std::nullopt;
+  if (wrong.is_unwritten || wrong.expected != wanted.value) return std::nullopt;
+  // Where the key equals the value, what was found may be another record's key.
+  if (wanted.key == wanted.value)
+    for (const auto& input : {a, b})
+      for (const Record& record : input)
+        if (record.key == wrong.found) return std::nullopt;
   for (const auto& [name, input] : {std::pair{"a", a}, std::pair{"b", b}})
     for (std::size_t at = 0; at < input.size(); ++at)
       if (input[at].key == wanted.key && input[at].value == wrong.found)
@@ -107,6 +111,13 @@ TEST_CASE("long runs of equal keys keep their order" * doctest::test_suite("answ
         few_keys({reinterpret_cast<Record*>(bytes), count}, random);
       };
   tied.call({30'011, 20'001});
+}
+
+// The last edge then needs a block of its own, if tiles are 256 runs of 7 or of 9.
+TEST_CASE("the tiles number a multiple of a block's threads" *
+          doctest::test_suite("answers/merge")) {
+  for (const int run : {7, 9})
+    if (!grading().has_faults()) merge.call({run * 40'000, run * (256 * 256 - 40'000)});
 }
 
 }  // namespace lab::course::lesson26b
