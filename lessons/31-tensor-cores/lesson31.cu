@@ -4,8 +4,6 @@
 
 #include <cstddef>
 
-namespace wmma = nvcuda::wmma;
-
 constexpr unsigned warps = 8;
 constexpr unsigned block_size = 32 * warps;
 constexpr unsigned side = 128;       // A block works out a tile of c that is this wide and high,

@@ -15,14 +15,14 @@ __global__ void quarters(const half* a, const half* b, float* c, int m, int k, i
   __shared__ __align__(32) half left[64 * 40], right[64 * 40];
   __shared__ __align__(32) float tile[64][68];
   const int t = threadIdx.x, y = t / 64 * 32, x = t / 32 % 2 * 32, pitch = slips.pitch;
-  const size_t row = blockIdx.y * 64, column = blockIdx.x * 64;
+  const int row = blockIdx.y * 64, column = blockIdx.x * 64;
   fragment<accumulator, 16, 16, 16, float> sums[4];
   for (auto& sum : sums) fill_fragment(sum, 0);
   int4 next[4];
   const auto fetch = [&](int d) {
     for (int i = 0; i < 4; ++i) {
-      const size_t r = (i < 2 ? row : column) + t / 4 + i % 2 * 32;
-      if (d < k && int(r) < (i < 2 ? m : n))
+      const int r = (i < 2 ? row : column) + t / 4 + i % 2 * 32;
+      if (d < k && r < (i < 2 ? m : n))
         next[i] = *(const int4*)&(i < 2 ? a : b)[r * k + d];
       else if (!slips.no_zeros || d < 32)
         next[i] = {};
