@@ -82,12 +82,11 @@ __device__ void start_copy(Row (&tile)[rows], const __nv_bfloat16* head, unsigne
   const unsigned chunk = threadIdx.x % chunks;
   const Chunk* from =
       reinterpret_cast<const Chunk*>(head) + std::size_t{first + row} * chunks + chunk;
-  const auto left = static_cast<int>(length - first - row);
 #pragma unroll
-  for (int down = 0; down < int{rows}; down += block_size / chunks) {
+  for (unsigned down = 0; down < rows; down += block_size / chunks) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                     address_of(tile[row][chunk]) + down * int{sizeof(Row)}),
-                 "l"(from + std::size_t{chunks} * down), "r"(down < left ? 16 : 0)
+                     address_of(tile[row][chunk]) + down * unsigned{sizeof(Row)}),
+                 "l"(from + std::size_t{chunks} * down), "r"(first + row + down < length ? 16 : 0)
                  : "memory");
   }
 }
