@@ -70,9 +70,12 @@ Timing timing_for(const Workload& workload, const Problem& problem,
                   const std::optional<Card>& card) {
   const double peak = card ? card->peak_gb_per_s : simulated_peak_gb_per_s;
   const double float_peak = card ? card->peak_tflop_per_s : simulated_peak_tflop_per_s;
-  // The tensor cores' peak depends on the type and the instruction, so none is given.
-  const bool uses_tensor_cores = std::ranges::any_of(
-      grading().calls(), [](const Call& call) { return call.total("matrix_instructions") > 0; });
+  // The tensor cores' peak depends on the type and the instruction, so none is given. A benchmark
+  // keeps no calls, and goes by the inputs.
+  const bool uses_tensor_cores =
+      problem.reads_16_bit_floats || std::ranges::any_of(grading().calls(), [](const Call& call) {
+        return call.total("matrix_instructions") > 0;
+      });
   // The card does not say how fast its link to the host is.
   return {.size = problem.size,
           .bytes = problem.bytes(),

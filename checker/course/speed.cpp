@@ -55,7 +55,11 @@ Problem problem_for(const Shape& shape, Mix mix) {
           .shape = shape.spelt_out(),
           .settings = shape.settings(),
           .units = shape.work(),
-          .writes_bytes = has_narrow_output};
+          .writes_bytes = has_narrow_output,
+          .reads_16_bit_floats = std::ranges::any_of(lesson.parameters, [](const Parameter& input) {
+            return input.is_read() && input.layout.fields[0].type.is_real() &&
+                   input.layout.bytes == 2;
+          })};
 }
 
 bool is_timed(const Description& lesson) { return !lesson.timed_shapes.empty(); }

@@ -23,6 +23,7 @@ struct Problem {
   double units = 0;           // Of work, which a budget is for.
 
   bool writes_bytes = false;  // Or anything else narrower than a word.
+  bool reads_16_bit_floats = false;
 
   // Within the worker's limit on memory. The race detector may keep 48 bytes for each word that is
   // written, or for each byte.

@@ -31,6 +31,24 @@ TEST_CASE("a starter of part two still fails once its mistake is mended") {
   }
 }
 
+TEST_CASE("a race between two launches of one helper names both of its calls") {
+  const Result result =
+      check_text("37", replaced(text_of(course::find_lesson("37").solution()),
+                                "cudaStreamWaitEvent(strip.middle, strip.edges_done);", ""));
+  CHECK_SAYS(result.text, "strip.edges); <- ");
+  CHECK_SAYS(result.text, "strip.middle); <- ");
+}
+
+TEST_CASE("a benchmark gives the tensor cores no share of the peak for plain floats") {
+  const TemporaryFolder folder;
+  const fs::path report = folder.path() / "bench.json";
+  REQUIRE(run_lab({"bench", "31", "--no-gpu", "--largest", "1048576", "--json", report}).status ==
+          0);
+  const json time = json::parse(text_of(report)).at("lessons").at(0).at("times").at(0);
+  CHECK(time.at("tflop_per_s") > 0);
+  CHECK(time.at("percent_of_peak") == 0);
+}
+
 TEST_CASE("the pages give each lesson the part and the needs that the syllabus does") {
   const course::Syllabus syllabus = course::load_syllabus(root());
   CHECK(syllabus.places.size() == lessons().size());

@@ -84,7 +84,7 @@ const auto keep_above =
             "lanes. See which of these begins here.")
         .explain(explain)
         .peer("cub::DeviceSelect")
-        .benchmarked({"half are kept", {{1 << 16}, {1 << 20}, {1 << 24}, {1 << 26}, {1 << 28}}});
+        .benchmarked({"half are kept", {{1 << 16}, {1 << 20}, {1 << 24}, {1 << 26}}});
 
 LAB_CASES("keep-above", keep_above)
 
