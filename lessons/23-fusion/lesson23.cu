@@ -5,6 +5,7 @@ struct Particle {
   float x, y, z;     // Its position,
   float vx, vy, vz;  // and its velocity.
 };
+static_assert(sizeof(Particle) == 24, "The caller's particles are 24 bytes apart.");
 
 constexpr unsigned block_size = 256;
 
