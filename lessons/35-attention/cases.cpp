@@ -77,7 +77,8 @@ std::optional<Cause> explain(const Wrong& wrong, Array<bfloat16> q, Array<bfloat
     return Cause{place + " is not finite.",
                  "A weight overflows unless the row's highest score is subtracted first. A total "
                  "is 0 if what is subtracted is far above every score that the row may see. And "
-                 "-infinity minus itself, or 0 times rubbish from past the end, can be NaN."};
+                 "-infinity minus itself, or 0 times rubbish from past the end, can be NaN. One "
+                 "lane's scores may all be masked, so take the highest over the row's four lanes."};
   const auto fits = [&](std::size_t seen) {
     const Average average(row, seen, q, k, v, length);
     return std::ranges::all_of(std::views::iota(std::size_t{0}, width), [&](std::size_t column) {
@@ -104,9 +105,11 @@ auto describe(const auto& q, const auto& k, const auto& v) {
       // Two products, each of half the square.
       .multiply_adds(elements * length)
       .advice(
-          "When a row's highest score rises, its sums and its total must both shrink. Four lanes "
-          "share a row, and must agree on that score and add up their totals. Check too that the "
-          "mask counts from the head's first row, and that only weights are rounded to bfloat16.")
+          "Every warp must take all of its block's turns, since it copies a share of each tile. "
+          "When a row's base rises, its sums and its total must both shrink. The base is a scaled "
+          "score. Four lanes share a row, and must agree on the base and add up their totals. "
+          "Check too that the mask counts from the head's first row, and that only weights are "
+          "rounded to bfloat16.")
       .explain(explain);
 }
 
