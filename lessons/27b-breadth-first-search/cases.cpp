@@ -127,16 +127,27 @@ std::optional<Cause> explain(const Wrong& wrong, Array<int> starts, Array<int> n
                  "A vertex's level is one more than that of the frontier which finds it. One that "
                  "is found now must wait for the next level before its own edges are followed."};
   const std::vector<int> levels = levels_of(starts, neighbours, source);
-  for (std::size_t v = 0; v < levels.size(); ++v)
-    for (int e = starts[v]; levels[v] == wrong.expected - 1 && e < starts[v + 1]; ++e)
-      if (std::size_t(neighbours[e]) == wrong.at && wrong.found_at(v) == levels[v])
-        return Cause{
-            fmt::format("Vertex {} has the right level, {}, and neighbours[{}], edge {} of its {}, "
-                        "leads here.",
-                        v, levels[v], e, e - starts[v] + 1, starts[v + 1] - starts[v]),
-            "Check that every vertex that is found gets into the frontier, that all of its edges "
-            "are followed, and that a level is never overwritten by a later one."};
-  return std::nullopt;
+  // One lost edge spoils the levels beyond it too, so name the one that is nearest the source.
+  std::optional<Cause> cause;
+  int nearest = int(wrong.expected);
+  for (std::size_t v = 0; v < levels.size(); ++v) {
+    if (levels[v] < 0 || wrong.found_at(v) != levels[v]) continue;
+    for (int e = starts[v]; levels[v] < nearest && e < starts[v + 1]; ++e) {
+      const std::size_t to = neighbours[e];
+      const double found = wrong.found_at(to);
+      if (found != -1 && !(found > levels[v] + 1)) continue;
+      nearest = levels[v];
+      cause = Cause{
+          fmt::format(
+              "Vertex {} has the right level, {}, and neighbours[{}], edge {} of its {}, "
+              "leads {}.",
+              v, levels[v], e, e - starts[v] + 1, starts[v + 1] - starts[v],
+              to == wrong.at ? "here" : fmt::format("to vertex {}, which got {}", to, found)),
+          "Check that every vertex that is found gets into the frontier, that all of its edges "
+          "are followed, and that a level is never overwritten by a later one."};
+    }
+  }
+  return cause;
 }
 
 const auto find_levels =
