@@ -107,13 +107,14 @@ void Description::check_time() const {
     // A pipeline's time is in its copies, which have no limits to compare.
     Finding if_slow =
         whole.on_host ? too_slow(profile.call, advice) : too_slow(profile, solution, advice);
+    const std::string with = timed.settings.empty() ? "" : ", with " + timed.settings;
     if (timed_shapes.size() > 1)
-      if_slow.advice = fmt::format("This is at {}. {}", timed.shape, if_slow.advice);
+      if_slow.advice = fmt::format("This is at {}{}. {}", timed.shape, with, if_slow.advice);
     judge_time([&](std::size_t room) { return workload_for(*this, room).for_each_timed()[i]; },
                profile, solution.at("estimated_us"), if_slow);
     const Row& row = grading().outcome(Row::time);
     if (row.status != Row::passed || grading().has_faults()) return;
-    if (i + 1 < timed_shapes.size()) grading().remark("Time: " + row.summary + ".");
+    if (i + 1 < timed_shapes.size()) grading().remark("Time" + with + ": " + row.summary + ".");
   }
 }
 

@@ -23,6 +23,19 @@ bool only_reads(const sim::Program& program, const sim::Op& op) {
           sim::is_constant(op.in[1]) && program.constant(op.in[1]) == 0);
 }
 
+// Whether each turn of its loop takes the address from the data, as in following a graph's edges.
+bool is_gather(const sim::Program& program, const MachineCode& code, std::size_t pc) {
+  std::set<sim::Reg> loaded;
+  for (std::size_t at = 0; at < pc; ++at) {
+    const sim::Op& op = program.ops[at];
+    if (code.nesting(at).depth == 0 || code.nesting(at).header != code.nesting(pc).header) continue;
+    if ((op.kind == sim::Op::load && op.space == ptx::Space::global && !op.is_strong()) ||
+        std::ranges::any_of(op.in, [&](sim::Reg reg) { return loaded.contains(reg); }))
+      loaded.insert(op.out.begin(), op.out.end());
+  }
+  return loaded.contains(program.ops[pc].in[0]);
+}
+
 // A strong read in a loop, on which a branch soon depends. Taking a ticket is no wait.
 bool is_poll(const sim::Program& program, const MachineCode& code, std::size_t pc) {
   constexpr std::size_t soon = 48;
@@ -33,6 +46,7 @@ bool is_poll(const sim::Program& program, const MachineCode& code, std::size_t p
   if (!only_reads(program, op) && op.update != sim::Update::exchange &&
       op.update != sim::Update::compare_and_swap)
     return false;
+  if (only_reads(program, op) && is_gather(program, code, pc)) return false;
   std::set<sim::Reg> derived(op.out.begin(), op.out.end());
   for (std::size_t at = pc + 1; at < std::min(pc + soon, program.ops.size()); ++at) {
     const sim::Op& next = program.ops[at];

@@ -122,6 +122,9 @@ Advice advice_within_block(const Conflict& c) {
   if (are_one_update(program, one, other) ||
       (is_part_of_update(one, program) && is_part_of_update(other, program)))
     return Advice::lost_update;
+  if (c.either(Op::atomic) && c.either(Op::load) && c.access.region.is_global() &&
+      (one.order == Order::weak || other.order == Order::weak))
+    return Advice::plain_read_beside_atomic;
   if (!c.same_warp()) return advice_across_warps(c);
   if (one.order == Order::volatile_ || other.order == Order::volatile_)
     return Advice::volatile_lanes;

@@ -201,7 +201,8 @@ LAB_ADVICE(copy_arrival_needs_noinc,
 LAB_ADVICE(no_arrivals,
   "Either nobody arrives, or the wait asks for the wrong phase: parity {parity} is that of the "
   "phase that has not yet happened. A first phase has parity 0. So a wait for data starts with 0, "
-  "and a wait for a stage to be empty starts with 1, which a new barrier passes at once.")
+  "and a wait for a stage to be empty is either left out in the first lap, or starts with 1, which "
+  "a new barrier passes at once.")
 
 // Copies.
 LAB_DIAGNOSTIC(copy_source_too_long, finding, "out-of-bounds", "a copy with too long a source",

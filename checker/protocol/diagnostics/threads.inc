@@ -9,6 +9,10 @@ LAB_DIAGNOSTIC(unfenced_lock, finding, "race", "race on {memory}",
 LAB_ADVICE(no_barrier,
   "No barrier lies between the two, so either may come first. Put a __syncthreads() between the "
   "step that writes and the step that reads.")
+LAB_ADVICE(plain_read_beside_atomic,
+  "A plain read is not safe beside an atomic. If it is meant to see the finished result, put a "
+  "__syncthreads() before it, or read it in a later kernel if other blocks have a part in that. If "
+  "any recent value will do, make the read atomic too, with cuda::atomic_ref.")
 LAB_ADVICE(outside_named_barrier,
   "No barrier that both threads take part in lies between the two: one with a count of threads "
   "orders only those that come to it. Let both come, and count them both, or use __syncthreads().")
@@ -67,7 +71,8 @@ LAB_ADVICE(block_scoped_atomic,
   "block. Use the plain one.")
 LAB_ADVICE(starting_value,
   "Blocks run in any order, and __syncthreads() does not reach across them. No block can set the "
-  "starting value for the others: set it before the launch, with cudaMemset or an earlier kernel.")
+  "starting value for the others: set it before the launch, with cudaMemset or an earlier kernel. "
+  "If both blocks add a part, both need the atomic.")
 LAB_ADVICE(half_atomic,
   "One of the two is atomic and the other is not. The compiler may delay, split or drop a plain "
   "access, so every access to a place that blocks share must be atomic, the writes as well as the "
@@ -167,8 +172,8 @@ LAB_DIAGNOSTIC(not_in_mask, finding, "barrier", "a lane missing from its own mas
 LAB_DIAGNOSTIC(shuffle_from_absent_lane, finding, "barrier",
   "a shuffle from a lane that is not there",
   "{who} takes a value from lane {lane} of its warp, which is not in this shuffle.",
-  "What comes back from such a lane is undefined. Let the whole warp shuffle, with a harmless "
-  "value such as 0 in the spare lanes.")
+  "What comes back from such a lane is undefined. Let the whole warp shuffle, and give the spare "
+  "lanes the value that the problem calls for there, such as 0 for a sum.")
 LAB_DIAGNOSTIC(active_mask_trusted, finding, "barrier", "a mask that may leave lanes out",
   "{who} counts on {rival} being in this call, with a mask from __activemask(). The two went "
   "different ways at a branch, and nothing has made them meet again.",

@@ -5,8 +5,8 @@ LAB_DIAGNOSTIC(uninitialized, finding, "uninitialized", "uninitialised {memory}"
   "cudaMemset it first, or read only the part that was written.")
 LAB_ADVICE(uninitialized_shared,
   "Shared memory starts with whatever the block before left there. Write every cell that will be "
-  "read, a tile's halo too. Where the input has no element for a cell, write a harmless value, "
-  "such as 0.")
+  "read, a tile's halo too. Where the input has no element for a cell, write what the "
+  "problem calls for there, which is often 0.")
 LAB_ADVICE(pitch_ignored,
   "That is in the padding after a row: this buffer's rows have {row_bytes} bytes, but start {pitch} "
   "bytes apart. Step from row to row by the pitch, not by the width: row y starts at "
