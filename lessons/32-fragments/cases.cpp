@@ -33,6 +33,11 @@ const auto multiply =
         .first(16, 16, 16)
         .reordered(136, 328, 136)
         .timed(2048, 2048, 2048)
+        .advice(
+            "Check which row and chunk each lane names, and which parts go to each mma.sync. A "
+            "swizzle must be the same where a chunk is written and where it is read. If it is only "
+            "a little off, check that the sums stay in floats, and are rounded once, to the "
+            "nearest.")
         .explain(explain)
         .peer("cuBLAS")
         .benchmarked({"", {{1024, 1024, 1024}, {2048, 2048, 2048}, {4096, 4096, 4096}}});
