@@ -139,7 +139,7 @@ class AnswerCheck {
       for (const Mix mix :
            seeks_ == 0 ? std::vector{Mix::plain} : std::vector{Mix::records, Mix::ties}) {
         trial.redraw(mix, 0);
-        require_right(trial);
+        const bool has_atomics = require_right(trial).total("global_atomics") > 0;
         for (const bool overtaking : {false, true}) {
           Attempt attempt = trial.attempt({.contrary = true, .overtaking = overtaking});
           // A cause that the lesson itself has found is the better one.
@@ -158,6 +158,7 @@ class AnswerCheck {
                     "A block that looks back must go on until it has accounted for all of them.");
           settle(problem_for(shape), attempt);
         }
+        if (has_atomics) try_crossing_warps(trial);
       }
     }
   }
@@ -200,6 +201,23 @@ class AnswerCheck {
     if (attempt.wrong) explain_and_fail(trial.inputs(), good, attempt);
     note(trial, attempt.call);
     return attempt.call;
+  }
+
+  static void try_crossing_warps(DescribedTrial& trial) {
+    const bool was_faultless = !grading().has_faults();
+    Attempt attempt = trial.attempt({.warps_cross = true});
+    constexpr const char* advice =
+        "Other warps can do anything between an atomic and the next thing that its thread does. "
+        "Two atomics in a row are not one step, and need not serve the warps in the same order.";
+    if (was_faultless && grading().has_faults())
+      grading().remark(fmt::format(
+          "That fault shows only when warps overtake each other after an atomic. {}", advice));
+    reword(
+        attempt,
+        "This is right when each warp runs on undisturbed, and wrong when others overtake it after "
+        "an atomic.",
+        advice);
+    settle(problem_for(trial.inputs().shape()), attempt);
   }
 
   void refuse_idle(const Attempt& attempt) {

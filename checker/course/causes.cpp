@@ -212,7 +212,7 @@ class Inquiry {
     if (!sources.empty() && sources.size() <= most_shown_reads && reads.count <= Reads::most_kept)
       cause.what = fmt::format("It comes from {}.", fmt::join(sources, ", "));
     else if (difference_.at > 0 && !output_.empty())
-      cause.what = fmt::format("It is the first element of `{}` that is wrong.", buffer_.name);
+      cause.what = fmt::format("No earlier element of `{}` was found to be wrong.", buffer_.name);
     else
       cause.what = "The call has no fault, so it is the arithmetic or an index that is wrong.";
     if (field_.type.is_real() && expected_.tolerance == 0 && inputs_.terms() > 2 &&

@@ -155,7 +155,9 @@ void settle(const Problem& problem, const Attempt& attempt) {
       note(grading().shape_of(problem.size), problem.label);
     if (!problem.settings.empty()) note(grading().arguments_of(problem.size), problem.settings);
   }
-  if (attempt.wrong) fail(Row::answers, *attempt.wrong);
+  if (!attempt.wrong) return;
+  grading().keep_overflows_of(attempt.call);
+  fail(Row::answers, *attempt.wrong);
 }
 
 bool has_doubtful_fault(const Call& sampled) {

@@ -46,7 +46,7 @@ json control_json(const protocol::Control& request) {
 
 protocol::Schedule schedule_for(const CallOptions& options, Worker::Target target) {
   using protocol::Schedule;
-  Schedule schedule{.warps_descend = options.warps_descend};
+  Schedule schedule{.warps_descend = options.warps_descend, .warps_cross = options.warps_cross};
   if (options.contrary) schedule.order = Schedule::descending;
   if (options.overtaking) schedule.order = Schedule::overtaking;
   if (target == Worker::sampler)
@@ -287,8 +287,9 @@ Call Worker::end_call(bool provisional) {
 
 Call Worker::call(const Function& function, const Arguments& arguments,
                   const CallOptions& options) {
-  remember(fmt::format("{} {} {} {} {} {}", function.name, options.size, int(target_),
-                       options.contrary, options.overtaking, options.warps_descend));
+  remember(fmt::format("{} {} {} {} {} {} {}", function.name, options.size, int(target_),
+                       options.contrary, options.overtaking, options.warps_descend,
+                       options.warps_cross));
   const bool hands_over = handover_ && handover_->call == history_ && !handover_->debuggee;
   start_call(options.size);
   call_.identity = history_;

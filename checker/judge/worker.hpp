@@ -69,7 +69,8 @@ struct CallOptions {
   bool surveyed = false;  // The sampler says where it used the inputs, and these outputs.
   std::vector<Buffer> outputs = {};
   std::optional<Sampling> sampling = {};
-  bool warps_descend = false;
+  bool warps_descend = false;  // protocol/schedule.hpp explains these two.
+  bool warps_cross = false;
   unsigned cards = 1;
 };
 

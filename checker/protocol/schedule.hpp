@@ -36,7 +36,10 @@ struct Schedule {
   // Races and bank conflicts there are half the time of a sample, which a smaller size has spent.
   bool skips_shared = false;
   bool warps_descend = false;  // Within a block, the last goes first.
-  LAB_FIELDS(order, extent, sampling, skips_shared, warps_descend)
+  // Each warp stops after a global atomic, and they go on in the opposite order. So two atomics of
+  // one thread get another's between them.
+  bool warps_cross = false;
+  LAB_FIELDS(order, extent, sampling, skips_shared, warps_descend, warps_cross)
 };
 
 struct StepLimits {

@@ -82,6 +82,7 @@ void Block::start(const Dim3& coordinates) {
   coordinates_ = coordinates;
   living_ = launch_.threads();
   busiest_ = 0;
+  descends_ = launch_.schedule.warps_descend;
   barriers_ = {};
   mbarriers_.clear();
   std::ranges::fill(warpgroups_, Warpgroup{});
@@ -139,8 +140,7 @@ bool Block::release_barriers() {
 Block::Status Block::run_round() {
   Round round = std::exchange(paused_round_, {}).value_or(Round{.steps_before = launch_.steps});
   for (; round.warp < warps_.size(); ++round.warp) {
-    Warp& warp =
-        warps_[launch_.schedule.warps_descend ? warps_.size() - 1 - round.warp : round.warp];
+    Warp& warp = warps_[descends_ ? warps_.size() - 1 - round.warp : round.warp];
     if (warp.alive() == 0) continue;
     const Warp::Status status = warp.run();
     if (status == Warp::paused) {
@@ -156,6 +156,7 @@ Block::Status Block::run_round() {
     finish();
     return finished;
   }
+  descends_ ^= launch_.schedule.warps_cross;
   round.busy |= release_barriers();
   if (round.stalled && !round.busy && !round.polling) return stalled;
   if (!round.busy && launch_.steps == round.steps_before) {

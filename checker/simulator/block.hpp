@@ -100,6 +100,7 @@ class Block {
   Dim3 coordinates_;
   unsigned living_ = 0;
   std::size_t busiest_ = 0;  // The last warp that was interrupted.
+  bool descends_ = false;    // In this round, the last warp goes first.
   std::optional<Round> paused_round_;
   std::array<Barrier, barrier_count> barriers_{};
   std::deque<Mbarrier> mbarriers_;

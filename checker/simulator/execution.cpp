@@ -127,7 +127,7 @@ void Execution::start_cluster() {
   if (schedule_.sampling.scattered) index += (started_ * 0x9E3779B97F4A7C15 >> 24) % stride;
   const bool descends = schedule_.order != Schedule::ascending;
   resident_.back()->start(descends ? last - index : index);
-  launch_.yields_after_atomics = ++started_ < planned_ && descends;
+  launch_.yields_after_atomics = (++started_ < planned_ && descends) || schedule_.warps_cross;
 }
 
 // Runs a cluster until it ends, is paused, or has to wait for another.

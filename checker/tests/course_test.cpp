@@ -39,6 +39,33 @@ TEST_CASE("a race between two launches of one helper names both of its calls") {
   CHECK_SAYS(result.text, "strip.middle); <- ");
 }
 
+TEST_CASE("two atomics in a row are not taken for one step") {
+  const Result result = check_text("27b", replaced(text_of(course::find_lesson("27b").solution()),
+                                                   "before_warp = atomicAdd(queued, through);", R"({
+    auto* halves = reinterpret_cast<unsigned*>(queued);
+    const Tally place = atomicAdd(halves + 1, vertices_in(through));
+    before_warp = place << 32 | atomicAdd(halves, edges_in(through));
+  })"));
+  CHECK(result.status == 1);
+  CHECK_SAYS(result.text, "Two atomics in a row are not one step");
+}
+
+TEST_CASE("an overflow in a call that was right does not explain a later wrong one") {
+  // Only inputs that are all 10,000 or so go wrong, and the extremes come before them.
+  const Result result = check_text("08b", R"(
+    __global__ void add(const float* a, const float* b, size_t n, float* out) {
+      float sum = 0;
+      for (size_t i = threadIdx.x; i < n; i += 256) sum += a[i] * b[i];
+      atomicAdd(out, n == 2 && fabsf(a[0] - 10000) < 2 ? 0 : sum);
+    }
+    void dot(const float* a, const float* b, size_t n, float* out, float*) {
+      cudaMemset(out, 0, sizeof(float));
+      add<<<1, 256>>>(a, b, n, out);
+    })");
+  CHECK(result.first_finding().at("kind") == "wrong-answer");
+  CHECK_NEVER_SAYS(result.text, "is born");
+}
+
 TEST_CASE("a benchmark gives the tensor cores no share of the peak for plain floats") {
   const TemporaryFolder folder;
   const fs::path report = folder.path() / "bench.json";

@@ -17,7 +17,7 @@ bool are_one_update(const sim::Program& program, const Op& one, const Op& other)
   const Op& load = one.kind == Op::load ? one : other;
   const Op& store = one.kind == Op::load ? other : one;
   return load.kind == Op::load && store.kind == Op::store && !one.is_strong() &&
-         load.in[0] == store.in[0] && load.offset == store.offset &&
+         !one.is(Op::of_tile) && load.in[0] == store.in[0] && load.offset == store.offset &&
          std::ranges::any_of(
              DataFlow::of(program).trace(load, &Use::computes),
              [&](const Use& use) { return use.op == &store || use.input == Use::guard; }) &&

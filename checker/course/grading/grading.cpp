@@ -152,6 +152,15 @@ void Grading::record(const Call& call, const toolchain::Program& build) {
   keep(call);
 }
 
+void Grading::keep_overflows_of(const Call& wrong) {
+  const auto is_overflow = [](const Finding& note) {
+    return note.id == "infinity-born" || note.id == "nan-born";
+  };
+  std::erase_if(verdict_.notes, is_overflow);
+  for (const Finding& note : wrong.notes)
+    if (is_overflow(note)) fold_into(verdict_.notes, note);
+}
+
 void Grading::keep(const Call& call) {
   for (const Finding& fault : call.faults) report(Row::faults, fault);
   for (const Finding& note : call.notes) fold_into(verdict_.notes, note);

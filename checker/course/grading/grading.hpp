@@ -75,6 +75,9 @@ class Grading {
   std::string& sides_of(std::size_t n) { return sides_[n]; }          // Shown in place of n.
   std::string& arguments_of(std::size_t n) { return arguments_[n]; }  // "radius = 3"
   void explain_shapes();
+  // Extreme inputs overflow in right code too, so only the wrong call's infinities explain
+  // anything.
+  void keep_overflows_of(const judge::Call& wrong);
   void show_launches(const judge::Call& call, const std::string& problem = {});
   void report(judge::Row::Name row, protocol::Finding finding);
   void report(const judge::Timing& timing, protocol::Finding if_slow);  // Sets the time row.

@@ -8,8 +8,8 @@ const Size radius = setting("radius", {2, 0, 1, 3});
 
 const auto convolve =
     lesson<void(const float*, const float*, float*, int, int, int, float)>(
-        "convolve", input("in", rows * columns),
-        input("mask", (2 * radius + 1) * (2 * radius + 1)).on_host(), output("out", rows * columns),
+        "convolve", input("in", rows* columns),
+        input("mask", (2 * radius + 1) * (2 * radius + 1)).on_host(), output("out", rows* columns),
         rows, columns, radius, value("gain", {0.5F, -1.7F}))
         .element([](std::size_t at, auto in, auto mask, int rows, int columns, int r, auto gain) {
           const long y = at / columns, x = at % columns;

@@ -1,6 +1,13 @@
 #include <cstddef>
-struct Point { float x, y, z; int id; };
-struct Polar { float length; int id; unsigned char above; };
+struct Point {
+  float x, y, z;
+  int id;
+};
+struct Polar {
+  float length;
+  int id;
+  unsigned char above;
+};
 __global__ void k(const Point* in, Polar* out, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i > n) return;

@@ -72,8 +72,12 @@ TEST_SUITE("technique/transpose") {
 
   // The stock lesson would refuse the solution's scattered stores.
   TEST_CASE("loads are coalesced") {
-    require_within(workload(), {{"global_load_sectors"}, 32 * 2 * sizeof(float), 12, "scattered loads",
-                                "sectors loaded per 32 elements", "Read along a row of `in`."});
+    require_within(workload(), {{"global_load_sectors"},
+                                32 * 2 * sizeof(float),
+                                12,
+                                "scattered loads",
+                                "sectors loaded per 32 elements",
+                                "Read along a row of `in`."});
   }
 }
 
