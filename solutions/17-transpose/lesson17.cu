@@ -1,19 +1,21 @@
 // Lesson 17, solved. Transpose.
 #include <cstddef>
 
-constexpr unsigned side = 64;               // Of a tile.
-constexpr unsigned block_rows = 8;          // A block is `side` threads wide, and this many high.
-constexpr unsigned sector = 8;              // In floats.
-constexpr unsigned height = sector + side;  // A tile also holds a few rows from above it.
+constexpr unsigned side = 64;       // Of a tile.
+constexpr unsigned block_rows = 8;  // A block is `side` threads wide, and this many high.
+constexpr unsigned sector = 8;      // In floats.
 
 // Each block moves one tile. It reads along the rows of `in`, and writes along the rows of `out`.
+// It also holds so many rows from `above` its tile.
+template <unsigned above>
 __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, std::size_t columns,
                                 unsigned tiles_down) {
+  constexpr unsigned height = above + side;
   // With one spare cell in each row, the cells of a column lie in different banks.
   __shared__ float tile[height][side + 1];
   // Neighbouring blocks go down `in`, so that they write side by side in `out`. A row above
   // row 0 wraps round to a huge number, which the tests below leave out.
-  const std::size_t first_row = std::size_t{blockIdx.x % tiles_down} * side - sector;
+  const std::size_t first_row = std::size_t{blockIdx.x % tiles_down} * side - above;
   const std::size_t first_column = std::size_t{blockIdx.x / tiles_down} * side;
   const unsigned x = threadIdx.x;
 
@@ -33,7 +35,7 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
     const unsigned y = k * block_rows + threadIdx.y;
     const std::size_t out_row = first_column + y;
     // A row of `out` may begin within a sector. Start that much earlier, to write whole sectors.
-    const unsigned from = x + sector - out_row * rows % sector;
+    const unsigned from = x + above - (above == 0 ? 0 : out_row * rows % sector);
     const std::size_t out_column = first_row + from;
     // `out` has `columns` rows, and each is `rows` long.
     if (out_row < columns && out_column < rows) out[out_row * rows + out_column] = tile[from][y];
@@ -44,10 +46,16 @@ __global__ void transpose_tiles(const float* in, float* out, std::size_t rows, s
 // Both are device memory. Each side is from 0 to a million, and there are at most 2 billion
 // elements in all.
 void transpose(const float* in, float* out, std::size_t rows, std::size_t columns) {
-  const auto tiles_down = static_cast<unsigned>((rows + height - 1) / side);
+  const unsigned above = rows % sector == 0 ? 0 : sector;
+  const auto tiles_down = static_cast<unsigned>((rows + above + side - 1) / side);
   const auto tiles_across = static_cast<unsigned>((columns + side - 1) / side);
   // The grid has one dimension, since a second could count only 65,535 tiles.
   const unsigned tiles = tiles_down * tiles_across;
   if (tiles == 0) return;
-  transpose_tiles<<<tiles, dim3(side, block_rows)>>>(in, out, rows, columns, tiles_down);
+  const dim3 block(side, block_rows);
+  if (above == 0) {
+    transpose_tiles<0><<<tiles, block>>>(in, out, rows, columns, tiles_down);
+  } else {
+    transpose_tiles<sector><<<tiles, block>>>(in, out, rows, columns, tiles_down);
+  }
 }
