@@ -116,7 +116,7 @@ TEST_CASE("long runs of equal keys keep their order" * doctest::test_suite("answ
 // The last edge then needs a block of its own, if tiles are 256 runs of 7 or of 9.
 TEST_CASE("the tiles number a multiple of a block's threads" *
           doctest::test_suite("answers/merge")) {
-  for (const int run : {7, 9})
+  for (const std::size_t run : {7, 9})
     if (!grading().has_faults()) merge.call({run * 40'000, run * (256 * 256 - 40'000)});
 }
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 
 __global__ void turn_row(const float* in, float* out, std::size_t rows, std::size_t columns) {
-  for (unsigned short x = threadIdx.x; x < columns;
-       x += 256)  // NOLINT(bugprone-too-small-loop-variable)
+  // NOLINTNEXTLINE(bugprone-too-small-loop-variable)
+  for (unsigned short x = threadIdx.x; x < columns; x += 256)
     out[x * rows + blockIdx.x] = in[blockIdx.x * columns + x];
 }
 
