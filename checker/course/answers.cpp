@@ -158,7 +158,7 @@ class AnswerCheck {
                     "A block that looks back must go on until it has accounted for all of them.");
           settle(problem_for(shape), attempt);
         }
-        if (has_atomics) try_crossing_warps(trial);
+        if (has_atomics) try_crossing_warps(shape, mix);
       }
     }
   }
@@ -203,9 +203,15 @@ class AnswerCheck {
     return attempt.call;
   }
 
-  static void try_crossing_warps(DescribedTrial& trial) {
+  static void try_crossing_warps(const Shape& shape, Mix mix) {
+    Worker worker = grading().run_learner(Worker::simulator);
+    Attempt attempt =
+        DescribedTrial(worker, shape, mix).attempt({.provisional = true, .warps_cross = true});
+    // Every warp spins here while a lock's holder is stopped, which can take right code past a
+    // limit.
+    if (hit_a_limit(attempt.call)) return;
     const bool was_faultless = !grading().has_faults();
-    Attempt attempt = trial.attempt({.warps_cross = true});
+    grading().record(attempt.call);
     constexpr const char* advice =
         "Other warps can do anything between an atomic and the next thing that its thread does. "
         "Two atomics in a row are not one step, and need not serve the warps in the same order.";
@@ -217,7 +223,7 @@ class AnswerCheck {
         "This is right when each warp runs on undisturbed, and wrong when others overtake it after "
         "an atomic.",
         advice);
-    settle(problem_for(trial.inputs().shape()), attempt);
+    settle(problem_for(shape), attempt);
   }
 
   void refuse_idle(const Attempt& attempt) {

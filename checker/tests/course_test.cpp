@@ -50,6 +50,29 @@ TEST_CASE("two atomics in a row are not taken for one step") {
   CHECK_SAYS(result.text, "Two atomics in a row are not one step");
 }
 
+TEST_CASE("a lock that every warp takes is no endless wait when the warps overtake each other") {
+  const Result result = check_text("08b", R"(
+    __device__ int lock;
+    __global__ void add(const float* a, const float* b, size_t n, volatile float* out) {
+      float sum = 0;
+      for (size_t i = blockIdx.x * 256 + threadIdx.x; i < n; i += 256 * gridDim.x) sum += a[i] * b[i];
+      for (int apart = 16; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+      if (threadIdx.x % 32 != 0) return;
+      while (atomicCAS(&lock, 0, 1) != 0) {}
+      __threadfence();
+      *out = *out + sum;
+      __threadfence();
+      atomicExch(&lock, 0);
+    }
+    void dot(const float* a, const float* b, size_t n, float* out, float*) {
+      cudaMemset(out, 0, sizeof(float));
+      add<<<n < 100'000 ? n / 256 + 1 : 512, 256>>>(a, b, n, out);
+    })");
+  INFO(result.text);
+  CHECK(result.row("answers") == "passed");
+  CHECK(result.row("faults") == "passed");
+}
+
 TEST_CASE("an overflow in a call that was right does not explain a later wrong one") {
   // Only inputs that are all 10,000 or so go wrong, and the extremes come before them.
   const Result result = check_text("08b", R"(
