@@ -49,7 +49,7 @@ TEST_CASE("each starter fails for its declared reason, as its page shows, whatev
       // Each version of ptxas gives its own count of registers.
       const std::string message = squeezed(finding.at("message").get<std::string>());
       const std::regex varying(message.find("registers") == std::string::npos ? "^$" : "[0-9,]+");
-      CHECK_SAYS(std::regex_replace(page, varying, ""), std::regex_replace(message, varying, ""));
+      CHECK_SAYS(std::regex_replace(page, varying, "N"), std::regex_replace(message, varying, "N"));
     }
   }
 }
