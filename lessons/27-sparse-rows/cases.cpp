@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "common/balance.hpp"
 #include "course/findings.hpp"
 #include "course/lesson.hpp"
 #include "support/text.hpp"
@@ -138,22 +139,9 @@ const auto multiply_sparse =
 
 LAB_CASES("multiply_sparse", multiply_sparse)
 
-// No counter shows how the work is shared out, but the wait for the slowest warps does.
 void require_balance(const Sides& shape, const std::string& matrix, const std::string& advice) {
   constexpr double most_us = 60;
-  const judge::Call call = multiply_sparse.call(shape);
-  const auto wait_us = [](const judge::Launch& launch) {
-    return launch.limits.at(std::size_t(protocol::Limit::latency));
-  };
-  const auto slowest = std::ranges::max_element(call.launches, {}, wait_us);
-  if (slowest == call.launches.end() || wait_us(*slowest) <= most_us) return;
-  fail({.kind = "technique",
-        .title = "uneven work",
-        .message = fmt::format("With {}, this launch waits {} µs for its slowest warps, by the "
-                               "lab's estimate; the budget is {}.",
-                               matrix, support::grouped(std::uint64_t(wait_us(*slowest))), most_us),
-        .advice = "A few warps have far too much to do. " + advice,
-        .locations = cases::line_of(slowest->site)});
+  balance::require_even(multiply_sparse.call(shape), most_us, matrix, advice);
 }
 
 TEST_SUITE("technique/multiply_sparse") {

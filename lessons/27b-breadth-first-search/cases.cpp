@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "common/balance.hpp"
 #include "course/budgets.hpp"
 #include "course/lesson.hpp"
 #include "support/text.hpp"
@@ -212,21 +213,10 @@ TEST_SUITE("technique/find_levels") {
 
   TEST_CASE("a hub is shared among blocks") {
     constexpr double most_us = 100;
-    const judge::Call call = find_levels.call({64, 1 << 21, 0});
-    const auto wait_us = [](const judge::Launch& launch) {
-      return launch.limits.at(std::size_t(protocol::Limit::latency));
-    };
-    const auto slowest = std::ranges::max_element(call.launches, {}, wait_us);
-    if (slowest == call.launches.end() || wait_us(*slowest) <= most_us) return;
-    fail({.kind = "technique",
-          .title = "uneven work",
-          .message = fmt::format("With 2^21 edges at 64 vertices, this launch waits {} µs for its "
-                                 "slowest warps, by the lab's estimate; the budget is {}.",
-                                 support::grouped(std::uint64_t(wait_us(*slowest))), most_us),
-          .advice = "A few warps have far too much to do. Spread a hub's edges over the whole "
-                    "card, a bounded number to each warp. If you queue it in pieces, do not leave "
-                    "one thread to write thousands of them.",
-          .locations = cases::line_of(slowest->site)});
+    balance::require_even(
+        find_levels.call({64, 1 << 21, 0}), most_us, "2^21 edges at 64 vertices",
+        "Spread a hub's edges over the whole card, a bounded number to each warp. If you queue it "
+        "in pieces, do not leave one thread to write thousands of them.");
   }
 
   // Only code that shares a hub out can be simulated at this size in good time.
