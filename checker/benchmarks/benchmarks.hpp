@@ -12,6 +12,7 @@ using namespace support;
 // Of a command, which must succeed.
 std::string output_of(std::vector<std::string> arguments, const std::filesystem::path& folder);
 
+bool find_copies(const std::string& lab);
 bool grade_classes(const std::string& lab);
 bool measure_accuracy(const std::string& lab);
 bool measure_advice(const std::string& lab);

@@ -22,6 +22,11 @@ namespace {
 
 using std::filesystem::path;
 
+struct ZippedFile {
+  std::string bytes;
+  std::filesystem::perms permissions{0644};
+};
+
 std::vector<std::string> parts_of(std::string name, const char* old_encoding) {
   if (!support::convert(name, "UTF-8", "UTF-16"))
     name = support::convert(name, old_encoding, "UTF-8").value_or("?");
@@ -145,6 +150,34 @@ void walk_archive_file(const path& file, const Visit& visit) {
       file_size(file), support::shown_path(file), visit);
 }
 
+void write_archive(const path& zip, const std::map<std::string, ZippedFile>& files) {
+  const Utf8Locale locale;
+  const support::TemporaryFolder drafts;
+  const path draft = drafts.path() / "draft.zip";
+  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
+                                                                       archive_write_free);
+  const auto require = [&](bool succeeded) {
+    if (!succeeded)
+      throw support::CannotJudge(
+          fmt::format("Cannot write {}: {}.", support::shown_path(zip), error_of(writer.get())));
+  };
+  archive_write_set_format_zip(writer.get());
+  archive_write_set_bytes_in_last_block(writer.get(), 1);
+  require(archive_write_open_filename(writer.get(), draft.c_str()) == ARCHIVE_OK);
+  for (const auto& [name, file] : files) {
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(),
+                                                                               archive_entry_free);
+    archive_entry_set_pathname(header.get(), name.c_str());
+    archive_entry_set_mode(header.get(), AE_IFREG | mode_t(file.permissions));
+    archive_entry_set_size(header.get(), la_int64_t(file.bytes.size()));
+    archive_entry_set_mtime(header.get(), std::time(nullptr), 0);
+    require(archive_write_header(writer.get(), header.get()) >= ARCHIVE_WARN &&
+            archive_write_data(writer.get(), file.bytes.data(), file.bytes.size()) >= 0);
+  }
+  require(archive_write_close(writer.get()) == ARCHIVE_OK);
+  support::replace_file(zip, support::read_file(draft).value_or(""));
+}
+
 #else
 
 [[noreturn]] void lack_library() {
@@ -153,6 +186,9 @@ void walk_archive_file(const path& file, const Visit& visit) {
       "libarchive-dev), remove the build folder, and try again.");
 }
 void walk_archive_file(const path& /*file*/, const Visit& /*visit*/) { lack_library(); }
+void write_archive(const path& /*zip*/, const std::map<std::string, ZippedFile>& /*files*/) {
+  lack_library();
+}
 
 #endif
 
@@ -171,6 +207,20 @@ void walk(const path& folder_or_archive, const Visit& visit,
   walk_archive_file(folder_or_archive, visit);
 }
 
+void write_zip(const path& zip, const path& folder) {
+  std::map<std::string, ZippedFile> files;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(folder))
+    if (const std::optional<std::string> bytes = support::read_file(file))
+      files[file.path().lexically_relative(folder)] = {*bytes, file.status().permissions()};
+  write_archive(zip, files);
+}
+
+void write_zip(const path& zip, const std::map<std::string, std::string>& files) {
+  std::map<std::string, ZippedFile> zipped;
+  for (const auto& [name, bytes] : files) zipped[name] = {bytes};
+  write_archive(zip, zipped);
+}
+
 #ifdef LAB_HAS_LIBARCHIVE
 
 bool has_archive_library() { return true; }
@@ -181,36 +231,6 @@ void walk_archive_in(const std::string& bytes, const std::string& name, const Vi
       bytes.size(), name, visit);
 }
 
-void write_zip(const path& zip, const path& folder) {
-  const Utf8Locale locale;
-  const support::TemporaryFolder drafts;
-  const path draft = drafts.path() / "draft.zip";
-  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
-                                                                       archive_write_free);
-  const auto require = [&](bool succeeded) {
-    if (!succeeded)
-      throw support::CannotJudge(
-          fmt::format("Cannot write {}: {}.", support::shown_path(zip), error_of(writer.get())));
-  };
-  archive_write_set_format_zip(writer.get());
-  archive_write_set_bytes_in_last_block(writer.get(), 1);
-  require(archive_write_open_filename(writer.get(), draft.c_str()) == ARCHIVE_OK);
-  for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
-    const std::optional<std::string> bytes = support::read_file(file);
-    if (!bytes) continue;
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(),
-                                                                               archive_entry_free);
-    archive_entry_set_pathname(header.get(), file.path().lexically_relative(folder).c_str());
-    archive_entry_set_mode(header.get(), AE_IFREG | mode_t(file.status().permissions()));
-    archive_entry_set_size(header.get(), la_int64_t(bytes->size()));
-    archive_entry_set_mtime(header.get(), std::time(nullptr), 0);
-    require(archive_write_header(writer.get(), header.get()) >= ARCHIVE_WARN &&
-            archive_write_data(writer.get(), bytes->data(), bytes->size()) >= 0);
-  }
-  require(archive_write_close(writer.get()) == ARCHIVE_OK);
-  support::replace_file(zip, support::read_file(draft).value_or(""));
-}
-
 #else
 
 bool has_archive_library() { return false; }
@@ -218,7 +238,6 @@ void walk_archive_in(const std::string& /*bytes*/, const std::string& /*name*/,
                      const Visit& /*visit*/) {
   lack_library();
 }
-void write_zip(const path& /*zip*/, const path& /*folder*/) { lack_library(); }
 
 #endif
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "judge/verdict.hpp"
@@ -32,5 +33,6 @@ void walk(const std::filesystem::path& folder_or_archive, const Visit& visit,
 void walk_archive_in(const std::string& bytes, const std::string& name, const Visit& visit);
 
 void write_zip(const std::filesystem::path& zip, const std::filesystem::path& folder);
+void write_zip(const std::filesystem::path& zip, const std::map<std::string, std::string>& files);
 
 }  // namespace lab::classroom

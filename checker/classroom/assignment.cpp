@@ -1,11 +1,11 @@
 #include "classroom/assignment.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <numeric>
-#include <sstream>
+#include <regex>
 
+#include "classroom/settings.hpp"
 #include "course/catalog/lesson_id.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -14,36 +14,7 @@ namespace lab::classroom {
 namespace {
 
 constexpr std::size_t largest_assignment = 1 << 20;
-constexpr double most_points = 1e6;
-constexpr std::array setting_names{"title", "lessons", "split", "late_penalty", "hints", "folders"};
-
-struct BadSetting : std::runtime_error {
-  BadSetting(const toml::node& node, const std::string& why)
-      : std::runtime_error(why), line(node.source().begin.line) {}
-  unsigned line;
-};
-
-bool is_setting(std::string_view key) { return std::ranges::count(setting_names, key) != 0; }
-
-double number_in(const toml::node& node, std::string_view what, double most) {
-  const double number = node.is_number() ? node.value_or(-1.0) : -1;
-  if (number >= 0 && number <= most) return number;
-  throw BadSetting(node,
-                   fmt::format("{} must be a number from 0 to {}, without quotes.", what, most));
-}
-
-// A setting that is written below a heading lands under it.
-const toml::table& table_in(const toml::node& node, std::string_view name) {
-  const toml::table* table = node.as_table();
-  if (!table)
-    throw BadSetting(node,
-                     fmt::format("Write [{}] on a line of its own, with its entries below.", name));
-  for (const auto& [key, value] : *table)
-    if (is_setting(key.str()))
-      throw BadSetting(value,
-                       fmt::format("Move `{}` above the first line in [brackets].", key.str()));
-  return *table;
-}
+constexpr std::size_t longest_part_name = 60;
 
 // The instructor's own come first, so that they can take the number of one of the lab's.
 std::vector<fs::path> folders_in(const toml::node* node, const fs::path& beside) {
@@ -111,13 +82,26 @@ Shares split_in(const toml::table& table) {
   return split;
 }
 
+// Each name becomes a column of grades.csv, and a word of ./lab mark.
+void read_hand_parts(const toml::table& table, Assignment& assignment) {
+  static const std::regex taken(
+      R"(|(lesson *)?\d+[a-z]?|id|name|total|notes?|comments?|why|part|points|submitted|days late)");
+  std::multimap<unsigned, std::pair<std::string, const toml::node*>> by_line;
+  for (const auto& [key, value] : table)
+    by_line.emplace(value.source().begin.line, std::pair(support::trim(key.str()), &value));
+  for (const auto& [line, entry] : by_line) {
+    const auto& [name, value] = entry;
+    if (name.size() > longest_part_name || std::regex_match(support::lower(name), taken) ||
+        assignment.hand_part(name))
+      throw BadSetting(*value, fmt::format("A part of [by_hand] cannot be named \"{}\". Give it a "
+                                           "short name of its own, as in report = 5.",
+                                           name));
+    assignment.by_hand.push_back({name, number_in(*value, "A part's points", most_points)});
+  }
+}
+
 Assignment assignment_in(const toml::table& settings, const fs::path& beside) {
-  for (const auto& [key, value] : settings)
-    if (!is_setting(key.str()))
-      throw BadSetting(value,
-                       fmt::format("There is no setting `{}`. Points go below [lessons]; the "
-                                   "others are title, hints, late_penalty, folders and [split].",
-                                   key.str()));
+  require_known(settings);
   const toml::node* lessons = settings.get("lessons");
   if (!lessons)
     throw BadSetting(settings, "[lessons] is missing. Below it go lines such as 05 = 10.");
@@ -131,9 +115,11 @@ Assignment assignment_in(const toml::table& settings, const fs::path& beside) {
     assignment.split = split_in(table_in(*split, "split"));
   if (const toml::node* penalty = settings.get("late_penalty"))
     assignment.late_penalty = number_in(*penalty, "`late_penalty` is a percentage. It", 100);
-  if (const toml::node* hints = settings.get("hints"); hints && !hints->is_boolean())
-    throw BadSetting(*hints, "`hints` must be true or false, without quotes.");
-  assignment.hints = settings["hints"].value_or(true);
+  if (const toml::node* by_hand = settings.get("by_hand"))
+    read_hand_parts(table_in(*by_hand, "by_hand"), assignment);
+  read_groups(settings, beside, assignment);
+  assignment.deadline = deadline_in(settings);
+  assignment.hints = flag_in(settings, "hints", true);
   assignment.title = support::trim(settings["title"].value_or(""));
   if (assignment.title.empty())
     throw BadSetting(settings, "A line such as title = \"Homework 2\" is missing.");
@@ -145,7 +131,14 @@ Assignment assignment_in(const toml::table& settings, const fs::path& beside) {
 double Assignment::points() const {
   double sum = 0;
   for (const Part& part : parts) sum += part.points;
+  for (const HandPart& part : by_hand) sum += part.points;
   return sum;
+}
+
+const Assignment::HandPart* Assignment::hand_part(const std::string& name) const {
+  for (const HandPart& part : by_hand)
+    if (support::lower(part.name) == support::lower(name)) return &part;
+  return nullptr;
 }
 
 Shares Assignment::points_for(const Part& part) const {
@@ -160,20 +153,26 @@ Shares Assignment::points_for(const Part& part) const {
 
 Assignment load_assignment(const fs::path& file) {
   support::require_source(file);
+  const auto at = [&](unsigned line, std::string_view words) {
+    return fmt::format("{}:{}: {}", support::shown_path(file), std::max(line, 1U), words);
+  };
   const auto refusal = [&](unsigned line, std::string_view why) {
-    return support::UsageError(
-        fmt::format("{}:{}: {}", support::shown_path(file), std::max(line, 1U), why));
+    return support::UsageError(at(line, why));
   };
   if (fs::file_size(file) > largest_assignment)
     throw refusal(1, "An assignment file is at most 1 MiB.");
   const std::string text = support::normalise_source(support::read_file(file).value_or(""));
   try {
-    return assignment_in(toml::parse(text), fs::absolute(file).parent_path());
+    const toml::table settings = toml::parse(text);
+    Assignment assignment = assignment_in(settings, fs::absolute(file).parent_path());
+    for (const auto& [line, question] : slips_in(settings, assignment))
+      assignment.questions.push_back(at(line, question));
+    return assignment;
   } catch (const toml::parse_error& error) {
-    throw refusal(
-        error.source().begin.line,
-        fmt::format("{}. The file is TOML: UTF-8, with straight quotes and decimal points.",
-                    error.description()));
+    throw refusal(error.source().begin.line,
+                  fmt::format("{}. The file is TOML: UTF-8, with decimal points, and straight "
+                              "quotes round words and times.",
+                              error.description()));
   } catch (const BadSetting& error) {
     throw refusal(error.line, error.what());
   }
@@ -186,22 +185,6 @@ Assignment assignment_of_this_copy() {
         "This copy of the lab is not an assignment. Use the one from your instructor, which ./lab "
         "assign made.");
   return load_assignment(file);
-}
-
-std::string to_toml(const Assignment& assignment) {
-  toml::table lessons;
-  for (const Assignment::Part& part : assignment.parts)
-    lessons.insert(part.lesson.number, part.points);
-  toml::table split;
-  for (std::size_t i = 0; i < aspect_names.size(); ++i)
-    split.insert(aspect_names[i], assignment.split[i]);
-  std::ostringstream text;
-  text << toml::table{{"title", assignment.title},
-                      {"late_penalty", assignment.late_penalty},
-                      {"lessons", lessons},
-                      {"split", split}}
-       << '\n';
-  return text.str();
 }
 
 }  // namespace lab::classroom

@@ -19,6 +19,7 @@ constexpr unsigned deepest_archive = 3;
 constexpr std::size_t most_archives = 50;
 constexpr std::size_t most_candidates = 50;
 constexpr std::size_t most_unused = 12;
+constexpr std::size_t most_names = 100;  // Of files that may yet turn out to be headers.
 
 enum Doubt : std::uint8_t { loosely_named = 1, still_the_starter = 2 };
 
@@ -41,6 +42,10 @@ std::string code_alone(const std::string& source) {
     }
   }
   return code;
+}
+
+std::optional<std::string> source_in(const Entry& entry) {
+  return entry.kind == Entry::file ? entry.read(toolchain::largest_source) : std::nullopt;
 }
 
 }  // namespace
@@ -85,40 +90,53 @@ void Bundle::take(const Entry& entry, const std::string& within, unsigned depth)
     return named && named->number == which.lesson.number;
   });
   if (!named || part == assignment_.parts.end()) {
-    if (found_.unused.size() <= most_unused)
-      found_.unused.push_back(found_.unused.size() < most_unused ? name : "and more");
-    if (!named && may_be_an_answer(file) &&
-        (found_.nameless_source.empty() || name < found_.nameless_source))
-      found_.nameless_source = name;
+    if (found_.unused.size() < most_names && !assignment_.hand_part(fs::path(file).stem()))
+      found_.unused.push_back(name);
+    if (!named && may_be_an_answer(file) && found_.nameless_sources.size() < most_names)
+      found_.nameless_sources.insert(name);
+    if (OwnHeaders::may_be_included(file)) found_.sources.add(name, source_in(entry), pool_);
     return;
   }
   std::vector<Candidate>& candidates = found_.candidates[named->number];
   if (candidates.size() == most_candidates)
     throw Refused(name + " is refused: too many files have that lesson's name.");
-  const auto bytes =
-      entry.kind == Entry::file ? entry.read(toolchain::largest_source) : std::nullopt;
+  const auto bytes = source_in(entry);
+  found_.sources.add(name, bytes, pool_);
   if (!bytes) {
     found_.refusals[named->number] = fmt::format(
         "{} is refused: it is {}.", name, entry.kind == Entry::file ? "over 1 MiB" : "a link");
     return;
   }
-  candidates.push_back({name, keep_(student_, named->number, *bytes),
-                        support::digest(support::normalise_source(*bytes)),
+  candidates.push_back({name, keep_(student_, named->number, *bytes), &*pool_.insert(*bytes).first,
                         (named->exact ? 0 : loosely_named) +
                             (is_untouched(*bytes, part->lesson) ? still_the_starter : 0)});
 }
 
-std::optional<Work> Bundle::work_for(const std::string& lesson) const {
+std::vector<Bundle::Candidate> Bundle::candidates_for(const course::Lesson& lesson) const {
+  if (!found_.candidates.contains(lesson.number)) return {};
+  std::vector<Candidate> candidates = found_.candidates.at(lesson.number);
+  for (Candidate& candidate : candidates) {
+    candidate.headers = found_.sources.included_by({candidate.name, *candidate.bytes}, lesson);
+    std::string text = support::normalise_source(*candidate.bytes);
+    for (const auto& [path, header] : candidate.headers)
+      text += support::normalise_source(header.bytes);
+    candidate.text_digest = support::digest(text);
+    if (!candidate.headers.empty()) candidate.doubt &= ~still_the_starter;
+  }
+  return candidates;
+}
+
+std::optional<Work> Bundle::work_for(const std::string& lesson, std::vector<Candidate> candidates,
+                                     const std::set<std::string>& included) const {
   const auto trouble = [](std::string why) { return Work{{}, {}, std::move(why)}; };
   if (found_.refusals.contains(lesson)) return trouble(found_.refusals.at(lesson));
-  std::vector<Candidate> candidates;
-  if (found_.candidates.contains(lesson)) candidates = found_.candidates.at(lesson);
   if (std::ranges::all_of(
           candidates, [](const Candidate& which) { return which.doubt >= still_the_starter; })) {
     if (!student_.notes.empty()) return trouble("No answer to it could be read.");
-    if (!found_.nameless_source.empty())
-      return trouble(fmt::format("No answer is named lesson{}.cu, but {} may be meant for it.",
-                                 lesson, found_.nameless_source));
+    for (const std::string& name : found_.nameless_sources)
+      if (!included.contains(name))
+        return trouble(fmt::format("No answer is named lesson{}.cu, but {} may be meant for it.",
+                                   lesson, name));
     if (candidates.empty()) return std::nullopt;
   }
   std::ranges::sort(candidates, {},
@@ -133,6 +151,8 @@ std::optional<Work> Bundle::work_for(const std::string& lesson) const {
     passed_over.insert(other.name);
   }
   Work work{best.sha256, best.name, {}};
+  for (const auto& [path, header] : best.headers)
+    work.headers[path] = keep_(student_, "", header.bytes);
   if (!passed_over.empty())
     work.note = fmt::format("{} was taken, and not {}.", best.name, fmt::join(passed_over, " or "));
   else if ((best.doubt & loosely_named) != 0)
@@ -142,10 +162,19 @@ std::optional<Work> Bundle::work_for(const std::string& lesson) const {
 
 Student Bundle::settle() const {
   Student student = student_;
-  student.unused = found_.unused;
+  std::map<std::string, std::vector<Candidate>> candidates;
+  std::set<std::string> included;
+  for (const Assignment::Part& part : assignment_.parts) try {
+      for (const Candidate& one : candidates[part.lesson.number] = candidates_for(part.lesson))
+        for (const auto& [path, header] : one.headers) included.insert(header.sent_as);
+    } catch (const Refused& refusal) {
+      student.work[part.lesson.number] = {{}, {}, refusal.what()};
+    }
   for (const Assignment::Part& part : assignment_.parts) {
     const std::string& lesson = part.lesson.number;
-    std::optional<Work> work = work_for(lesson);
+    std::optional<Work> work = student.work.contains(lesson)
+                                   ? student.work.at(lesson)
+                                   : work_for(lesson, candidates[lesson], included);
     if (!work) continue;
     std::set<std::string> sent{work->note};
     if (found_.candidates.contains(lesson))
@@ -153,6 +182,9 @@ Student Bundle::settle() const {
     work->offer = support::digest(fmt::format("{}", fmt::join(sent, " ")));
     student.work[lesson] = *work;
   }
+  for (const std::string& name : found_.unused)
+    if (!included.contains(name) && student.unused.size() <= most_unused)
+      student.unused.push_back(student.unused.size() < most_unused ? name : "and more");
   return student;
 }
 

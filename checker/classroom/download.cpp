@@ -89,6 +89,7 @@ Download read_download(const fs::path& download, const fs::path& results,
   const std::size_t depth = layout.first;
 
   Download sorted;
+  OwnHeaders::Pool pool;
   std::map<std::string, Bundle> bundles;
   each([&](const Entry& entry) {
     if (std::ranges::any_of(entry.path | std::views::take(depth + 1), is_litter)) return;
@@ -99,8 +100,8 @@ Download read_download(const fs::path& download, const fs::path& results,
         sorted.unmatched.push_back(fmt::format("{}", fmt::join(entry.path, "/")));
       return;
     }
-    Bundle& bundle =
-        bundles.try_emplace(label->student.id, label->student, assignment, keep).first->second;
+    Bundle& bundle = bundles.try_emplace(label->student.id, label->student, assignment, keep, pool)
+                         .first->second;
     Entry own = entry;
     own.path.erase(own.path.begin(), own.path.begin() + std::ptrdiff_t(depth) + 1);
     if (!label->rest.empty()) own.path.insert(own.path.begin(), label->rest);
@@ -112,7 +113,8 @@ Download read_download(const fs::path& download, const fs::path& results,
 }
 
 Student read_submission(const fs::path& folder, const Assignment& assignment, const Keep& keep) {
-  Bundle bundle({"student", "student"}, assignment, keep);
+  OwnHeaders::Pool pool;
+  Bundle bundle({"student", "student"}, assignment, keep, pool);
   walk(
       folder, [&](const Entry& entry) { bundle.add(entry, false); },
       [](const fs::path&) { return true; });

@@ -1,12 +1,13 @@
 #include "classroom/examiner.hpp"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "classroom/bundle.hpp"
+#include "classroom/group_checks.hpp"
+#include "classroom/scheme.hpp"
 #include "config.hpp"
 #include "course/catalog/reference.hpp"
 #include "course/grading/check.hpp"
@@ -19,7 +20,8 @@
 
 namespace lab::classroom {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ticket, lesson, reference, file, seed, sandbox, device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ticket, lesson, reference, file, seed, sandbox, device, headers,
+                                   cases, groups)
 
 namespace {
 
@@ -54,6 +56,28 @@ std::string compiler_version() {
                      __VERSION__);
 }
 
+std::string bytes_of(const fs::path& file) {
+  if (auto bytes = support::read_file(file)) return *bytes;
+  throw support::CannotJudge(fmt::format("Cannot read {}.", file.string()));
+}
+
+// As it lay in the students' copy, so that each #include finds what it found there.
+fs::path lay_out(const Ticket& ticket, const course::Lesson& lesson, const fs::path& tree) {
+  const fs::path folder = tree / "lessons" / lesson.folder.filename();
+  std::map<std::string, std::string> files = headers_handed_out(lesson);
+  for (const auto& [name, file] : ticket.headers)
+    files[name] = support::normalise_source(bytes_of(file));
+  files[lesson.file().filename()] = bytes_of(ticket.file);
+  for (const auto& [name, bytes] : files) {
+    const fs::path file = (folder / name).lexically_normal();
+    // Two of a student's names may clash, as a file and a folder. The compiler then says so.
+    std::error_code clash;
+    fs::create_directories(file.parent_path(), clash);
+    if (!clash && !fs::is_directory(file)) support::write_file(file, bytes);
+  }
+  return folder / lesson.file().filename();
+}
+
 }  // namespace
 
 nlohmann::json examine(const Ticket& ticket, std::size_t* peak_resident_bytes) {
@@ -85,21 +109,22 @@ int examine_here() {
   course::Lesson lesson = course::load_lesson(ticket.lesson);
   lesson.reference = ticket.reference;
   course::load_cases(lesson);
+  for (const HiddenGroup& group : ticket.cases.hidden)
+    if (!group.cases.empty()) course::load_cases_in(group.cases, lesson);
   const std::string compiler = compiler_version();
 
-  const fs::path top = fs::current_path().parent_path();
-  course::CheckOptions options{fs::current_path() / lesson.file().filename(), ticket.seed,
+  umask(022);  // Under root, the code runs as another user.
+  const fs::path own = fs::current_path();
+  const fs::path top = own.parent_path();
+  course::CheckOptions options{lay_out(ticket, lesson, own / "copy"), ticket.seed,
                                !ticket.device.empty()};
+  options.tree = own / "copy";
+  fs::current_path(options.file.parent_path());
   options.time_any_technique = true;
   if (options.use_card) {
     options.card_lock = lock_for(ticket.device, top.parent_path());
     setenv("CUDA_VISIBLE_DEVICES", ticket.device.c_str(), 1);
   }
-  const std::optional<std::string> source = support::read_file(ticket.file);
-  if (!source) throw support::CannotJudge(fmt::format("Cannot read {}.", ticket.file.string()));
-  support::write_file(options.file, *source);
-
-  umask(022);  // Under root, the code runs as another user.
   if (ticket.sandbox.kind == Sandbox::separate_user)
     fs::permissions(top, fs::perms::others_exec, fs::perm_options::add);
   for (const char* variable : {"TMPDIR", "KERNEL_LAB_CACHE"}) {
@@ -108,21 +133,27 @@ int examine_here() {
     setenv(variable, folder.c_str(), 1);
   }
   enter(ticket.sandbox, std::getenv("KERNEL_LAB_CACHE"), course::binary_in(ticket.reference));
+  std::optional<std::string> ptx;
+  options.on_compiled = [&](const toolchain::Program& program) {
+    if (!ptx) ptx = program.own_ptx();
+  };
   judge::Verdict verdict = course::check(lesson, options);
   if (!options.use_card && !lesson.needs_mpi) verdict.environment.why_no_card = "no GPU used";
   support::pass_on_interrupt();
-  end_strays(ticket.sandbox);
 
-  const nlohmann::json result{
+  nlohmann::json result{
       {"seed", ticket.seed},
       {"compiler", compiler},
       {"lab", config::version},
       {"sandbox", ticket.sandbox.kind},
-      {"graded_at", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
-      {"untouched", is_untouched(*source, lesson)},
+      {"graded_at", utc_text(std::time(nullptr))},
+      {"untouched", ticket.headers.empty() && is_untouched(bytes_of(ticket.file), lesson)},
+      {"ptx", ptx.value_or("")},
       {"feedback", report::to_feedback(verdict, {})},
       {"verdict", nlohmann::json::parse(report::to_json(verdict))}};
-  support::write_file(result_name,
+  if (ticket.cases.any()) check_groups(lesson, options, ticket, ptx.has_value(), result);
+  end_strays(ticket.sandbox);
+  support::write_file(own / result_name,
                       result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return judge::passed;
 }

@@ -5,12 +5,14 @@
 
 #include <cmath>
 
-#include "classroom/examiner.hpp"
+#include "classroom/archive.hpp"
+#include "classroom/calibration.hpp"
 #include "classroom/handout.hpp"
-#include "classroom/marking.hpp"
-#include "classroom/marks.hpp"
+#include "classroom/scheme.hpp"
+#include "classroom/stored.hpp"
 #include "classroom/templates.hpp"
 #include "support/files.hpp"
+#include "toolchain/compiler.hpp"
 #include "toolchain/search_path.hpp"
 
 namespace lab::classroom {
@@ -31,7 +33,8 @@ double children_seconds() {
          double(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs::path& copy) {
+std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs::path& copy,
+                                          const Calibrations& calibrations) {
   double seconds = 0;
   double mb = 0;
   for (const Assignment::Part& part : assignment.parts) {
@@ -39,10 +42,13 @@ std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs
     const auto reference =
         course::load_lesson(copy / "lessons" / lesson.folder.filename()).reference;
     double slower = 0;
-    for (const fs::path& file : {lesson.starter(), lesson.solution()}) {
+    Ticket starter{lesson.folder, reference.value_or(""), lesson.starter(), 1, {Sandbox::none}};
+    starter.cases = part.cases;
+    if (part.cases.any()) calibrations.at(lesson.number).at("groups").get_to(starter.groups);
+    for (const Ticket& ticket : {starter, for_known_answer(starter, lesson)}) {
       const double before = children_seconds();
       std::size_t peak = 0;
-      examine({lesson.folder, reference.value_or(""), file, 1, {Sandbox::none}}, &peak);
+      examine(ticket, &peak);
       slower = std::max(slower, children_seconds() - before);
       mb = std::max(mb, double(peak) / (1 << 20));
     }
@@ -63,92 +69,65 @@ std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs
   return advice;
 }
 
-// Root's alone, in a container where every other user is a stranger.
-Ledger ledger_in(const fs::path& folder, const Assignment& assignment) {
-  Ledger ledger(folder);
-  ledger.contents.use_card = false;
-  ledger.contents.sandbox.kind = Sandbox::separate_user;
-  ledger.set_lessons(assignment);
-  return ledger;
+// With the headers that it includes, each as far from it as before. Returns the copy's name.
+fs::path copy_cases(const fs::path& file, const fs::path& folder) {
+  std::vector<support::SourceFile> files{{file, support::read_file(file).value_or("")}};
+  std::ranges::move(support::headers_of(files[0], toolchain::header_beside),
+                    std::back_inserter(files));
+  fs::path top = file.parent_path();
+  for (const support::SourceFile& each : files)
+    while (*each.path.lexically_relative(top).begin() == "..") top = top.parent_path();
+  for (const support::SourceFile& each : files)
+    update_file(folder / each.path.lexically_relative(top), each.bytes);
+  return folder / file.lexically_relative(top);
+}
+
+void write_withheld(const Assignment& assignment, const Calibrations& calibrations,
+                    const fs::path& copy) {
+  const fs::path folder = withheld_in(copy);
+  for (Assignment::Part part : assignment.parts) {
+    const std::string& lesson = part.lesson.number;
+    if (!part.cases.any()) continue;
+    std::size_t count = 0;
+    for (HiddenGroup& group : part.cases.hidden)
+      if (!group.cases.empty())
+        group.cases = copy_cases(group.cases, folder / fmt::format("{}-{}", lesson, ++count))
+                          .lexically_relative(folder);
+    nlohmann::json calibration = calibrations.at(lesson);
+    calibration.erase("solution_ptx");
+    write_stored(folder / (lesson + ".json"),
+                 {{"cases", part.cases}, {"shares", part.shares}, {"calibration", calibration}});
+  }
 }
 
 }  // namespace
 
 std::vector<std::string> write_autograder(const Assignment& assignment, const fs::path& zip) {
-  if (!has_archive_library()) write_zip(zip, {});  // Says what is missing, before the work.
+  if (!has_archive_library())
+    write_zip(zip, std::map<std::string, std::string>{});  // Says what is missing, before the work.
   const support::TemporaryFolder source;
   const fs::path copy = source.path() / "kernel-lab";
-  write_handout(assignment, copy, false);
+  const Calibrations calibrations = write_handout(assignment, copy, false);
+  write_withheld(assignment, calibrations, copy);
   for (const char* script : {"setup.sh", "run_autograder"}) {
     write_from_template(script, source.path() / script);
     fs::permissions(source.path() / script, fs::perms(0755));
   }
 
-  std::vector<std::string> advice = advice_on_limits(assignment, copy);
+  std::vector<std::string> advice = advice_on_limits(assignment, copy, calibrations);
   // Without it, setup.sh downloads one.
   if (const auto micromamba = toolchain::find_program("micromamba")) {
     fs::create_directory(source.path() / "bin");
     fs::copy_file(*micromamba, source.path() / "bin/micromamba");
   }
-  if (assignment.late_penalty > 0)
+  if (!assignment.by_hand.empty())
+    advice.emplace_back(
+        "The autograder leaves out the parts of [by_hand]. Turn on manual grading in Gradescope "
+        "for those.");
+  if (assignment.penalises())
     advice.emplace_back("The autograder takes nothing off for lateness. Do that in Gradescope.");
   write_zip(zip, source.path());
   return advice;
-}
-
-void rehearse_autograder() {
-  const support::TemporaryFolder folder;
-  rehearse(ledger_in(folder.path(), assignment_of_this_copy()), "", "");
-}
-
-void autograde(const fs::path& submission, const fs::path& results) {
-  const support::Janitor janitor;
-  const Assignment assignment = assignment_of_this_copy();
-  const support::TemporaryFolder folder;
-  Ledger ledger = ledger_in(folder.path(), assignment);
-  require_sandbox(ledger.contents.sandbox);
-  ledger.merge({{read_submission(submission, assignment, ledger.keeper())}, {}});
-  for (const Job& job : ledger.jobs()) mark_one(ledger, job, "", "");
-
-  const Student& student = ledger.contents.students.begin()->second;
-  const Marks marks = marks_of(student, assignment, ledger);
-  nlohmann::json tests = nlohmann::json::array();
-  nlohmann::json records = nlohmann::json::object();
-  for (std::size_t i = 0; i < assignment.parts.size(); ++i) {
-    const Assignment::Part& part = assignment.parts[i];
-    const Mark& mark = marks.lessons[i];
-    const std::string& lesson = part.lesson.number;
-    const auto work = student.work.find(lesson);
-    if (work != student.work.end() && !work->second.sha256.empty()) {
-      const auto record = ledger.record_of({&student, lesson});
-      if (!record)
-        throw support::CannotJudge(
-            fmt::format("Lesson {} is not graded, so there are no results. {}", lesson, mark.note));
-      records[lesson] = *record;
-    }
-    // Gradescope has no "not graded". The student sees this at once, and can hand in again.
-    const std::string heading =
-        mark.points ? breakdown(mark, assignment.points_for(part))
-                    : "Not graded. Mend this and hand in again, or ask your instructor.";
-    tests.push_back({{"name", fmt::format("Lesson {}: {}", lesson, part.lesson.title)},
-                     {"number", lesson},
-                     {"max_score", part.points},
-                     {"status", mark.points >= part.points - 0.005 ? "passed" : "failed"},
-                     {"output", fmt::format("{} {}\n\n{}", heading, mark.note, mark.feedback)},
-                     {"output_format", "text"},
-                     {"visibility", "visible"}});
-    if (mark.points) tests.back()["score"] = *mark.points;
-  }
-  double score = 0;
-  for (const Mark& mark : marks.lessons) score += mark.points.value_or(0);
-  const nlohmann::json document{{"score", std::round(score * 100) / 100},
-                                {"output", fmt::format("{} {}", clock_text(ledger), marks.notes)},
-                                {"output_format", "text"},
-                                {"stdout_visibility", "hidden"},
-                                {"tests", tests},
-                                {"extra_data", {{"records", records}}}};
-  support::replace_file(
-      results, document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace lab::classroom

@@ -4,6 +4,9 @@
 
 namespace lab::classroom {
 
+// For the hidden cases. setup.sh closes lessons/ to the user who runs the student's code.
+inline fs::path withheld_in(const fs::path& copy) { return copy / "lessons/.withheld"; }
+
 // Returns what the instructor should know: above all, which of Gradescope's limits to raise.
 std::vector<std::string> write_autograder(const Assignment& assignment, const fs::path& zip);
 

@@ -1,12 +1,14 @@
 #include "classroom/handout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <sstream>
 
-#include "classroom/bundle.hpp"
-#include "classroom/marks.hpp"
+#include "classroom/calibration.hpp"
+#include "classroom/credit.hpp"
+#include "classroom/scheme.hpp"
 #include "classroom/templates.hpp"
 #include "config.hpp"
 #include "course/catalog/reference.hpp"
@@ -81,18 +83,50 @@ std::string row_for(const Assignment& assignment, const Assignment::Part& part) 
                      points_text(points[technique]), points_text(points[speed]));
 }
 
-std::optional<std::string> own_header_in(const std::string& source, const course::Lesson& lesson) {
-  std::error_code ignored;
-  for (const std::string_view line : support::split_lines(source))
-    if (const std::string_view name = support::quoted_include(line);
-        !name.empty() && fs::exists(lesson.folder / name, ignored))
-      return std::string(name);
-  return std::nullopt;
+std::string groups_text(const Assignment::Part& part, const nlohmann::json& calibration) {
+  std::vector<std::string> groups;
+  const auto share_of = [&](const std::string& name) {
+    return part.shares.contains(name) ? part.shares.at(name) : 1;
+  };
+  for (const std::string name : calibration.at("groups"))
+    groups.push_back(fmt::format("{} {}", name, points_text(share_of(name))));
+  double hidden = 0;
+  for (const HiddenGroup& group : part.cases.hidden) hidden += share_of(group.name);
+  if (!part.cases.hidden.empty()) groups.push_back("hidden cases " + points_text(hidden));
+  return fmt::format("- Lesson {}: {}.\n", part.lesson.number, fmt::join(groups, "; "));
+}
+
+std::string rules_text(const Assignment& assignment, const Calibrations& calibrations) {
+  std::string shares;
+  std::vector<std::string> hidden;
+  for (const Assignment::Part& part : assignment.parts) {
+    if (part.cases.partial_credit) shares += groups_text(part, calibrations.at(part.lesson.number));
+    if (!part.cases.hidden.empty()) hidden.push_back(part.lesson.number);
+  }
+  std::string text;
+  if (!shares.empty())
+    text +=
+        "\nBut these lessons give partial credit, by [groups of "
+        "cases](docs/classroom-reference.md#partial-credit) with\n"
+        "these shares. The mark runs from 0 for the starter to full points for a pass.\n\n" +
+        shares;
+  if (!hidden.empty())
+    text += fmt::format(
+        "\nHidden cases count too, in lesson {}. They keep to the lesson's contract, and ./lab "
+        "check lacks them.\n",
+        fmt::join(hidden, ", "));
+  for (const Assignment::HandPart& part : assignment.by_hand)
+    text += fmt::format(
+        "\nA person marks your {0}, out of {1}. Put it in this folder as `{0}.pdf`, or with "
+        "another\nending, and it is packed too.\n",
+        part.name, points_text(part.points));
+  if (const std::string rule = lateness_rule(assignment); !rule.empty()) text += "\n" + rule + "\n";
+  return text;
 }
 
 }  // namespace
 
-void write_handout(const Assignment& assignment, const fs::path& folder, bool for_cards) {
+Calibrations write_handout(const Assignment& assignment, const fs::path& folder, bool for_cards) {
   const fs::path place = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
   if (fs::exists(place) && !(fs::is_directory(place) && fs::is_empty(place)))
     throw support::UsageError(
@@ -103,6 +137,7 @@ void write_handout(const Assignment& assignment, const fs::path& folder, bool fo
   const fs::path copy = drafts.path() / "copy";
 
   std::string rows;
+  Calibrations calibrations;
   for (const Assignment::Part& part : assignment.parts) {
     const course::Lesson& lesson = part.lesson;
     const fs::path lesson_copy = copy / "lessons" / lesson.folder.filename();
@@ -112,6 +147,7 @@ void write_handout(const Assignment& assignment, const fs::path& folder, bool fo
     course::seal(lesson, lesson_copy / course::reference_name, for_cards);
     copy_lesson(lesson, lesson_copy, assignment.hints);
     rows += row_for(assignment, part);
+    if (part.cases.any()) calibrations[lesson.number] = calibrate_here(part);
   }
   copy_lab(copy);
   support::write_file(copy / assignment_name, to_toml(assignment));
@@ -119,40 +155,9 @@ void write_handout(const Assignment& assignment, const fs::path& folder, bool fo
                       {{"TITLE", assignment.title},
                        {"ROWS", rows},
                        {"FIRST", assignment.parts[0].lesson.number},
-                       {"LATE", assignment.late_penalty > 0
-                                    ? fmt::format(" Late work loses {}%.", assignment.late_penalty)
-                                    : ""}});
+                       {"RULES", rules_text(assignment, calibrations)}});
   fs::rename(copy, place);
-}
-
-Packed pack_submission(const Assignment& assignment, fs::path zip) {
-  const support::TemporaryFolder files;
-  Packed packed;
-  for (const Assignment::Part& part : assignment.parts) {
-    const fs::path file = part.lesson.file();
-    const std::string name = support::shown_path(file);
-    const std::optional<std::string> source = support::read_file(file);
-    if (!source) {
-      packed.warnings.push_back(name + " is missing, and is left out.");
-      continue;
-    }
-    support::write_file(files.path() / file.filename(), *source);
-    if (is_untouched(*source, part.lesson))
-      packed.warnings.push_back(name + " is still the starter, which earns nothing.");
-    else if (const auto header = own_header_in(support::normalise_source(*source), part.lesson))
-      packed.warnings.push_back(fmt::format(
-          "{} includes {}, which is not handed in. Paste its code into the file.", name, *header));
-  }
-  if (fs::is_empty(files.path()))
-    throw support::UsageError(
-        "There is nothing to hand in. ./lab reset NN brings a lesson's file back.");
-  if (has_archive_library())
-    write_zip(zip, files.path());
-  else
-    fs::copy(files.path(), zip.replace_extension(),
-             fs::copy_options::overwrite_existing | fs::copy_options::recursive);
-  packed.place = std::move(zip);
-  return packed;
+  return calibrations;
 }
 
 }  // namespace lab::classroom

@@ -1,18 +1,15 @@
-// The students' copy of the lab, and what they send back from it.
+// The students' copy of the lab.
 #pragma once
+
+#include <nlohmann/json.hpp>
 
 #include "classroom/assignment.hpp"
 
 namespace lab::classroom {
 
-// The folder must be new or empty. It appears whole or not at all.
-void write_handout(const Assignment& assignment, const fs::path& folder, bool for_cards);
+using Calibrations = std::map<std::string, nlohmann::json>;  // Of the lessons that have groups.
 
-struct Packed {
-  fs::path place;
-  std::vector<std::string> warnings;
-};
-// A zip, or without libarchive a folder.
-Packed pack_submission(const Assignment& assignment, fs::path zip);
+// The folder must be new or empty. It appears whole or not at all.
+Calibrations write_handout(const Assignment& assignment, const fs::path& folder, bool for_cards);
 
 }  // namespace lab::classroom

@@ -10,6 +10,8 @@
 #include <ranges>
 #include <set>
 
+#include "classroom/scheme.hpp"
+#include "classroom/stored.hpp"
 #include "config.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -17,50 +19,14 @@
 
 namespace lab::classroom {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Student::Source, {{Student::folder, "folder"},
-                                               {Student::canvas, "canvas"},
-                                               {Student::moodle, "moodle"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Student::Ruling, {{Student::no_ruling, nullptr},
-                                               {Student::ruled_late, "late"},
-                                               {Student::ruled_on_time, "on time"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, sha256, sent_as, note, offer, fixed, regrades)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, id, name, source, late, ruling, work, unused, notes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class::Lesson, folder, reference, version, earlier)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Class, lab, title, column, seed, use_card, sandbox, lessons,
-                                   students, unmatched)
-
 namespace {
 
-constexpr unsigned ledger_format = 1;
+constexpr const char* journal_name = "by-hand";
 constexpr const char* class_name = "class.json";
 constexpr const char* card_name = "timed-on.txt";
 constexpr std::size_t longest_folder_name = 80;
 constexpr std::size_t sha256_digits = 64;
 constexpr std::size_t digits_in_names = 16;
-
-std::string dumped(nlohmann::json document) {
-  document["format"] = ledger_format;
-  return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-}
-
-// Nothing if it is damaged.
-std::optional<nlohmann::json> parsed(const fs::path& file) {
-  nlohmann::json document = nlohmann::json::parse(
-      support::normalise_source(support::read_file(file).value_or("")), nullptr, false);
-  if (!document.is_object()) return std::nullopt;
-  if (document["format"] > ledger_format)
-    throw support::UsageError(fmt::format("{} was written by a newer Kernel Lab. Use that one.",
-                                          support::shown_path(file)));
-  return document;
-}
-
-// Older labs wrote fewer fields.
-nlohmann::json completed(nlohmann::json contents) {
-  contents.emplace("lab", "");
-  for (nlohmann::json& lesson : contents.at("lessons"))
-    lesson.emplace("earlier", nlohmann::json::array());
-  return contents;
-}
 
 std::string sha256_of(const std::string& bytes) {
   const support::TemporaryFolder folder;
@@ -83,32 +49,37 @@ std::string version_of(const course::Lesson& lesson) {
   return support::digest(all);
 }
 
+std::string version_of(const Cases& cases) {
+  if (!cases.any()) return "";
+  std::string all = cases.partial_credit ? "partial credit" : "";
+  for (const HiddenGroup& group : cases.hidden)
+    all += fmt::format("\n{} {} {}", group.name, nlohmann::json(group.sizes).dump(),
+                       course::code_from(group.cases));
+  return support::digest(all);
+}
+
 }  // namespace
 
-std::string file_name_for(const Student& student) {
-  std::string name = student.id.size() <= longest_folder_name ? student.id : "";
+std::string file_name_for(const std::string& id) {
+  std::string name = id.size() <= longest_folder_name ? id : "";
   for (char& c : name) {
     const auto byte = static_cast<unsigned char>(c);
     const bool is_plain =
         &c != name.data() && std::string_view("-.@ ").find(c) != std::string_view::npos;
     if (byte < 0x80 && !std::isalnum(byte) && !is_plain) c = '_';
   }
-  return name == student.id ? name : name + "-" + support::digest(student.id);
+  return name == id ? name : name + "-" + support::digest(id);
 }
 
-Ledger::Ledger(const fs::path& folder) : folder_(fs::weakly_canonical(fs::absolute(folder))) {
-  const fs::path file = folder_ / class_name;
-  if (fs::exists(file)) {
-    try {
-      contents = completed(parsed(file).value_or(nlohmann::json()));
-    } catch (const nlohmann::json::exception&) {
-      throw support::UsageError(fmt::format(
-          "{} is damaged. The records beside it are untouched; grade into a new folder.",
-          support::shown_path(file)));
-    }
+Ledger::Ledger(const fs::path& folder)
+    : journal(folder / journal_name), folder_(fs::weakly_canonical(fs::absolute(folder))) {
+  if (exists()) {
+    read();
     return;
   }
-  for (const char* name : {"grades.csv", "gradebook.csv", "class.html", "feedback", "records"})
+  for (const char* name :
+       {"grades.csv", "gradebook.csv", "class.html", "feedback", "records", "changes.csv",
+        "feedback.zip", "leaderboard.html", "similar", "similar.csv", "similar.html"})
     if (fs::exists(folder_ / name))
       throw support::UsageError(
           fmt::format("Grading would overwrite {}, which it did not make. Name another folder.",
@@ -123,22 +94,44 @@ Ledger::Ledger(const fs::path& folder) : folder_(fs::weakly_canonical(fs::absolu
       (std::uint64_t{entropy()} << 20) ^ entropy();  // Few enough bits for any JSON reader.
 }
 
-support::Descriptor Ledger::lock() const {
+void Ledger::read() try {
+  contents = class_from(read_stored(folder_ / class_name).value_or(nlohmann::json()));
+} catch (const nlohmann::json::exception&) {
+  throw support::UsageError(fmt::format(
+      "{} is damaged. The records beside it are untouched; grade into a new folder, and "
+      "copy {} there if you gave marks by hand.",
+      support::shown_path(folder_ / class_name), journal_name));
+}
+
+support::Descriptor Ledger::lock() {
   support::Descriptor file(open((folder_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (file.get() < 0) throw support::cannot_write(folder_, errno);
   // The children of a run that was killed hold it for a moment more.
   for (int tries = 0; flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
     if (tries == 20)
-      throw support::UsageError(
-          fmt::format("Another ./lab grade is using {}.", support::shown_path(folder_)));
+      throw support::UsageError(fmt::format("Another ./lab grade or ./lab mark is using {}.",
+                                            support::shown_path(folder_)));
     usleep(100'000);
   }
+  // Whoever held it may have written since.
+  if (exists()) read();
+  journal = Journal(folder_ / journal_name);
   return file;
 }
 
 bool Ledger::exists() const { return fs::exists(folder_ / class_name); }
 
-void Ledger::save() const { support::replace_file(folder_ / class_name, dumped(contents)); }
+void Ledger::save() const { write_stored(folder_ / class_name, json_of(contents)); }
+
+void Ledger::remember_records() {
+  for (const Job& job : jobs()) {
+    const std::vector<fs::path> files = record_files(job);
+    const auto found =
+        std::ranges::find_if(files, [](const fs::path& at) { return fs::exists(at); });
+    if (found != files.end())
+      contents.students.at(job.student->id).work.at(job.lesson).last_record = found->filename();
+  }
+}
 
 void Ledger::set_lessons(const Assignment& assignment) {
   const auto number = [](const Assignment::Part& part) { return part.lesson.number; };
@@ -148,15 +141,15 @@ void Ledger::set_lessons(const Assignment& assignment) {
         fmt::format("{} holds the marks for \"{}\". Name another folder for this assignment.",
                     support::shown_path(folder_), contents.title));
   contents.title = assignment.title;
+  contents.scheme = scheme_of(assignment);
   const bool is_upgraded = std::exchange(contents.lab, config::version) != config::version;
   const std::map<std::string, Class::Lesson> before = std::exchange(contents.lessons, {});
   for (const Assignment::Part& part : assignment.parts) {
     const course::Lesson& lesson = part.lesson;
     const std::string version = version_of(lesson);
     Class::Lesson& known = contents.lessons[lesson.number];
-    known = {lesson.folder,
-             lesson.reference.value_or(folder_ / "references" / (lesson.number + "-" + version)),
-             version};
+    known = {lesson.folder, {}, version, {}, part.cases, version_of(part.cases)};
+    known.reference = lesson.reference.value_or(references_for(lesson.number));
     // An instructor's change to a lesson regrades it. An upgrade must not take back a mark.
     const auto old = before.find(lesson.number);
     if (old == before.end() || old->second.folder.filename() != lesson.folder.filename()) continue;
@@ -173,15 +166,23 @@ void Ledger::merge(const Download& download) {
         student.name = before.name;
         student.source = before.source;
         student.late = before.late;
+        student.moodle_prefix = before.moodle_prefix;
       }
+      student.predates_worksheets = before.predates_worksheets;
       for (const auto& [lesson, work] : before.work) {
         const auto [entry, added] = student.work.try_emplace(lesson, work);
         Work& now = entry->second;
         now.regrades = work.regrades;
         if (work.fixed && now.offer == work.offer) now = work;
+        if (now.sha256 == work.sha256)
+          now.last_record = work.last_record;
+        else
+          student.predates_worksheets = false;
         if (added && now.note.empty()) now.note = "The file from an earlier run is kept.";
       }
       student.ruling = before.ruling;
+      student.ruled_late_by = before.ruled_late_by;
+      student.ruled_sent_at = before.ruled_sent_at;
     }
     contents.students[student.id] = student;
   }
@@ -190,35 +191,34 @@ void Ledger::merge(const Download& download) {
   contents.unmatched.assign(unmatched.begin(), unmatched.end());
 }
 
-void Ledger::fix(const Download& choices) {
-  for (const Student& chosen : choices.students)
-    for (const auto& [lesson, choice] : chosen.work) {
-      if (choice.sha256.empty())
-        throw support::UsageError(fmt::format("{}: {}", chosen.id, choice.note));
-      Work& work = student(chosen.id).work[lesson];
-      work = {choice.sha256, choice.sent_as, "The instructor chose the file.",
-              work.offer,    true,           work.regrades};
-    }
+void Ledger::fix(Student& student, const Student& choices) {
+  for (const auto& [lesson, choice] : choices.work) {
+    if (choice.sha256.empty())
+      throw support::UsageError(fmt::format("{}: {}", choices.id, choice.note));
+    Work& work = student.work[lesson];
+    work = {choice.sha256, choice.sent_as, "The instructor chose the file.", work.offer, true,
+            work.regrades, choice.headers};
+  }
 }
 
-Student& Ledger::student(const std::string& id) {
-  if (contents.students.contains(id)) return contents.students.at(id);
-  throw support::UsageError(fmt::format("No student has the id \"{}\". The ids are in {}.", id,
-                                        support::shown_path(folder_ / "grades.csv")));
+void Ledger::regrade_all() {
+  if (std::exchange(contents.regrading_all, true)) return;
+  for (auto& [id, student] : contents.students)
+    for (auto& [lesson, work] : student.work) ++work.regrades;
 }
 
 fs::path Ledger::source_file(const Student& student, const std::string& lesson,
                              const std::string& sha256) const {
-  return folder_ / "records" / file_name_for(student) /
-         fmt::format("lesson{}-{}.cu", lesson, sha256.substr(0, digits_in_names));
+  const std::string digits = sha256.substr(0, digits_in_names);
+  return folder_ / "records" / file_name_for(student.id) /
+         (lesson.empty() ? fmt::format("header-{}.cuh", digits)
+                         : fmt::format("lesson{}-{}.cu", lesson, digits));
 }
 
 Keep Ledger::keeper() const {
   return [this](const Student& student, const std::string& lesson, const std::string& bytes) {
     std::string sha256 = sha256_of(bytes);
-    const fs::path file = source_file(student, lesson, sha256);
-    fs::create_directories(file.parent_path());
-    if (support::read_file(file) != bytes) support::replace_file(file, bytes);
+    update_file(source_file(student, lesson, sha256), bytes);
     return sha256;
   };
 }
@@ -247,21 +247,47 @@ fs::path Ledger::source_of(const Job& job) const {
   return source_file(*job.student, job.lesson, job.student->work.at(job.lesson).sha256);
 }
 
-// Named for all that the verdict depends on, so that a change of any makes a new record.
+std::map<std::string, fs::path> Ledger::headers_of(const Job& job) const {
+  std::map<std::string, fs::path> files;
+  for (const auto& [name, sha256] : job.student->work.at(job.lesson).headers)
+    files[name] = source_file(*job.student, "", sha256);
+  return files;
+}
+
+// Its name is a hash of all that the verdict depends on, so that a change of any makes a new
+// record.
 fs::path Ledger::record_file(const Job& job, const std::string& version) const {
-  const std::string stamp = support::digest(
-      fmt::format("{} {} {}", contents.seed, version, job.student->work.at(job.lesson).regrades));
-  return source_of(job).replace_extension(stamp + ".json");
+  const Work& work = job.student->work.at(job.lesson);
+  std::string inputs = fmt::format("{} {} {}{}", contents.seed, version, work.regrades,
+                                   contents.lessons.at(job.lesson).cases_version);
+  for (const auto& [name, sha256] : work.headers) inputs += fmt::format(" {} {}", name, sha256);
+  return source_of(job).replace_extension(support::digest(inputs) + ".json");
 }
 
 fs::path Ledger::record_file(const Job& job) const {
   return record_file(job, contents.lessons.at(job.lesson).version);
 }
 
-std::optional<nlohmann::json> Ledger::record_of(const Job& job) const {
-  if (auto record = parsed(record_file(job))) return record;
+std::vector<fs::path> Ledger::record_files(const Job& job) const {
+  std::vector files{record_file(job)};
   for (const std::string& version : contents.lessons.at(job.lesson).earlier)
-    if (auto record = parsed(record_file(job, version))) return record;
+    files.push_back(record_file(job, version));
+  return files;
+}
+
+std::optional<nlohmann::json> Ledger::record_of(const Job& job) const {
+  for (const fs::path& file : record_files(job))
+    if (auto record = read_stored(file)) return record;
+  return std::nullopt;
+}
+
+std::optional<nlohmann::json> Ledger::last_record_of(const Job& job) const {
+  return read_stored(source_of(job).parent_path() / job.student->work.at(job.lesson).last_record);
+}
+
+std::optional<std::string> Ledger::ptx_of(const Job& job) const {
+  for (fs::path file : record_files(job))
+    if (auto ptx = support::read_file(file.replace_extension("ptx"))) return ptx;
   return std::nullopt;
 }
 
@@ -273,12 +299,26 @@ std::string Ledger::failure_of(const Job& job) const {
 void Ledger::write_record(const Job& job, nlohmann::json result) const {
   const Work& work = job.student->work.at(job.lesson);
   result.update({{"id", job.student->id}, {"sent_as", work.sent_as}, {"sha256", work.sha256}});
-  support::replace_file(record_file(job), dumped(result));
+  if (!work.headers.empty()) result["headers"] = work.headers;
+  if (const std::string ptx = result.value("ptx", ""); !ptx.empty())
+    update_file(record_file(job).replace_extension("ptx"), ptx);
+  result.erase("ptx");
+  write_stored(record_file(job), std::move(result));
   fs::remove(record_file(job).replace_extension("txt"));
 }
 
 void Ledger::write_failure(const Job& job, const std::string& why) const {
   support::replace_file(record_file(job).replace_extension("txt"), why);
+}
+
+fs::path Ledger::references_for(const std::string& lesson) const {
+  return folder_ / "references" / (lesson + "-" + contents.lessons.at(lesson).version);
+}
+
+fs::path Ledger::calibration_file(const std::string& lesson, const std::string& card) const {
+  const std::string inputs =
+      fmt::format("{} {} {}", contents.seed, contents.lessons.at(lesson).cases_version, card);
+  return references_for(lesson) / fmt::format("starter.{}.json", support::digest(inputs));
 }
 
 std::optional<std::string> Ledger::card() const { return support::read_file(folder_ / card_name); }

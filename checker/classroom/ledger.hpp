@@ -5,30 +5,12 @@
 
 #include <optional>
 
+#include "classroom/by_hand/journal.hpp"
+#include "classroom/class.hpp"
 #include "classroom/download.hpp"
-#include "classroom/sandbox.hpp"
 #include "support/process.hpp"
 
 namespace lab::classroom {
-
-struct Class {
-  struct Lesson {
-    fs::path folder;
-    fs::path reference;
-    std::string version;                    // Changes with its cases, its starter and its solution.
-    std::vector<std::string> earlier = {};  // Its versions in older labs. Their records stand.
-  };
-
-  std::string lab;  // The version that last set the lessons.
-  std::string title;
-  std::string column;  // Of the gradebook, if the instructor named it.
-  std::uint64_t seed = 0;
-  bool use_card = true;
-  Sandbox sandbox;
-  std::map<std::string, Lesson> lessons;
-  std::map<std::string, Student> students;  // By id.
-  std::vector<std::string> unmatched;
-};
 
 // One student's file for one lesson.
 struct Job {
@@ -36,24 +18,26 @@ struct Job {
   std::string lesson;
 };
 
-std::string file_name_for(const Student& student);
+std::string file_name_for(const std::string& id);
 
 class Ledger {
  public:
   explicit Ledger(const fs::path& folder);
 
   const fs::path& folder() const { return folder_; }
-  support::Descriptor lock() const;  // Throws UsageError if another run has it.
+  support::Descriptor lock();  // Throws UsageError if another run has it.
   bool exists() const;
   void save() const;
 
+  // Before any change, so that each mark stands until the record that replaces it is written.
+  void remember_records();
   // Throws UsageError if the folder holds another assignment's marks.
   void set_lessons(const Assignment& assignment);
   // A student's new file replaces the one before. Nobody is removed.
   void merge(const Download& download);
-  // The instructor's choice of files. Each stands until its student sends something else.
-  void fix(const Download& choices);
-  Student& student(const std::string& id);
+  // The instructor's choice of files. Each stands until the student sends something else.
+  static void fix(Student& student, const Student& choices);
+  void regrade_all();  // Unless the last such regrade is unfinished.
   Keep keeper() const;
 
   std::vector<Job> jobs() const;
@@ -61,11 +45,18 @@ class Ledger {
   std::size_t count_pending() const;
   std::size_t count_from_older_labs() const;
   fs::path source_of(const Job& job) const;
+  std::map<std::string, fs::path> headers_of(const Job& job) const;  // As a Work's.
   fs::path record_file(const Job& job) const;
   std::optional<nlohmann::json> record_of(const Job& job) const;
+  std::optional<nlohmann::json> last_record_of(const Job& job) const;
+  std::optional<std::string> ptx_of(const Job& job) const;
   std::string failure_of(const Job& job) const;  // Why it has no record.
   void write_record(const Job& job, nlohmann::json result) const;
   void write_failure(const Job& job, const std::string& why) const;
+
+  fs::path references_for(const std::string& lesson) const;
+  // What a rehearsal on that card learnt of the lesson's starter and groups.
+  fs::path calibration_file(const std::string& lesson, const std::string& card) const;
 
   // The card that every time here is measured on; empty if all are estimated. The first claim
   // stands.
@@ -73,8 +64,11 @@ class Ledger {
   std::string claim_card(const std::string& name) const;
 
   Class contents;
+  Journal journal;
 
  private:
+  void read();
+  std::vector<fs::path> record_files(const Job& job) const;  // Each would do; the best is first.
   fs::path record_file(const Job& job, const std::string& version) const;
   fs::path source_file(const Student& student, const std::string& lesson,
                        const std::string& sha256) const;

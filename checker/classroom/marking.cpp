@@ -8,8 +8,9 @@
 #include <mutex>
 #include <sstream>
 
-#include "classroom/examiner.hpp"
-#include "classroom/marks.hpp"
+#include "classroom/calibration.hpp"
+#include "classroom/credit.hpp"
+#include "classroom/stored.hpp"
 #include "course/grading/check.hpp"
 #include "judge/card.hpp"
 #include "support/files.hpp"
@@ -59,11 +60,44 @@ Cards cards_for(const Ledger& ledger) {
   return cards;
 }
 
-Ticket ticket_for(const Ledger& ledger, const std::string& lesson, const fs::path& file,
-                  const std::string& device) {
+Ticket ticket_for(const Ledger& ledger, const std::string& lesson, const std::string& device) {
   const Class::Lesson& known = ledger.contents.lessons.at(lesson);
-  return {known.folder,         known.reference,         file,
-          ledger.contents.seed, ledger.contents.sandbox, device};
+  return {known.folder, known.reference, {}, ledger.contents.seed, ledger.contents.sandbox, device,
+          {},           known.cases};
+}
+
+void require_usual(const course::Lesson& lesson, const nlohmann::json& verdict,
+                   const std::string& feedback, const std::string& card) {
+  const bool solved = lesson.has_solution();
+  const auto is_declared = [&](const nlohmann::json& finding) {
+    return std::ranges::any_of(lesson.starter_findings, [&](const std::string& name) {
+      return finding.at("id") == name || finding.at("title") == name;
+    });
+  };
+  const bool as_expected = solved ? verdict.at("exit_status") == judge::passed
+                                  : std::ranges::any_of(verdict.at("findings"), is_declared);
+  if (!as_expected || !ran_on(verdict, card))
+    throw support::CannotJudge(fmt::format(
+        "Lesson {}'s own {} does not get its usual verdict in the sandbox{}, so nothing was "
+        "graded.\n\n{}\n"
+        "If the toolchain needs a folder that the sandbox lacks, add --expose FOLDER.",
+        lesson.number, solved ? "solution" : "starter", card.empty() ? "" : " on the " + card,
+        feedback));
+}
+
+// A record holds all that its mark is worked out from, so the starter's results go into it.
+nlohmann::json examine_job(const Ledger& ledger, const Job& job, const std::string& device,
+                           const std::string& card) {
+  Ticket ticket = ticket_for(ledger, job.lesson, device);
+  ticket.file = ledger.source_of(job);
+  ticket.headers = ledger.headers_of(job);
+  if (!ticket.cases.any()) return examine(ticket);
+  const nlohmann::json calibration =
+      read_stored(ledger.calibration_file(job.lesson, card)).value_or(nlohmann::json());
+  calibration.at("groups").get_to(ticket.groups);
+  nlohmann::json result = examine(ticket);
+  if (ticket.cases.partial_credit) result["starter"] = calibration.at("starter");
+  return result;
 }
 
 }  // namespace
@@ -85,24 +119,19 @@ void rehearse(const Ledger& ledger, const std::string& device, const std::string
   require_sandbox(ledger.contents.sandbox);
   for (const auto& [number, known] : ledger.contents.lessons) {
     const course::Lesson lesson = course::load_lesson(known.folder);
-    const bool solved = lesson.has_solution();
-    const nlohmann::json result =
-        examine(ticket_for(ledger, number, solved ? lesson.solution() : lesson.starter(), device));
-    const nlohmann::json& verdict = result.at("verdict");
-    const auto is_declared = [&](const nlohmann::json& finding) {
-      return std::ranges::any_of(lesson.starter_findings, [&](const std::string& name) {
-        return finding.at("id") == name || finding.at("title") == name;
-      });
-    };
-    const bool as_expected = solved ? verdict.at("exit_status") == judge::passed
-                                    : std::ranges::any_of(verdict.at("findings"), is_declared);
-    if (!as_expected || !ran_on(verdict, card))
-      throw support::CannotJudge(fmt::format(
-          "Lesson {}'s own {} does not get its usual verdict in the sandbox{}, so nothing was "
-          "graded.\n\n{}\n"
-          "If the toolchain needs a folder that the sandbox lacks, add --expose FOLDER.",
-          number, solved ? "solution" : "starter", card.empty() ? "" : " on the " + card,
-          result.at("feedback").get<std::string>()));
+    const Ticket ticket = ticket_for(ledger, number, device);
+    Ticket plain = for_known_answer(ticket, lesson);
+    plain.cases = {};
+    const nlohmann::json result = examine(plain);
+    require_usual(lesson, result.at("verdict"), result.at("feedback"), card);
+    const fs::path file = ledger.calibration_file(number, card);
+    if (read_stored(file)) continue;
+    const nlohmann::json calibration = calibrate(ticket, result);
+    if (const std::string why = machine_failure_in(calibration.at("starter"), card);
+        known.cases.partial_credit && !why.empty())
+      throw support::CannotJudge(
+          fmt::format("Lesson {}'s starter could not be marked. {}", number, why));
+    write_stored(file, calibration);
   }
 }
 
@@ -111,9 +140,8 @@ void mark_one(const Ledger& ledger, const Job& job, const std::string& device,
   std::string failure;
   for (int tries = 0; tries < most_tries; ++tries) {
     try {
-      const nlohmann::json result =
-          examine(ticket_for(ledger, job.lesson, ledger.source_of(job), device));
-      failure = machine_failure(result.at("verdict"), card);
+      const nlohmann::json result = examine_job(ledger, job, device, card);
+      failure = machine_failure_in(result, card);
       if (failure.empty()) return ledger.write_record(job, result);
     } catch (const std::exception& error) {
       if (support::is_interrupted()) throw;

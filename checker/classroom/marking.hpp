@@ -15,8 +15,8 @@ struct Slice {
 
 unsigned count_cores();
 void seal_solutions(const Ledger& ledger);  // Before marking, once for all machines.
-// Proves the sandbox, and these cards, on code whose verdict is known. Throws CannotJudge
-// otherwise.
+// Proves the sandbox, and these cards, on code whose verdict is known, or throws CannotJudge. Then
+// it calibrates each lesson, once.
 void rehearse(const Ledger& ledger, const std::string& device, const std::string& card);
 void mark(const Ledger& ledger, Slice slice, unsigned cores, const ShowProgress& show);
 void mark_one(const Ledger& ledger, const Job& job, const std::string& device,

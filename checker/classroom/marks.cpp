@@ -3,133 +3,119 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-
+#include "classroom/cells.hpp"
+#include "course/catalog/lesson_id.hpp"
 #include "support/text.hpp"
 
 namespace lab::classroom {
 namespace {
 
-using judge::Row;
-using nlohmann::json;
-
-// The sum is right, but it is not the student's kernel that made it.
-constexpr std::array evasions{"library", "host-sum", "too-fast"};
-
-double to_hundredths(double points) { return std::round(points * 100) / 100; }
-
-bool row_is(const json& verdict, Row::Name row, const char* status) {
-  return verdict.at("rows").at(row).at("status") == status;
+Credit credit_in(const Ledger& ledger, const Student* student, const Assignment& assignment,
+                 const Assignment::Part& part) {
+  const std::string& lesson = part.lesson.number;
+  if (!student || !student->work.contains(lesson)) return {.points = 0, .note = "Not submitted."};
+  const Work& work = student->work.at(lesson);
+  if (work.sha256.empty()) return {.note = work.note};
+  const Job job{student, lesson};
+  std::optional<nlohmann::json> record = ledger.record_of(job);
+  const bool is_pending = !record;
+  if (is_pending) record = ledger.last_record_of(job);
+  Credit credit = record ? mark_for(*record, assignment.points_for(part), part.shares)
+                         : Credit{.note = ledger.failure_of(job)};
+  credit.note = sentences(
+      {credit.note, work.note,
+       record && is_pending ? "This is the mark from before a regrade that is not finished." : ""});
+  return credit;
 }
 
-bool is_wrong(const json& verdict) {
-  const auto evades = [](const json& finding) {
-    return std::ranges::count(evasions, finding.at("kind").get<std::string>()) != 0;
-  };
-  return row_is(verdict, Row::answers, "failed") || row_is(verdict, Row::faults, "failed") ||
-         std::ranges::any_of(verdict.at("findings"), evades);
+std::optional<double> less_penalty(std::optional<double> points, const Lateness& lateness) {
+  if (points == 0) return 0;
+  if (!points || !lateness.penalty) return std::nullopt;
+  return to_hundredths(*points * (1 - *lateness.penalty / 100));
 }
 
-// A fault explains a wrong answer, so it comes first.
-std::string main_mistake(const json& verdict) {
-  const json& findings = verdict.at("findings");
-  for (const json& finding : findings)
-    if (finding.at("row") == "faults") return finding.at("title");
-  return findings.empty() ? "" : findings[0].at("title");
+std::string as_reason(std::string text) {
+  if (text.empty()) return ".";
+  return ": " + text + (text.find_last_of(".!?") == text.size() - 1 ? "" : ".");
 }
 
-double share_for_time(const json& verdict) {
-  if (row_is(verdict, Row::time, "passed") && !row_is(verdict, Row::technique, "failed")) return 1;
-  const json& time = verdict.at("time");
-  // Code too slow to be worth timing has no figure, or only an estimate where all others were
-  // measured.
-  if (time.is_null() || time.at("estimated") != verdict.at("environment").at("gpu").is_null())
-    return 0;
-  return std::min(1.0, time.at("solution_us").get<double>() / time.at("us").get<double>());
-}
-
-Mark mark_in(const Ledger& ledger, const Student& student, const std::string& lesson,
-             const Shares& points) {
-  const auto work = student.work.find(lesson);
-  if (work == student.work.end()) return {.points = 0, .note = "Not submitted."};
-  if (work->second.sha256.empty()) return {.note = work->second.note};
-  const Job job{&student, lesson};
-  const std::optional<json> record = ledger.record_of(job);
-  Mark mark = record ? mark_for(*record, points) : Mark{.note = ledger.failure_of(job)};
-  mark.note = std::string(support::trim(mark.note + " " + work->second.note));
-  return mark;
+void override_with(const HandEntry& entry, Mark& mark, const Person& person,
+                   const Lateness& lateness) {
+  const std::optional<double> before = mark.points;
+  mark.points = entry.is_final ? entry.points : less_penalty(entry.points, lateness);
+  mark.by_hand = "Marked by hand";
+  if (before && before != mark.points) mark.by_hand += ", in place of " + points_text(before);
+  if (mark.points != entry.points)
+    mark.by_hand += fmt::format(", as {} before the late penalty", points_text(entry.points));
+  mark.by_hand += as_reason(entry.text);
+  if (entry.work != digest_of_work(person, entry.part))
+    mark.by_hand += " Another file has come since.";
 }
 
 }  // namespace
 
-bool ran_on(const json& verdict, const std::string& card) {
-  const json& environment = verdict.at("environment");
-  return environment.at("why_no_gpu") == judge::needs_no_card ||
-         environment.at("gpu") == (card.empty() ? json() : json(card));
+std::vector<Column> columns_of(const Assignment& assignment) {
+  std::vector<Column> columns;
+  columns.reserve(assignment.parts.size() + assignment.by_hand.size() + 1);
+  for (const Assignment::Part& part : assignment.parts)
+    columns.push_back({"lesson" + part.lesson.number, part.lesson.number, part.points});
+  for (const Assignment::HandPart& part : assignment.by_hand)
+    columns.push_back({part.name, support::lower(part.name), part.points});
+  columns.push_back({total_part, total_part, assignment.points()});
+  return columns;
 }
 
-std::string machine_failure(const json& verdict, const std::string& card) {
-  const json& obstacle = verdict.at("could_not_judge");
-  if (is_wrong(verdict)) return "";
-  if (!obstacle.is_null()) return obstacle.at("kind") == "lab" ? obstacle.at("message") : "";
-  if (!ran_on(verdict, card)) {
-    const json& why = verdict.at("environment").at("why_no_gpu");
-    return fmt::format("It was not run on the {}: {}.", card,
-                       why.is_null() ? "another card answered" : why.get<std::string>());
-  }
-  const json& time = verdict.at("rows").at(Row::time);
-  if (time.at("graded") == true && time.at("status") == "unchecked")
-    return fmt::format("Its time is {}", time.at("summary").get<std::string>());
-  return "";
+std::optional<Column> column_named(const Assignment& assignment, const std::string& typed) {
+  std::string number = plain_id(typed);
+  std::erase_if(number, [](char c) { return c == ' ' || c == '_'; });
+  for (const Column& column : columns_of(assignment))
+    if (column.part == plain_id(typed) || column.part == course::id_typed_as(number)) return column;
+  return std::nullopt;
 }
 
-Mark mark_for(const json& record, const Shares& points) {
-  const json& verdict = record.at("verdict");
-  Mark mark{.points = 0, .feedback = record.at("feedback"), .mistake = main_mistake(verdict)};
-  if (record.at("untouched")) {
-    mark.mistake = "the starter, unchanged";
-  } else if (const json& obstacle = verdict.at("could_not_judge");
-             !obstacle.is_null() && !is_wrong(verdict)) {
-    return {.note = obstacle.at("message"), .feedback = mark.feedback};
-  } else if (!is_wrong(verdict)) {
-    mark.earned = {points[correctness],
-                   row_is(verdict, Row::technique, "passed") ? points[technique] : 0,
-                   points[speed] * share_for_time(verdict)};
-    mark.points = mark.earned[correctness] + mark.earned[technique] + mark.earned[speed];
-  }
-  if (!mark.mistake.empty()) {
-    mark.note = mark.mistake + ".";
-    // A name such as cudaMemcpy keeps its case.
-    const std::string word = mark.note.substr(0, mark.note.find(' '));
-    if (word.find_first_not_of("abcdefghijklmnopqrstuvwxyz,.-") == std::string::npos)
-      mark.note[0] = char(std::toupper(mark.note[0]));
-  }
-  return mark;
+std::string digest_of_work(const Person& person, const std::string& part) {
+  if (!person.sent || !person.sent->work.contains(part)) return "";
+  const Work& work = person.sent->work.at(part);
+  std::string all = work.sha256;
+  for (const auto& [name, sha256] : work.headers) all += sha256;
+  return support::digest(all);
 }
 
-Marks marks_of(const Student& student, const Assignment& assignment, const Ledger& ledger) {
-  Marks marks{{}, 0, {}};
-  std::vector<std::string> notes = student.notes;
-  const double penalty = student.is_late() ? assignment.late_penalty : 0;
-  if (student.is_late())
-    notes.push_back(penalty > 0 ? fmt::format("Late: {}% off.", penalty) : "Late.");
+Marks marks_of(const Person& person, const Assignment& assignment, const Ledger& ledger,
+               const LatePolicy& policy) {
+  Marks marks{{}, policy.of(person), {}};
+  const Student* student = person.sent;
+  std::vector<std::string> notes = student ? student->notes : std::vector<std::string>{};
+  if (person.in_team() && student)
+    notes.push_back(fmt::format("Sent by {}.", person.enrolled->group));
+  notes.push_back(marks.lateness.note);
+  std::optional<double> sum = 0;
   bool lacks_a_file = false;
-  for (const Assignment::Part& part : assignment.parts) {
-    const std::string& lesson = part.lesson.number;
-    Mark mark = mark_in(ledger, student, lesson, assignment.points_for(part));
-    if (mark.points) mark.points = to_hundredths(*mark.points * (1 - penalty / 100));
-    marks.total = marks.total && mark.points
-                      ? std::optional(to_hundredths(*marks.total + *mark.points))
-                      : std::nullopt;
-    if (!mark.note.empty())
+  for (const Column& column : columns_of(assignment)) {
+    Mark mark;
+    const std::size_t index = marks.parts.size();
+    if (index < assignment.parts.size()) {
+      mark.credit = credit_in(ledger, student, assignment, assignment.parts[index]);
+      mark.points = less_penalty(mark.credit.points, marks.lateness);
+      lacks_a_file |= student && !student->work.contains(column.part);
+    } else if (column.part == total_part) {
+      mark.points = sum;
+    }
+    if (const HandEntry* entry = person.entry(ledger.journal, HandEntry::mark, column.part))
+      override_with(*entry, mark, person, marks.lateness);
+    else if (assignment.hand_part(column.part))
+      mark.credit.note = "It waits for a mark by hand.";
+    if (const HandEntry* entry = person.entry(ledger.journal, HandEntry::comment, column.part))
+      mark.comment = entry->text;
+    sum = sum && mark.points ? std::optional(to_hundredths(*sum + *mark.points)) : std::nullopt;
+    if (const std::string said = sentences({mark.credit.note, mark.by_hand}); !said.empty())
       notes.push_back(
-          fmt::format("lesson{}{}: {}", lesson, mark.points ? "" : " not graded", mark.note));
-    lacks_a_file |= !student.work.contains(lesson);
-    marks.lessons.push_back(std::move(mark));
+          fmt::format("{}{}: {}", column.heading, mark.points ? "" : " not graded", said));
+    marks.parts.push_back(std::move(mark));
   }
-  if (lacks_a_file && !student.unused.empty())
-    notes.push_back(fmt::format("Sent, and not used: {}.", fmt::join(student.unused, ", ")));
-  marks.notes = fmt::format("{}", fmt::join(notes, " "));
+  if (student && lacks_a_file && !student->unused.empty())
+    notes.push_back(fmt::format("Sent, and not used: {}.", fmt::join(student->unused, ", ")));
+  marks.notes = sentences(notes);
   std::ranges::replace(marks.notes, '\n', ' ');
   return marks;
 }
@@ -140,23 +126,12 @@ std::string clock_text(const Ledger& ledger) {
                       : fmt::format("Every time was measured on the {}.", card);
 }
 
-std::string breakdown(const Mark& mark, const Shares& points) {
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < points.size(); ++i)
-    if (points[i] > 0)
-      parts.push_back(fmt::format("{} {} of {}", aspect_names[i], points_text(mark.earned[i]),
-                                  points_text(points[i])));
-  const bool in_proportion = mark.earned[speed] > 0 && mark.earned[speed] < points[speed];
-  return parts.empty()
-             ? ""
-             : fmt::format("Points for {}.{}", fmt::join(parts, "; "),
-                           in_proportion
-                               ? " Short of a pass, time earns the solution's time over yours."
-                               : "");
-}
-
-std::string points_text(std::optional<double> points) {
-  return points ? fmt::format("{:.10g}", to_hundredths(*points)) : "not graded";
+std::string sentences(const std::vector<std::string>& each) {
+  std::string text;
+  for (const std::string& one : each)
+    if (!support::trim(one).empty())
+      text.append(text.empty() ? "" : " ").append(support::trim(one));
+  return text;
 }
 
 }  // namespace lab::classroom

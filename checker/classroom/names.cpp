@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
 #include <regex>
 
 #include "support/text.hpp"
@@ -10,6 +13,11 @@ namespace lab::classroom {
 namespace {
 
 constexpr std::size_t longest_file_name = 600;  // std::regex recurses once a character.
+
+bool marks_a_copy(const std::string& addition) {
+  static const std::regex copy(R"((?:[ _+]*\(\d+\)|[ -]\d+|(?: -)? copy)*)");
+  return addition.size() <= longest_file_name && std::regex_match(addition, copy);
+}
 
 }  // namespace
 
@@ -21,8 +29,12 @@ std::optional<Label> label_from_site(const std::string& name, bool is_file) {
   static const std::regex canvas(R"((.*?)_(LATE_)?(\d+)_(?:\d+_(.+)|((?:text|link)\.html)))");
   if (name.size() > longest_file_name) return std::nullopt;
   std::smatch part;
-  if (std::regex_match(name, part, moodle))
-    return Label{{part[2], part[1], Student::moodle}, part[3]};
+  if (std::regex_match(name, part, moodle)) {
+    Label label{{part[2], part[1], Student::moodle}, part[3]};
+    if (name.find("_assignsubmission_file") != std::string::npos)
+      label.student.moodle_prefix = name.substr(0, part.position(3)) + (is_file ? "" : "/");
+    return label;
+  }
   if (is_file && std::regex_match(name, part, anonymous))
     return Label{{part[2], "anon", Student::canvas, part[1].matched}, part.str(3) + part.str(4)};
   if (is_file && std::regex_match(name, part, canvas))
@@ -33,7 +45,6 @@ std::optional<Label> label_from_site(const std::string& name, bool is_file) {
 std::optional<LessonName> lesson_named_by(const std::string& file,
                                           const std::set<std::string>& challenges) {
   static const std::regex named(R"((.*)lesson[ _+-]?0*(\d{1,4})(\D.*?)??(?:\.cu)+(?:\.txt)?)");
-  static const std::regex copy(R"((?:[ _+]*\(\d+\)|[ -]\d+|(?: -)? copy)*)");
   const std::string name = support::lower(std::string(support::trim(file)));
   std::smatch part;
   if (name.size() > longest_file_name || !std::regex_match(name, part, named)) return std::nullopt;
@@ -44,7 +55,15 @@ std::optional<LessonName> lesson_named_by(const std::string& file,
     number += rest[0];
     rest.erase(0, 1);
   }
-  return LessonName{number, part.length(1) == 0 && std::regex_match(rest, copy)};
+  return LessonName{number, part.length(1) == 0 && marks_a_copy(rest)};
+}
+
+bool is_copy_of(const std::string& file, const std::string& original) {
+  const std::filesystem::path name = support::lower(file);
+  const std::filesystem::path wanted = support::lower(original);
+  const std::string stem = wanted.stem();
+  return name.extension() == wanted.extension() && name.string().starts_with(stem) &&
+         marks_a_copy(name.stem().string().substr(stem.size()));
 }
 
 bool may_be_an_answer(const std::string& file) {

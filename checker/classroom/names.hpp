@@ -23,6 +23,9 @@ struct LessonName {
 std::optional<LessonName> lesson_named_by(const std::string& file,
                                           const std::set<std::string>& challenges);
 
+// But for case, and what browsers and sites add to a copy.
+bool is_copy_of(const std::string& file, const std::string& original);
+
 bool may_be_an_answer(const std::string& file);  // Of a file that is not named as one.
 
 bool is_litter(const std::string& name);  // Left by an operating system, an editor or git.

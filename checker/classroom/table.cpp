@@ -79,8 +79,15 @@ std::string Table::at(std::size_t row, std::size_t column) const {
 void Table::set(std::size_t row, std::size_t column, const std::string& value) {
   cells_[row].resize(std::max(columns(row), column + 1));
   Cell& cell = cells_[row][column];
-  const bool quote = cell.raw.starts_with('"') || value.find(separator_) != std::string::npos;
+  const bool quote = cell.raw.starts_with('"') ||
+                     value.find_first_of(std::string("\"\r\n") + separator_) != std::string::npos;
   cell = {quote ? in_quotes(value) : value, value};
+}
+
+void Table::remove_column(std::size_t column, std::size_t from_row) {
+  for (std::size_t row = from_row; row < rows(); ++row)
+    if (column < columns(row) && columns(row) > 1)
+      cells_[row].erase(cells_[row].begin() + std::ptrdiff_t(column));
 }
 
 std::string Table::bytes() const {
@@ -98,5 +105,7 @@ std::string csv_text(std::string text) {
     text.insert(0, "'");
   return text.find_first_of(",;\"\t\r\n") == std::string::npos ? text : in_quotes(text);
 }
+
+std::string without_guard(const std::string& cell) { return cell.substr(cell.starts_with('\'')); }
 
 }  // namespace lab::classroom

@@ -16,6 +16,7 @@ class Table {
   char separator() const { return separator_; }
 
   void set(std::size_t row, std::size_t column, const std::string& value);
+  void remove_column(std::size_t column, std::size_t from_row);
   std::string bytes() const;
 
  private:
@@ -35,5 +36,6 @@ class Table {
 
 // A spreadsheet takes it for text, never for a formula.
 std::string csv_text(std::string text);
+std::string without_guard(const std::string& cell);  // Less the ' that makes it so.
 
 }  // namespace lab::classroom

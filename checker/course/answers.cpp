@@ -75,8 +75,10 @@ class AnswerCheck {
     Worker worker = grading().run_learner(Worker::simulator);
     std::optional<std::size_t> good;
     for (const Shape& shape : small_shapes(lesson_)) {
+      if (!grading().tries(group_of(shape))) continue;
       // Once it seems likely to be needed.
-      if (is_timed(lesson_) && !grading().has_faults() && shape.work() > longest_with_every_mix)
+      if (is_timed(lesson_) && grading().tries(group::large) && !grading().has_faults() &&
+          shape.work() > longest_with_every_mix)
         start_on_solution(workload_for(lesson_));
       if (good >= shape.size()) good.reset();
       // Among plain values, the one that a maximum goes by comes early.
@@ -92,7 +94,32 @@ class AnswerCheck {
       good = shape.size();
     }
     for (const Shape& shape : setting_shapes(lesson_)) {
+      if (!grading().tries(group_of(shape))) continue;
       DescribedTrial trial(worker, shape, Mix::plain);
+      require_right(trial);
+    }
+  }
+
+  // A sample needs to know which buffers are used whole, which the small shapes otherwise show.
+  void learn_use() {
+    if (!tried_.empty()) return;
+    Worker worker = grading().run_learner(Worker::simulator);
+    DescribedTrial trial(worker, std::ranges::max(small_shapes(lesson_), {}, &Shape::work),
+                         Mix::plain);
+    const Attempt attempt = trial.attempt({.provisional = true});
+    if (!attempt.wrong) record_.used_whole = trial.used_whole(attempt.call);
+  }
+
+  void try_stated(const Shape& shape, LargeShapes& large) {
+    if (shape.work() > affordable_shape(lesson_).work()) {
+      learn_use();
+      return large.try_stated(shape);
+    }
+    Worker worker = grading().run_learner(Worker::simulator);
+    DescribedTrial trial(worker, shape, Mix::plain);
+    probe_unread(trial, require_right(trial));
+    for (const Mix mix : {Mix::every_bit, towards_end()}) {
+      trial.redraw(mix, 1);
       require_right(trial);
     }
   }
@@ -177,6 +204,7 @@ class AnswerCheck {
   }
 
   std::string summary() const {
+    if (grading().selection()) return "the groups of cases that were tried";
     if (side_count(lesson_) != 1)
       return fmt::format("{} shapes and {} kinds of values", tried_.size(), mixes.size());
     return fmt::format("{} lengths, {} to {}, and {} kinds of values", tried_.size(),
@@ -365,6 +393,8 @@ void fail_at_shortest(const Shape& shape, Mix mix, std::optional<std::size_t> go
 
 void Description::check_answers() const {
   require_complete(*this);
+  const Selection* selection = grading().selection();
+  if (selection && selection->names) return grading().name_groups(groups_of(*this));
   if (!allocator.empty())
     if (auto missing = grading().learner().why_missing(allocator_of(*this))) fail(*missing);
   if (auto missing = grading().learner().why_missing(function_of(*this))) fail(*missing);
@@ -373,19 +403,25 @@ void Description::check_answers() const {
   AnswerCheck check(*this);
   HeadStart cores;
   LargeShapes large(*this, cores);
+  const bool tries_large = grading().tries(group::large);
+  if (tries_large) large.start_on_awkward();
   check.try_small_shapes();
+  for (const Sides& sides : selection ? selection->sizes : std::vector<Sides>{})
+    check.try_stated(stated_shape(*this, sides), large);
   std::optional<TimedCalls> timed;
-  if (!grading().has_faults()) {
+  if (tries_large && !grading().has_faults()) {
+    check.learn_use();
     large.start_on_largest();
     if (is_timed(*this)) timed.emplace(workload_for(*this), cores);
   }
-  check.try_mixes();
-  check.try_other_orders();
+  if (grading().tries(group::values)) check.try_mixes();
+  if (grading().tries(group::order)) check.try_other_orders();
   std::string summary = check.summary();
   grading().summarise(summary);
   if (grading().has_faults()) return;
-  check.try_spikes();
-  if (is_repeatable) require_same_bits(*this);
+  if (grading().tries(group::values)) check.try_spikes();
+  if (is_repeatable && grading().tries(group::order)) require_same_bits(*this);
+  if (!tries_large) return;
   std::optional<Shape> largest = large.try_awkward();
   if (grading().has_faults()) return;
   // Code that is hopelessly slow fails on time, and would take long to get there.

@@ -156,10 +156,9 @@ Outcome outcome_of(Take take) {
 
 }  // namespace
 
-LargeShapes::LargeShapes(const Description& lesson, HeadStart& cores)
-    : lesson_(lesson), cores_(cores) {
-  const Shape shape = awkward_shape(lesson);
-  if (!shape.is_allowed() || shape.work() <= affordable_shape(lesson).work()) return;
+void LargeShapes::start_on_awkward() {
+  const Shape shape = awkward_shape(lesson_);
+  if (!shape.is_allowed() || shape.work() <= affordable_shape(lesson_).work()) return;
   awkward_ = cores_.add([shape] {
     return outcome_of([&](Outcome& outcome) { return sample_awkward(shape, outcome); });
   });
@@ -173,11 +172,13 @@ void LargeShapes::start_on_largest() {
     by_length.emplace(shape.work() / std::max(shape.bytes(&Parameter::is_checked), 1.0),
                       by_length.size());
   largest_.resize(shapes.size());
-  for (const auto& [length, i] : by_length)
-    largest_[i] = cores_.add([shape = shapes[i], used_whole = checked(lesson_).used_whole] {
-      return outcome_of(
-          [&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
-    });
+  for (const auto& [length, i] : by_length) largest_[i] = start_on(shapes[i]);
+}
+
+HeadStart::Job<Outcome> LargeShapes::start_on(const Shape& shape) {
+  return cores_.add([shape, used_whole = checked(lesson_).used_whole] {
+    return outcome_of([&](Outcome& outcome) { return sample_largest(shape, used_whole, outcome); });
+  });
 }
 
 Outcome LargeShapes::report(HeadStart::Job<Outcome>& sample) {
@@ -219,29 +220,43 @@ std::optional<Shape> LargeShapes::try_awkward() {
   return shape;
 }
 
+bool LargeShapes::settle_sample(const Shape& shape, HeadStart::Job<Outcome>& sample) {
+  if (report(sample).is_conclusive) return true;
+  // A sample forgives even an endless loop, which a shape this small need not.
+  if (shape.work() <= affordable_shape(lesson_).work()) {
+    Worker worker = grading().run_learner(Worker::simulator);
+    settle(problem_for(shape), DescribedTrial(worker, shape, Mix::plain).attempt());
+    return true;
+  }
+  grading().remark(
+      fmt::format("The answer is not checked at {}: even a sample of its blocks could not be "
+                  "run to its end here.",
+                  shape.in_words()));
+  return false;
+}
+
 std::optional<Shape> LargeShapes::try_largest() {
   std::optional<Shape> largest;
   auto sample = largest_.begin();
   for (const Shape& shape : largest_shapes(lesson_)) {
     if (grading().has_faults()) break;
-    bool is_conclusive = report(*sample++).is_conclusive;
-    // A sample forgives even an endless loop, which a shape this small need not.
-    if (!is_conclusive && shape.work() <= affordable_shape(lesson_).work()) {
-      Worker worker = grading().run_learner(Worker::simulator);
-      settle(problem_for(shape), DescribedTrial(worker, shape, Mix::plain).attempt());
-      is_conclusive = true;
-    }
-    if (!is_conclusive) {
-      grading().remark(
-          fmt::format("The answer is not checked at {}: even a sample of its blocks could not be "
-                      "run to its end here.",
-                      shape.in_words()));
+    if (!settle_sample(shape, *sample++)) {
       if (shape.sides().size() == 1) break;
     } else if (!largest || shape.work() > largest->work()) {
       largest = shape;
     }
   }
   return largest;
+}
+
+void LargeShapes::try_stated(const Shape& shape) {
+  if (!lesson_.tries_largest)
+    throw CannotJudge(
+        fmt::format("{} is too large to simulate whole, and this lesson's code cannot be "
+                    "sampled. It can take as much work as {}.",
+                    shape.in_words(), affordable_shape(lesson_).in_words()));
+  HeadStart::Job<Outcome> sample = start_on(shape);
+  settle_sample(shape, sample);
 }
 
 }  // namespace lab::course

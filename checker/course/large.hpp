@@ -17,13 +17,17 @@ class LargeShapes {
     double steps = 0;
   };
 
-  LargeShapes(const Description& lesson, HeadStart& cores);  // Starts on the awkward shape.
+  LargeShapes(const Description& lesson, HeadStart& cores) : lesson_(lesson), cores_(cores) {}
+  void start_on_awkward();
   void start_on_largest();  // Once the small shapes have been tried.
   // Each returns the largest shape that it could try.
   std::optional<Shape> try_awkward();
   std::optional<Shape> try_largest();
+  void try_stated(const Shape& shape);
 
  private:
+  HeadStart::Job<Outcome> start_on(const Shape& shape);
+  bool settle_sample(const Shape& shape, HeadStart::Job<Outcome>& sample);  // If it is conclusive.
   Outcome report(HeadStart::Job<Outcome>& sample);
 
   const Description& lesson_;

@@ -25,14 +25,6 @@ Shape within(Shape shape, double work) {
   return shape;
 }
 
-Shape stated(const Description& lesson, const Sides& sides) {
-  const Shape shape(lesson, sides);
-  if (!shape.is_allowed())
-    throw support::CannotJudge("The lesson asks for the shape " + shape.label() +
-                               ", which its own sizes or limits do not allow.");
-  return shape;
-}
-
 void add(std::vector<Shape>& shapes, const Shape& shape) {
   if (shape.is_allowed() && std::ranges::count(shapes, shape) == 0) shapes.push_back(shape);
 }
@@ -116,6 +108,36 @@ Shape largest_of(const Shape& base, SidesFor sides_for) {
 
 }  // namespace
 
+Shape stated_shape(const Description& lesson, const Sides& sides) {
+  const Shape shape(lesson, sides);
+  if (!shape.is_allowed())
+    throw support::CannotJudge("The lesson asks for the shape " + shape.label() +
+                               ", which its own sizes or limits do not allow.");
+  return shape;
+}
+
+const char* group_of(const Shape& small) {
+  if (std::ranges::count(small.sides(), 0) != 0) return group::empty;
+  return std::ranges::all_of(small.sides(), [](std::size_t side) { return side % 32 == 0; })
+             ? group::aligned
+             : group::ragged;
+}
+
+std::vector<std::string> groups_of(const Description& lesson) {
+  std::set<std::string> small;
+  for (const auto& shapes : {small_shapes(lesson), setting_shapes(lesson)})
+    for (const Shape& shape : shapes) small.insert(group_of(shape));
+  std::vector<std::string> groups;
+  for (const char* name : {group::empty, group::aligned, group::ragged})
+    if (small.contains(name)) groups.emplace_back(name);
+  groups.emplace_back(group::values);
+  if (!reordered_shapes(lesson).empty()) groups.emplace_back(group::order);
+  if (!lesson.timed_shapes.empty() || lesson.tries_largest ||
+      awkward_shape(lesson).work() > affordable_shape(lesson).work())
+    groups.emplace_back(group::large);
+  return groups;
+}
+
 Shape probe_shape(const Description& lesson) {
   Shape shape = any_shape(lesson, side_count(lesson) == 1 ? Sides{200} : Sides{13, 11, 9});
   for (std::size_t side = 35; !shape.is_allowed() && side < 100'000; side *= 3)
@@ -124,17 +146,17 @@ Shape probe_shape(const Description& lesson) {
 }
 
 Shape affordable_shape(const Description& lesson) {
-  if (!lesson.affordable_shape.empty()) return stated(lesson, lesson.affordable_shape);
+  if (!lesson.affordable_shape.empty()) return stated_shape(lesson, lesson.affordable_shape);
   return within(lesson.timed_shapes.empty() ? any_shape(lesson, {1 << 20})
-                                            : stated(lesson, lesson.timed_shapes[0]),
+                                            : stated_shape(lesson, lesson.timed_shapes[0]),
                 lesson.is_arithmetic ? affordable_multiply_adds : affordable_elements);
 }
 
 Shape awkward_shape(const Description& lesson) {
-  if (!lesson.awkward_shape.empty()) return stated(lesson, lesson.awkward_shape);
+  if (!lesson.awkward_shape.empty()) return stated_shape(lesson, lesson.awkward_shape);
   const Shape base = lesson.timed_shapes.empty()
                          ? within(any_shape(lesson, {1 << 26}), 4 * untimed_large_work)
-                         : stated(lesson, lesson.timed_shapes[0]);
+                         : stated_shape(lesson, lesson.timed_shapes[0]);
   std::mt19937_64 random = cases::random_for(0, 2);
   Sides sides = base.sides();
   for (std::size_t& side : sides) {
@@ -146,7 +168,7 @@ Shape awkward_shape(const Description& lesson) {
 
 std::vector<Shape> small_shapes(const Description& lesson) {
   std::vector<Shape> shapes;
-  for (const Sides& sides : lesson.first_shapes) add(shapes, stated(lesson, sides));
+  for (const Sides& sides : lesson.first_shapes) add(shapes, stated_shape(lesson, sides));
   const std::size_t count = side_count(lesson);
   const double most = affordable_shape(lesson).work();
   std::set<Sides> seen;
@@ -194,7 +216,7 @@ std::vector<Shape> reordered_shapes(const Description& lesson) {
            ? std::vector<Sides>{{1025}, {65'537}}
            : std::vector<Sides>{{129, 200, 17}, {3, long_side(lesson, 9001), 2}})
     add(shapes, within(any_shape(lesson, sides), most));
-  for (const Sides& sides : lesson.reordered_shapes) add(shapes, stated(lesson, sides));
+  for (const Sides& sides : lesson.reordered_shapes) add(shapes, stated_shape(lesson, sides));
   return shapes;
 }
 

@@ -2,6 +2,7 @@
 
 #include "protocol/json.hpp"
 #include "support/files.hpp"
+#include "support/includes.hpp"
 #include "support/text.hpp"
 
 namespace lab::judge {
@@ -10,20 +11,17 @@ namespace {
 // A header with no device code is in no debug information, but may have the macros and constants.
 void add_headers(const std::filesystem::path& file, const std::string& text,
                  const toolchain::Staging& staging, protocol::debug::Sources& sources) {
-  std::vector folders = staging.user_folders;
-  folders.insert(folders.begin(), file.parent_path());
-  for (const std::string_view line : support::split_lines(text)) {
-    const std::string_view name = support::quoted_include(line);
-    for (std::size_t i = 0; !name.empty() && i < folders.size(); ++i) {
-      const std::filesystem::path header = (folders[i] / name).lexically_normal();
-      const std::optional<std::string> bytes = support::read_file(header);
-      if (!bytes) continue;
-      const auto [entry, is_new] =
-          sources.emplace("<" + header.string() + ">", support::normalise_source(*bytes));
-      if (is_new) add_headers(header, entry->second, staging, sources);
-      break;
-    }
-  }
+  const auto find = [&](const std::filesystem::path& includer,
+                        std::string_view name) -> std::optional<support::SourceFile> {
+    std::vector folders = staging.user_folders;
+    folders.insert(folders.begin(), includer.parent_path());
+    for (const std::filesystem::path& folder : folders)
+      if (const auto bytes = support::read_file((folder / name).lexically_normal()))
+        return support::SourceFile{(folder / name).lexically_normal(), *bytes};
+    return std::nullopt;
+  };
+  for (const support::SourceFile& header : support::headers_of({file, text}, find))
+    sources.emplace("<" + header.path.string() + ">", support::normalise_source(header.bytes));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@ support = declare_dependency(
     'support',
     'files.cpp',
     'footprint.cpp',
+    'includes.cpp',
     'process.cpp',
     'server.cpp',
     'temporary.cpp',

@@ -58,8 +58,12 @@ protocol::Finding refusal(std::string message, std::string advice) {
 }
 
 // A stranger's code gets copies of a folder's headers, and sees nothing else of it.
-void offer_folder(const fs::path& folder, const fs::path& as) {
+void offer_folder(const fs::path& folder, const fs::path& as, const fs::path& tree) {
   if (!support::is_confined()) return fs::create_directory_symlink(folder, as);
+  if (!tree.empty()) {
+    fs::copy(tree, as.parent_path() / "tree", fs::copy_options::recursive);
+    return fs::create_directory_symlink("tree" / folder.lexically_relative(tree), as);
+  }
   fs::create_directory(as);
   for (const fs::path& file : fs::directory_iterator(folder))
     if (is_header(file)) fs::copy_file(file, as / file.filename());
@@ -90,7 +94,8 @@ Compiled build(Staging& staging, const CompileOptions& options) {
   support::write_file(folder->path() / staging.name(), staging.text + epilogue);
   support::write_file(folder->path() / defines_name, defines);
   for (std::size_t i = 0; i < staging.user_folders.size(); ++i)
-    offer_folder(staging.user_folders[i], folder->path() / Staging::link_name(i));
+    offer_folder(staging.user_folders[i], folder->path() / Staging::link_name(i),
+                 i == 0 ? staging.tree : fs::path());
   const auto started = fs::file_time_type::clock::now();
   Attempts attempts(staging, options, flags);
   const std::optional<Program::Target> target = attempts.find_target();
@@ -151,6 +156,14 @@ std::vector<protocol::Finding> errors_in(support::Finished result,
   return errors;
 }
 
+std::optional<support::SourceFile> header_beside(const fs::path& includer, std::string_view name) {
+  std::error_code ignored;
+  const fs::path header = fs::canonical(includer.parent_path() / name, ignored);
+  // Anything but a regular file has the largest size there is.
+  if (fs::file_size(header, ignored) > largest_source) return std::nullopt;
+  return support::SourceFile{header, support::read_file(header).value_or("")};
+}
+
 Compiled compile(const fs::path& source, const CompileOptions& options) {
   if (const std::uintmax_t size = fs::file_size(source); size > largest_source)
     return {std::nullopt,
@@ -163,6 +176,7 @@ Compiled compile(const fs::path& source, const CompileOptions& options) {
   Staging staging{source, support::normalise_source(*bytes), {source.parent_path()}};
   staging.user_folders.insert(staging.user_folders.end(), options.include_folders.begin(),
                               options.include_folders.end());
+  staging.tree = options.tree;
   if (staging.text.find('\0') != std::string::npos)
     return {std::nullopt,
             {refusal("It is not a text file.", "Save the source code as plain text, in UTF-8.")}};

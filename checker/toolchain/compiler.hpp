@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "protocol/finding.hpp"
+#include "support/includes.hpp"
 #include "support/process.hpp"
 #include "toolchain/program.hpp"
 #include "toolchain/targets.hpp"
@@ -35,6 +36,7 @@ struct CompileOptions {
   std::optional<unsigned> standard = {};  // Of C++. If none is given: 20, or else 17.
   bool object = false;                    // One of several files, to be linked later.
   bool relocatable = false;               // -rdc
+  std::filesystem::path tree = {};        // As a Staging's.
 
   bool is_for_card_alone() const { return native && card != 0; }
 };
@@ -46,6 +48,10 @@ struct Compiled {
 
 // Compiles a file, or finds it in the cache. Throws Unsupported if it needs what the lab lacks.
 Compiled compile(const std::filesystem::path& source, const CompileOptions& options);
+
+// For support::headers_of(). The path that it gives is canonical.
+std::optional<support::SourceFile> header_beside(const std::filesystem::path& includer,
+                                                 std::string_view name);
 
 // For one who links.
 void append_frames(const std::filesystem::path& binary);

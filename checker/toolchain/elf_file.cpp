@@ -203,4 +203,12 @@ std::vector<protocol::HostFrame> ElfFile::frames() const {
   return frames;
 }
 
+std::span<const std::byte> ElfFile::section(std::string_view name) const {
+  for (const Section& section : sections_of(elf_.get()))
+    if (const Elf_Data* data = elf_getdata(section.contents, nullptr);
+        section.name == name && data && data->d_buf)
+      return {static_cast<const std::byte*>(data->d_buf), data->d_size};
+  return {};
+}
+
 }  // namespace lab::toolchain

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,7 @@ class ElfFile {
   std::vector<protocol::SourceLine> lines_at(std::uint64_t address) const;
   // Of the functions that are the user's own, where each variable has a place to itself.
   std::vector<protocol::HostFrame> frames() const;
+  std::span<const std::byte> section(std::string_view name) const;  // Empty if there is none.
 
  private:
   support::Descriptor descriptor_;

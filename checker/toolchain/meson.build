@@ -10,6 +10,7 @@ toolchain = declare_dependency(
     'linking.cpp',
     'mpi.cpp',
     'nvcc.cpp',
+    'own_ptx.cpp',
     'program.cpp',
     'ptxas.cpp',
     'search_path.cpp',
@@ -20,6 +21,6 @@ toolchain = declare_dependency(
 )
 
 elf_file = static_library('elf_file', 'elf_file.cpp', dependencies: [support, json, libdw])
-symbols = executable('lab-symbols', 'symbols_main.cpp', link_with: elf_file, dependencies: [support, json], override_options: 'optimization=0')
+symbols = executable('lab-symbols', 'symbols_main.cpp', link_with: elf_file, dependencies: [support, json, ptx], override_options: 'optimization=0')
 
 subdir('project')

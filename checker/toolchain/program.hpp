@@ -36,6 +36,8 @@ struct Staging {
   std::vector<std::filesystem::path> user_folders = {};  // The file's own, then those of -I.
   std::string folder = {};
   std::string extension = ".cu";
+  // A folder that holds a stranger's file and its headers, at any depth, and nothing else.
+  std::filesystem::path tree = {};
 
   static std::string link_name(std::size_t user_folder) {
     return "folder" + std::to_string(user_folder);
@@ -85,6 +87,9 @@ class Program {
   const Target& target() const { return target_; }
   unsigned architecture() const { return target_.architecture; }
   bool runs_on_card() const { return target_.runs_on_card; }
+
+  // Its instructions that come from the user's own lines, and not from inside a library.
+  std::string own_ptx() const;
 
   std::optional<protocol::Finding> why_missing(const Function& function) const;
   std::uint64_t offset_of(const Function& function) const;

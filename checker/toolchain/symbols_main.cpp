@@ -1,10 +1,12 @@
-// Usage: lab-symbols FILE (functions WORD | frames | lines ADDRESS...)
+// Usage: lab-symbols FILE (functions WORD | frames | ptx | lines ADDRESS...)
 // Prints what ElfFile says, as JSON. It is a program of its own so that a stranger's binary is
 // parsed inside the sandbox.
+#include <climits>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "ptx/fatbin.hpp"
 #include "toolchain/elf_file.hpp"
 
 int main(int argc, char** argv) try {
@@ -15,6 +17,8 @@ int main(int argc, char** argv) try {
     answer = file.functions_with(arguments.at(3));
   else if (arguments.at(2) == "frames")
     answer = file.frames();
+  else if (arguments.at(2) == "ptx")
+    answer = lab::ptx::extract_ptx(file.section(".nv_fatbin"), UINT_MAX);
   else
     for (const std::string& address : std::span(arguments).subspan(3))
       for (const auto& [name, line] : file.lines_at(std::stoull(address)))

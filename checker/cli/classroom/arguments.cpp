@@ -16,6 +16,7 @@ namespace {
 struct ClassRequest : GradeRequest {
   std::optional<std::string> place;
   std::vector<std::string> names;
+  MarkRequest by_hand;
   std::string title;
   std::size_t slice = 0;
   bool gradescope = false;
@@ -45,7 +46,10 @@ void add_grade_options(CLI::App& command, GradeRequest& request) {
   command.add_flag("--fix", request.fix,
                    "These are your own choices among the files of students who are known");
   add_list("--regrade", request.regrade, "ID", "Grade this student again");
-  add_list("--late", request.late, "ID", "Give this student the late penalty");
+  command.add_flag("--regrade-all", request.regrade_all,
+                   "Grade everybody again, and list the marks that change");
+  add_list("--late", request.late, "ID[=DAYS]",
+           "This student was late. For DAYS you can give the time of sending");
   add_list("--on-time", request.on_time, "ID", "Spare this student the late penalty");
   command.add_flag("--no-gpu", request.no_gpu, "Use the simulator alone, and estimate every time");
   add_number(command, "--seed", request.seed,
@@ -59,6 +63,28 @@ void add_grade_options(CLI::App& command, GradeRequest& request) {
                                         "Grade in a job array. Options for sbatch follow --");
   add_number(command, "--tasks", request.tasks, "In the array; by default 8", 1, 1000)
       ->needs(slurm);
+}
+
+void add_mark_options(CLI::App& command, MarkRequest& request) {
+  command
+      .add_option("results", request.folder,
+                  "The --out of ./lab grade. Alone, it lists the marks by hand")
+      ->required();
+  CLI::Option* id = command.add_option("id", request.id, "The student's, or a group's name");
+  command.add_option("part", request.part, "A lesson's number, a part of [by_hand], or total");
+  CLI::Option* points = command.add_option("points", request.points, "The mark");
+  command.add_option("--why", request.why, "The reason, which the student sees")->type_name("TEXT");
+  CLI::Option* comment =
+      command.add_option("--comment", request.comment, "For the student. \"\" takes it away")
+          ->type_name("TEXT");
+  CLI::Option* withdraw =
+      command.add_flag("--withdraw", request.withdraw, "Take the mark by hand away")
+          ->excludes(points);
+  command.add_flag("--extra-credit", request.extra_credit, "Allow more than the part's points");
+  command
+      .add_option("--from", request.from, "Take marks, comments and days late from this CSV file")
+      ->type_name("FILE")
+      ->excludes(id, comment, withdraw);
 }
 
 }  // namespace
@@ -89,6 +115,10 @@ void add_classroom_commands(CLI::App& app, Action& action, std::vector<std::stri
   add_grade_options(
       *add("grade", "Grade a class's submissions", [](Asked asked) { return grade(asked); }),
       *request);
+
+  add_mark_options(*add("mark", "Give or withdraw a mark by hand",
+                        [](Asked asked) { return mark_by_hand(asked.by_hand); }),
+                   request->by_hand);
 
   command = add("new", "Start a lesson of your own", [](Asked asked) {
     return new_lesson(fmt::format("{}", fmt::join(asked.names, "-")), asked.title, asked.place);

@@ -1,9 +1,12 @@
 // `assign` and `submit`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "classroom/gradescope.hpp"
 #include "classroom/handout.hpp"
+#include "classroom/submission.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/summary.hpp"
 #include "report/layout.hpp"
 #include "support/files.hpp"
 
@@ -11,6 +14,11 @@ namespace lab::cli {
 
 int assign(const std::string& assignment_file, const std::string& out, bool gradescope) {
   const classroom::Assignment assignment = classroom::load_assignment(assignment_file);
+  std::vector<std::string> questions = assignment.questions;
+  if (assignment.deadline.due && *assignment.deadline.due < std::time(nullptr))
+    questions.push_back(fmt::format("It was due on {}, which is past. Is the year right?",
+                                    assignment.deadline.due_text));
+  print_questions(questions);
   const std::filesystem::path place = std::filesystem::absolute(out);
   fmt::print(stderr, "Checking and sealing the solutions.\n");
   if (!gradescope) {
@@ -38,6 +46,7 @@ int submit(const std::optional<std::string>& out) {
   const classroom::Packed packed = classroom::pack_submission(assignment, zip);
   for (const std::string& warning : packed.warnings)
     fmt::print("Note: {}\n", report::printable(warning));
+  fmt::print("Packed: {}\n", report::printable(fmt::to_string(fmt::join(packed.names, ", "))));
   fmt::print("Hand in {}{}\nNothing has been sent. If you edit again, run ./lab submit again.\n",
              is_directory(packed.place) ? "the files in " : "",
              report::printable(support::shown_path(packed.place)));

@@ -6,10 +6,11 @@
 #include <ranges>
 #include <set>
 
-#include "classroom/assignment.hpp"
+#include "classroom/calibration.hpp"
 #include "classroom/scaffold.hpp"
 #include "cli/classroom/commands.hpp"
 #include "cli/classroom/mutants.hpp"
+#include "cli/classroom/summary.hpp"
 #include "cli/output.hpp"
 #include "course/catalog/lesson_id.hpp"
 #include "course/grading/check.hpp"
@@ -21,23 +22,41 @@
 namespace lab::cli {
 namespace {
 
-std::vector<course::Lesson> lessons_named(const std::vector<std::string>& names,
-                                          const std::filesystem::path& course) {
+using Part = classroom::Assignment::Part;
+
+std::vector<Part> parts_named(const std::vector<std::string>& names,
+                              const std::filesystem::path& course) {
   if (!is_directory(course / "lessons"))
     throw support::UsageError(support::shown_path(course) + " has no lessons folder.");
   const std::vector<std::filesystem::path> folders = course::lesson_folders(canonical(course));
-  std::vector<course::Lesson> lessons;
+  std::vector<Part> parts;
   for (const std::string& name : names) {
-    if (!support::lower(name).ends_with(".toml"))
-      lessons.push_back(course::find_lesson(name, folders));
-    else
-      for (const auto& part : classroom::load_assignment(name).parts)
-        lessons.push_back(part.lesson);
+    if (!support::lower(name).ends_with(".toml")) {
+      parts.push_back({course::find_lesson(name, folders)});
+      continue;
+    }
+    const classroom::Assignment assignment = classroom::load_assignment(name);
+    print_questions(assignment.questions);
+    parts.insert(parts.end(), assignment.parts.begin(), assignment.parts.end());
   }
   if (names.empty())
-    std::ranges::transform(folders, std::back_inserter(lessons), course::load_lesson);
-  if (lessons.empty()) throw support::UsageError(support::shown_path(course) + " has no lessons.");
-  return lessons;
+    for (const std::filesystem::path& folder : folders)
+      parts.push_back({course::load_lesson(folder)});
+  if (parts.empty()) throw support::UsageError(support::shown_path(course) + " has no lessons.");
+  return parts;
+}
+
+judge::ExitStatus verify_groups(const Part& part) try {
+  std::vector<std::string> names = classroom::calibrate_here(part).at("groups");
+  if (!part.cases.partial_credit) names.clear();
+  for (const classroom::HiddenGroup& group : part.cases.hidden)
+    names.push_back(group.name + " (hidden)");
+  fmt::print("{:18}groups: {}\n", "", report::printable(fmt::to_string(fmt::join(names, "; "))));
+  return judge::passed;
+} catch (const std::runtime_error& error) {
+  support::pass_on_interrupt();
+  fmt::print("  FAIL  lesson{}  {}\n", part.lesson.number, report::printable(error.what()));
+  return judge::not_passed;
 }
 
 // Empty if the starter fails as its lesson declares.
@@ -141,9 +160,10 @@ int verify(const std::vector<std::string>& names, const std::optional<std::strin
            const VerifyOptions& options) {
   std::map<judge::ExitStatus, std::size_t> counts;
   MutantCounts mutants;
-  for (const course::Lesson& lesson :
-       lessons_named(names, course.value_or(course::course_folder()))) {
+  for (const Part& part : parts_named(names, course.value_or(course::course_folder()))) {
+    const course::Lesson& lesson = part.lesson;
     judge::ExitStatus status = verify_lesson(lesson, options.no_gpu);
+    if (part.cases.any() && status == judge::passed) status = verify_groups(part);
     std::fflush(stdout);
     if (options.mutants && status == judge::passed)
       status = verify_mutants(lesson, options.jobs, mutants);

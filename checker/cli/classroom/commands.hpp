@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "classroom/by_hand/requests.hpp"
+
 namespace lab::cli {
 
 struct GradeRequest {
@@ -20,6 +22,7 @@ struct GradeRequest {
   std::optional<std::uint64_t> seed;
   unsigned jobs = 0;  // 0 is one for each core.
   bool fix = false;
+  bool regrade_all = false;
   bool no_gpu = false;
   bool no_sandbox = false;
   bool slurm = false;
@@ -29,6 +32,12 @@ struct GradeRequest {
 
 int grade(const GradeRequest& request);
 int grade_slice(const std::string& out, std::size_t index, std::size_t count);
+
+struct MarkRequest : classroom::HandRequest {
+  std::string folder;
+  std::optional<std::string> from;
+};
+int mark_by_hand(const MarkRequest& request);
 
 int assign(const std::string& assignment, const std::string& out, bool gradescope);
 int submit(const std::optional<std::string>& out);

@@ -1,10 +1,15 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "classroom/marks.hpp"
-#include "classroom/results.hpp"
+#include "classroom/calibration.hpp"
+#include "classroom/gradebook/exchange.hpp"
+#include "classroom/scheme.hpp"
+#include "classroom/similarity/report.hpp"
 #include "classroom/slurm.hpp"
+#include "classroom/stored.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/summary.hpp"
 #include "config.hpp"
 #include "report/layout.hpp"
 #include "support/files.hpp"
@@ -43,10 +48,14 @@ Sandbox sandbox_for(const GradeRequest& request, const Assignment& assignment,
                   {config::root, config::cache, ledger.folder(), fs::absolute(request.submissions),
                    support::temporary_root()}};
   if (request.gradebook) sandbox.hidden.push_back(fs::absolute(*request.gradebook));
-  for (const Assignment::Part& part : assignment.parts)
+  sandbox.hidden.push_back(fs::absolute(request.assignment));
+  for (const Assignment::Part& part : assignment.parts) {
     sandbox.hidden.insert(
         sandbox.hidden.end(),
         {part.lesson.folder.parent_path(), part.lesson.solution().parent_path().parent_path()});
+    for (const classroom::HiddenGroup& group : part.cases.hidden)
+      if (!group.cases.empty()) sandbox.hidden.push_back(group.cases);
+  }
   for (const std::string& folder : request.exposed) {
     if (!fs::exists(folder))
       throw support::UsageError(fmt::format("--expose names {}, which is not there.", folder));
@@ -55,8 +64,31 @@ Sandbox sandbox_for(const GradeRequest& request, const Assignment& assignment,
   return sandbox;
 }
 
+classroom::Student& submission_of(const std::string& id, const classroom::People& people,
+                                  Ledger& ledger) {
+  const classroom::Person person = people.named(id);
+  if (!person.sent)
+    throw support::UsageError(fmt::format("{} ({}) has sent nothing.", person.name, person.id));
+  return ledger.contents.students.at(person.sent->id);
+}
+
+void apply_rulings(const GradeRequest& request, const Assignment& assignment, Ledger& ledger) {
+  const classroom::People people(ledger);
+  for (const std::string& typed : request.late) {
+    const std::size_t sign = people.find(typed) ? std::string::npos : typed.rfind('=');
+    rule_late(submission_of(typed.substr(0, sign), people, ledger),
+              sign == std::string::npos ? "" : typed.substr(sign + 1), assignment.deadline);
+  }
+  for (const std::string& id : request.on_time)
+    submission_of(id, people, ledger).ruling = classroom::Student::ruled_on_time;
+  for (const std::string& id : request.regrade)
+    for (auto& [lesson, work] : submission_of(id, people, ledger).work) ++work.regrades;
+  if (request.regrade_all) ledger.regrade_all();
+}
+
 void take_in(const GradeRequest& request, const Assignment& assignment, Ledger& ledger) {
   classroom::Class& contents = ledger.contents;
+  ledger.remember_records();
   contents.seed = request.seed.value_or(contents.seed);
   contents.use_card = !request.no_gpu;
   contents.sandbox = sandbox_for(request, assignment, ledger);
@@ -71,34 +103,26 @@ void take_in(const GradeRequest& request, const Assignment& assignment, Ledger& 
         "each student.",
         request.submissions,
         download.unmatched.empty() ? "" : ", only files such as " + download.unmatched[0]));
-  request.fix ? ledger.fix(download) : ledger.merge(download);
-
-  for (const std::string& id : request.late)
-    ledger.student(id).ruling = classroom::Student::ruled_late;
-  for (const std::string& id : request.on_time)
-    ledger.student(id).ruling = classroom::Student::ruled_on_time;
-  for (const std::string& id : request.regrade)
-    for (auto& [lesson, work] : ledger.student(id).work) ++work.regrades;
-}
-
-// The export is kept, so that no later run leaves gradebook.csv behind the marks.
-std::optional<classroom::Gradebook> gradebook_for(const GradeRequest& request,
-                                                  const Assignment& assignment, Ledger& ledger) {
-  const fs::path kept = ledger.folder() / ".export.csv";
-  if (!request.gradebook && !fs::exists(kept)) return std::nullopt;
-  std::string& column = ledger.contents.column;
-  if (request.gradebook) column = request.column.value_or("");
-  classroom::Gradebook book(request.gradebook.value_or(kept), assignment,
-                            column.empty() ? std::nullopt : std::optional(column),
-                            ledger.contents.students);
-  support::replace_file(kept, book.bytes());
-  return book;
+  if (!request.fix) return ledger.merge(download);
+  const classroom::People people(ledger);
+  for (const classroom::Student& choices : download.students)
+    if (!choices.work.empty()) Ledger::fix(submission_of(choices.id, people, ledger), choices);
 }
 
 bool knows_who_is_late(const Ledger& ledger) {
-  return std::ranges::any_of(ledger.contents.students, [](const auto& entry) {
-    return entry.second.source == classroom::Student::canvas || entry.second.is_late();
+  return std::ranges::any_of(ledger.contents.students, [&](const auto& entry) {
+    const classroom::Student& student = entry.second;
+    return student.source == classroom::Student::canvas || student.is_late() ||
+           (student.source == classroom::Student::moodle && !ledger.contents.roster.empty());
   });
+}
+
+void require_groups(const Assignment& assignment, const Ledger& ledger) {
+  for (const Assignment::Part& part : assignment.parts)
+    if (const auto calibration = classroom::read_stored(
+            ledger.calibration_file(part.lesson.number, ledger.card().value_or("")));
+        calibration && part.cases.any())
+      require_groups(part, *calibration);
 }
 
 void mark_pending(const GradeRequest& request, const Ledger& ledger) {
@@ -121,9 +145,45 @@ void mark_pending(const GradeRequest& request, const Ledger& ledger) {
   wait_for_array(ledger, progress_line());
 }
 
-void print_list(const std::string& heading, const std::vector<std::string>& lines) {
-  if (!lines.empty()) fmt::print("\n{}\n", report::printable(heading));
-  for (const std::string& line : lines) fmt::print("  {}\n", report::printable(line));
+void print_summary(const GradeRequest& request, const Assignment& assignment, const Ledger& ledger,
+                   const classroom::Results& results, std::size_t similar_pairs) {
+  const std::string out = report::printable(support::shown_path(ledger.folder()));
+  fmt::print("\n{} of {} students are graded. {}\n", results.graded, results.students,
+             clock_text(ledger));
+  for (const char* name : {"grades.csv", "class.html", "feedback/", "leaderboard.html"})
+    fmt::print("  {}/{}\n", out, name);
+  if (results.has_feedback_zip)
+    fmt::print("  {}/feedback.zip, for Moodle's \"Upload multiple feedback files\"\n", out);
+  fmt::print("  {}/similar.html, with {} to look at\n", out,
+             report::counted(similar_pairs, "pair"));
+  if (const std::size_t kept = ledger.count_from_older_labs(); kept != 0)
+    fmt::print(
+        "\nMarks kept from an older version of the lab: {}. To grade by this one, add --regrade ID "
+        "or "
+        "--regrade-all.\n",
+        kept);
+  if (assignment.penalises() && !knows_who_is_late(ledger))
+    fmt::print(
+        "\nOnly Canvas's download and Moodle's worksheet say who was late. For any other student, "
+        "add "
+        "--late ID=DAYS.\n");
+  print_questions(results.questions);
+  print_edits(results.notices);
+  print_changes(results.changes, "Marks that changed, as changes.csv has them:");
+  if (results.changes.empty() && (request.regrade_all || !request.regrade.empty()))
+    fmt::print("\nNo mark changed.\n");
+  print_gradebook(results, ledger);
+  print_list("Not graded:", results.not_graded);
+  print_list("Enrolled, and sent nothing:", results.absent);
+  print_list("Files that match nobody:", ledger.contents.unmatched);
+  std::vector<std::string> options;
+  options.reserve(results.how_late.size());
+  for (const std::string& id : results.how_late)
+    options.push_back("--late " + report::shell_word(id + "=DAYS"));
+  print_list(
+      "How many days after the due date did these come? The download says only that they were "
+      "late. Add:",
+      options);
 }
 
 }  // namespace
@@ -138,30 +198,30 @@ int grade(const GradeRequest& request) {
   const support::Janitor janitor;
   Ledger ledger(request.out);
   const support::Descriptor lock = ledger.lock();
+  print_questions(assignment.questions);
+  // They were made to the results of the last run.
+  if (!ledger.contents.scheme.is_null())
+    print_edits(take_edits(ledger, classroom::assignment_from(ledger.contents.scheme)));
   take_in(request, assignment, ledger);
-  std::optional<classroom::Gradebook> gradebook = gradebook_for(request, assignment, ledger);
+  if (request.gradebook) ledger.contents.column = request.column.value_or("");
+  read_roster(ledger, assignment, request.gradebook);
+  apply_rulings(request, assignment, ledger);
+  if (request.gradebook) keep_export(ledger, *request.gradebook);
   ledger.save();
+  print_edits(take_changes_on_site(ledger, assignment));
 
   mark_pending(request, ledger);
-  const std::vector<std::string> not_graded =
-      write_results(assignment, ledger, gradebook ? &*gradebook : nullptr);
+  require_groups(assignment, ledger);
+  const std::size_t similar_pairs = classroom::similarity::write_report(assignment, ledger);
+  print_edits(take_edits(ledger, assignment));  // Grading may have taken hours.
+  const classroom::Results results = write_results(assignment, ledger);
+  print_summary(request, assignment, ledger, results, similar_pairs);
+  if (ledger.count_pending() == 0) {
+    ledger.contents.regrading_all = false;
+    ledger.save();
+    return judge::passed;
+  }
   const std::string out = report::printable(support::shown_path(ledger.folder()));
-  const std::size_t students = ledger.contents.students.size();
-  fmt::print(
-      "{0} of {1} students are graded. {2}\n  {3}/grades.csv\n  {3}/class.html\n  {3}/feedback/\n",
-      students - not_graded.size(), students, clock_text(ledger), out);
-  if (const std::size_t kept = ledger.count_from_older_labs(); kept != 0)
-    fmt::print(
-        "\nMarks kept from an older version of the lab: {}. To grade a student by this one, add "
-        "--regrade ID.\n",
-        kept);
-  if (assignment.late_penalty > 0 && !knows_who_is_late(ledger))
-    fmt::print("\nOnly Canvas says who was late. To give a student the penalty, add --late ID.\n");
-  if (gradebook)
-    print_list(out + "/gradebook.csv is your export, with the totals:", gradebook->remarks());
-  print_list("Not graded:", not_graded);
-  print_list("Files that match nobody:", ledger.contents.unmatched);
-  if (ledger.count_pending() == 0) return judge::passed;
   fmt::print("\nThe same command tries again what the machine did not finish.{}\n",
              request.slurm ? " The tasks' logs are in " + out + "/slurm." : "");
   return judge::not_judged;

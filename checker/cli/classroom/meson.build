@@ -1,1 +1,1 @@
-cli_sources += files('arguments.cpp', 'assign.cpp', 'author.cpp', 'grade.cpp', 'mutants.cpp')
+cli_sources += files('arguments.cpp', 'assign.cpp', 'author.cpp', 'grade.cpp', 'mark.cpp', 'mutants.cpp', 'summary.cpp')

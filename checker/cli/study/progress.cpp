@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "cli/output.hpp"
 #include "cli/study/reworded.hpp"
@@ -31,24 +30,6 @@ void require(bool holds) {
   if (!holds) throw std::invalid_argument("not a record of progress");
 }
 
-// FNV-1a, because std::hash may change with the compiler.
-std::string digests_from(const fs::path& file, std::set<fs::path>& seen) {
-  const auto bytes = support::read_file(file);
-  if (!bytes) return "";
-  const std::string text = support::normalise_source(*bytes);
-  std::string digests = support::digest(text);
-  for (const std::string_view line : support::split_lines(text)) {
-    const std::string_view name = support::quoted_include(line);
-    if (name.empty()) continue;
-    std::error_code ignored;
-    const fs::path header = fs::canonical(file.parent_path() / name, ignored);
-    // Anything but a regular file has the largest size there is.
-    if (fs::file_size(header, ignored) <= toolchain::largest_source && seen.insert(header).second)
-      digests += " " + digests_from(header, seen);
-  }
-  return digests;
-}
-
 std::string own_part(const std::string& digests) { return digests.substr(0, digests.find(' ')); }
 
 // A record may hold the file's own digest alone.
@@ -67,8 +48,13 @@ bool stands_reworded(const std::string& passed, const std::string& now, const fs
 }  // namespace
 
 std::string fingerprint(const fs::path& file) {
-  std::set<fs::path> seen;
-  return digests_from(file, seen);
+  const auto bytes = support::read_file(file);
+  if (!bytes) return "";
+  std::string digests = support::digest(support::normalise_source(*bytes));
+  for (const support::SourceFile& header :
+       support::headers_of({file, *bytes}, toolchain::header_beside))
+    digests += " " + support::digest(support::normalise_source(header.bytes));
+  return digests;
 }
 
 Progress::Kept Progress::parse(const std::string& text) {

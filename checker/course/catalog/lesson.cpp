@@ -12,6 +12,7 @@
 #include "course/catalog/settings.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/compiler.hpp"
 #include "toolchain/targets.hpp"
 
 namespace lab::course {
@@ -104,6 +105,14 @@ std::string code_of_cases(const Lesson& lesson) {
   for (const fs::path& folder : {lesson.folder, lesson.folder.parent_path() / "common",
                                  fs::path(config::root) / "lessons/common"})
     for (const auto& [name, text] : code_in(folder)) all += name + text;
+  return all;
+}
+
+std::string code_from(const fs::path& file) {
+  std::string all = support::read_file(file).value_or("");
+  for (const support::SourceFile& header :
+       support::headers_of({file, all}, toolchain::header_beside))
+    all += header.bytes;
   return all;
 }
 

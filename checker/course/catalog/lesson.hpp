@@ -61,6 +61,7 @@ std::vector<std::filesystem::path> lesson_folders(
 std::map<std::string, std::string> code_in(const std::filesystem::path& folder);  // C++, by name.
 std::string code_of_cases(
     const Lesson& lesson);  // With what lessons share, to tell if any has changed.
+std::string code_from(const std::filesystem::path& file);  // With the headers that it includes.
 Lesson load_lesson(const std::filesystem::path& folder);
 // By "5", "06B", "lesson05", or the folder's name. The first of the folders that fits is taken.
 Lesson find_lesson(std::string_view name,

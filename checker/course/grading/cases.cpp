@@ -54,7 +54,10 @@ class VerdictReporter : public doctest::IReporter {
  public:
   explicit VerdictReporter(const doctest::ContextOptions& /*options*/) {}
 
-  void test_case_start(const doctest::TestCaseData& test) override { name_ = test.m_name; }
+  void test_case_start(const doctest::TestCaseData& test) override {
+    name_ = test.m_name;
+    running->grading.name_case(name_);
+  }
   void log_assert(const doctest::AssertData& check) override {
     if (check.m_failed)
       failed(fmt::format("The lesson checks that {}, and finds {}.", check.m_expr,
@@ -95,6 +98,20 @@ DOCTEST_REGISTER_EXCEPTION_TRANSLATOR(const std::exception& error) {
   return error.what();
 }
 
+void run_cases(Cases cases, Grading& current) {
+  Suite state{current};
+  running = &state;
+  Cases built_in = std::exchange(doctest::registered_cases(), std::move(cases));
+  doctest::Context context;
+  context.addFilter("reporters", "verdict");
+  context.setOption("abort-after", current.selection() && current.selection()->names ? 0 : 1);
+  context.setOption("no-breaks", true);
+  context.run();
+  doctest::registered_cases() = std::move(built_in);
+  running = nullptr;
+  if (state.thrown) std::rethrow_exception(state.thrown);
+}
+
 }  // namespace
 
 Grading& grading() { return adopted ? *adopted : running->grading; }
@@ -131,17 +148,24 @@ bool has_suite(const CaseLibrary* library, const std::string& name) {
 }
 
 void run_suite(const CaseLibrary* library, const std::string& name, Grading& current) {
-  Suite state{current};
-  running = &state;
-  Cases built_in = std::exchange(doctest::registered_cases(), cases_of(library, name));
-  doctest::Context context;
-  context.addFilter("reporters", "verdict");
-  context.setOption("abort-after", 1);
-  context.setOption("no-breaks", true);
-  context.run();
-  doctest::registered_cases() = std::move(built_in);
-  running = nullptr;
-  if (state.thrown) std::rethrow_exception(state.thrown);
+  Cases cases = cases_of(library, name);
+  std::erase_if(cases, [&](const auto& test) {
+    return current.row() == Row::answers && !current.tries(test.m_name);
+  });
+  run_cases(std::move(cases), current);
+}
+
+void run_written_in(const CaseLibrary& library, const std::filesystem::path& file,
+                    Grading& current) {
+  Cases cases = library.cases;
+  std::erase_if(cases, [&](const auto& test) {
+    const std::string_view suite = test.m_test_suite;
+    return test.m_file.c_str() != file || suite.starts_with("technique/") ||
+           suite.starts_with("time/") || suite.starts_with("bench/");
+  });
+  if (cases.empty())
+    throw support::CannotJudge(fmt::format("{} has no TEST_CASE.", file.filename().string()));
+  run_cases(std::move(cases), current);
 }
 
 }  // namespace lab::course

@@ -30,11 +30,20 @@ bool is_correct_so_far(const Verdict& verdict) {
          verdict.rows[Row::faults].status != Row::failed;
 }
 
+bool is_selected(const Grading& grading, Row::Name row) {
+  const Selection* selection = grading.selection();
+  if (!selection || row == Row::answers) return true;
+  if (row == Row::faults) return !selection->names && !grading.calls().empty();
+  return !selection->answers_only;
+}
+
 void run_suites(const Lesson& lesson, Grading& grading, Verdict& verdict, bool time_any_technique) {
   for (auto suite = lesson.suites.begin(); suite != lesson.suites.end(); ++suite) {
     const bool times_anyway =
         time_any_technique && suite->row == Row::time && is_correct_so_far(verdict);
-    if (verdict.failed() && !times_anyway) continue;
+    if (!is_selected(grading, suite->row)) continue;
+    const bool only_names = grading.selection() && grading.selection()->names;
+    if (verdict.failed() && !times_anyway && !only_names) continue;
     grading.enter(suite->row);
     run_suite_of(lesson, suite->name, grading);
     // The time row is set by its figures, and may stay unchecked.
@@ -108,26 +117,33 @@ void grade(const Lesson& lesson, const CheckOptions& options, Verdict& verdict) 
   if (card) verdict.environment = {card->name, {}, config::cuda_version};
 
   const toolchain::CompileOptions how = options_for(lesson, card);
+  toolchain::CompileOptions learners = how;
+  learners.tree = options.tree;
   // Only a comparison needs the solution.
   const std::shared_future solution =
       std::async(lesson.grades(Row::time) ? std::launch::async : std::launch::deferred, solution_of,
                  lesson, how)
           .share();
-  const toolchain::Compiled learner =
-      verdict.subject == Verdict::solution ? solution.get() : toolchain::compile(options.file, how);
+  const toolchain::Compiled learner = verdict.subject == Verdict::solution
+                                          ? solution.get()
+                                          : toolchain::compile(options.file, learners);
   cases.get();
   if (!learner.program) {
-    verdict.rows[Row::answers] = {Row::failed, {}, own_errors(learner, options.file, how)};
+    verdict.rows[Row::answers] = {Row::failed, {}, own_errors(learner, options.file, learners)};
     return;
   }
+  if (options.on_compiled) options.on_compiled(*learner.program);
   if (const unsigned compiled = learner.program->architecture();
       compiled != protocol::card::architecture)
     verdict.remarks.push_back(fmt::format(
         "The file does not compile for compute capability 9.0, so the simulated card had {}.",
         toolchain::capability_text(compiled)));
   Grading grading(lesson, verdict, *learner.program, solution, card, options);
-  run_suites(lesson, grading, verdict, options.time_any_technique);
-  if (!verdict.failed() && lesson.grades(Row::technique))
+  if (options.selection && !options.selection->cases.empty())
+    run_cases_in(options.selection->cases, lesson, grading);
+  else
+    run_suites(lesson, grading, verdict, options.time_any_technique);
+  if (!verdict.failed() && lesson.grades(Row::technique) && is_selected(grading, Row::technique))
     for (const Budget& budget : lesson.rules.budgets)
       if (!grading.has_checked(budget))
         throw support::CannotJudge(

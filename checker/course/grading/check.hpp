@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "course/catalog/lesson.hpp"
+#include "course/grading/selection.hpp"
 #include "judge/call.hpp"
 #include "judge/card.hpp"
 #include "judge/verdict.hpp"
@@ -24,6 +25,9 @@ struct CheckOptions {
   bool profiles = false;
   std::optional<protocol::CardModel> card_model = {};  // For the learner's estimates alone.
   judge::Handover* handover = nullptr;                 // It needs a listener.
+  std::filesystem::path tree = {};                     // As a toolchain::Staging's.
+  const Selection* selection = nullptr;                // Otherwise every case is run.
+  std::function<void(const toolchain::Program&)> on_compiled = {};
 };
 
 std::optional<judge::Card> card_for(const Lesson& lesson,

@@ -112,6 +112,20 @@ void Grading::with_card(const std::function<void(const Card&)>& action) {
   }
 }
 
+void Grading::name_case(const std::string& title) {
+  if (!selection() || !selection()->names) return;
+  case_.clear();
+  name_groups({title});
+  case_ = title;
+}
+
+void Grading::name_groups(const std::vector<std::string>& groups) {
+  std::vector<std::string>& names = *selection()->names;
+  std::erase(names, std::exchange(case_, {}));
+  for (const std::string& group : groups)
+    if (std::ranges::count(names, group) == 0) names.push_back(group);
+}
+
 void Grading::do_without_card(const std::string& why) {
   verdict_.environment.card.clear();
   verdict_.environment.why_no_card = why;

@@ -35,6 +35,14 @@ class Grading {
                                    const std::string& key = {});
   const toolchain::Program& timing_helper();
 
+  const Selection* selection() const { return options_.selection; }
+  bool tries(const std::string& group) const {
+    return !selection() || !selection()->left_out.contains(group);
+  }
+  // For a selection that asks for names. A description's groups stand for the case that it is in.
+  void name_case(const std::string& title);
+  void name_groups(const std::vector<std::string>& groups);
+
   bool may_hand_over() const { return options_.handover != nullptr; }
   const std::optional<judge::Card>& card() const { return card_; }
   // Does nothing without a card. If the card itself gives trouble, card() is empty afterwards.
@@ -109,6 +117,7 @@ class Grading {
   std::map<std::size_t, std::string> sides_;
   std::map<std::size_t, std::string> arguments_;
   std::string suite_;
+  std::string case_;
   std::set<const Budget*> checked_;
   const Rules* rules_ = &lesson_.rules;
   std::map<std::type_index, std::any> shared_;

@@ -48,6 +48,7 @@ std::shared_ptr<const CaseLibrary> compile_cases(const Lesson& lesson,
        {root / "checker", root / "checker/released", fs::path(config::generated), root / "lessons",
         lesson.folder.parent_path(), folder.path()})
     command.arguments.insert(command.arguments.end(), {"-I", headers});
+  command.arguments.insert(command.arguments.end(), {"-iquote", lesson.folder});
   command.arguments.insert(command.arguments.end(), sources.begin(), sources.end());
   const support::Finished compiler = support::run(command, {.seconds = 600});
   if (!compiler.ending.succeeded())
@@ -57,17 +58,24 @@ std::shared_ptr<const CaseLibrary> compile_cases(const Lesson& lesson,
                            lesson.number);
 }
 
+const CaseLibrary& library_of(const Lesson& lesson, const std::vector<std::string>& sources,
+                              const std::string& code) {
+  static std::map<std::string, std::shared_ptr<const CaseLibrary>> by_code;
+  std::shared_ptr<const CaseLibrary>& library = by_code[code];
+  if (!library) library = compile_cases(lesson, sources, code);
+  return *library;
+}
+
+const CaseLibrary& library_in(const fs::path& file, const Lesson& lesson) {
+  return library_of(lesson, {file}, file.string() + code_from(file) + code_of_cases(lesson));
+}
+
 // Null for a lesson with no cases of its own.
 const CaseLibrary* own_cases(const Lesson& lesson) {
-  static std::map<std::string, std::shared_ptr<const CaseLibrary>> by_code;
   std::vector<std::string> sources;
   for (const auto& [name, text] : code_in(lesson.folder))
     if (name.ends_with(".cpp")) sources.push_back(lesson.folder / name);
-  if (sources.empty()) return nullptr;
-  const std::string code = code_of_cases(lesson);
-  std::shared_ptr<const CaseLibrary>& library = by_code[code];
-  if (!library) library = compile_cases(lesson, sources, code);
-  return library.get();
+  return sources.empty() ? nullptr : &library_of(lesson, sources, code_of_cases(lesson));
 }
 
 struct Home {
@@ -102,6 +110,12 @@ void run_suite_of(const Lesson& lesson, const std::string& suite, Grading& curre
   const Home home = home_of(lesson, suite);
   current.enter(suite, home.lesson->rules);
   run_suite(home.library, suite, current);
+}
+
+void load_cases_in(const fs::path& file, const Lesson& lesson) { library_in(file, lesson); }
+
+void run_cases_in(const fs::path& file, const Lesson& lesson, Grading& current) {
+  run_written_in(library_in(file, lesson), file, current);
 }
 
 }  // namespace lab::course
