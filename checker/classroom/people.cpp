@@ -21,12 +21,13 @@ People::People(const Ledger& ledger) : ledger_(ledger) {
   for (const auto& [key, row] : contents.roster) {
     has_teams |= row.in_team;
     const auto sent = contents.students.find(row.submission);
+    const std::string& name = row.name.empty() ? row.id : row.name;
     if (sent == contents.students.end())
-      all_.push_back({row.id, row.name, row.name, {key}, nullptr, &row});
+      all_.push_back({row.id, name, name, {key}, nullptr, &row});
     else
       rows_.emplace(row.submission, &row);
     if (sent != contents.students.end() && row.in_team)
-      all_.push_back({row.id, row.name, row.name, {key, row.submission}, &sent->second, &row});
+      all_.push_back({row.id, name, name, {key, row.submission}, &sent->second, &row});
   }
   for (const auto& [id, student] : contents.students) {
     Person person = sender_of(student);

@@ -34,7 +34,7 @@ parts += [['released', '--source-file=*/released_test.cpp']]
 parts += [['starters on a GPU', '--test-case=*each starter still*']]
 parts += [['on a GPU', ['--source-file=*/gpu_test.cpp', '--test-case-exclude=*each starter still*']]]
 
-tests = executable('tests', sources, dependencies: [test_support, toml, classroom, analyses, timing], link_with: [course_numbers, elf_file], override_options: 'optimization=0', build_by_default: false)
+tests = executable('tests', sources, dependencies: [test_support, toml, classroom, analyses, timing], link_with: [course_numbers, elf_file], link_depends: killer, override_options: 'optimization=0', build_by_default: false)
 foreach part : parts
   test(part[0], tests, args: part[1], depends: [lab, helpers], suite: 'project', timeout: 1800)
 endforeach

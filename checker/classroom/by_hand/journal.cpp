@@ -39,9 +39,11 @@ Journal::Journal(fs::path folder) : folder_(std::move(folder)) {
 }
 
 void Journal::apply(const HandEntry& entry) {
-  if (entry.kind == HandEntry::withdrawal)
-    standing_.erase({entry.key, HandEntry::mark, entry.part});
-  else if (entry.kind != HandEntry::mark && entry.text.empty())
+  if (entry.kind == HandEntry::mark || entry.kind == HandEntry::withdrawal)
+    standing_.erase({entry.key,
+                     entry.kind == HandEntry::mark ? HandEntry::withdrawal : HandEntry::mark,
+                     entry.part});
+  if (entry.kind >= HandEntry::comment && entry.text.empty())
     standing_.erase({entry.key, entry.kind, entry.part});
   else
     standing_[{entry.key, entry.kind, entry.part}] = entry;
@@ -55,13 +57,15 @@ const HandEntry* Journal::standing(HandEntry::Kind kind, const std::string& key,
 
 bool Journal::has_marks_for(const std::string& key) const {
   const auto first = standing_.lower_bound({key, HandEntry::mark, ""});
-  return first != standing_.end() && first->second.key == key;
+  return first != standing_.end() && first->second.key == key &&
+         first->second.kind == HandEntry::mark;
 }
 
 std::vector<HandEntry> Journal::all_standing() const {
   std::vector<HandEntry> all;
   all.reserve(standing_.size());
-  for (const auto& [place, entry] : standing_) all.push_back(entry);
+  for (const auto& [place, entry] : standing_)
+    if (entry.kind != HandEntry::withdrawal) all.push_back(entry);
   return all;
 }
 

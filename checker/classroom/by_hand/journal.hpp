@@ -29,7 +29,7 @@ class Journal {
  public:
   explicit Journal(std::filesystem::path folder);  // Throws UsageError if a file is damaged.
 
-  // The latest, unless it is withdrawn or has no text.
+  // The latest, unless it is a mark that was withdrawn, or a comment that was emptied.
   const HandEntry* standing(HandEntry::Kind kind, const std::string& key,
                             const std::string& part) const;
   bool has_marks_for(const std::string& key) const;

@@ -51,6 +51,8 @@ double points_in(const HandRequest& request, const Column& column) {
 HandEntry withdrawal_for(const Person& person, const Column& column, const Journal& journal,
                          const std::string& why) {
   const HandEntry* standing = person.entry(journal, HandEntry::mark, column.part);
+  // The command may have been killed before it could write the results.
+  if (!standing) standing = person.entry(journal, HandEntry::withdrawal, column.part);
   if (!standing)
     throw support::UsageError(
         fmt::format("{} ({}) has no mark by hand for {}.", person.name, person.id, column.heading));

@@ -154,7 +154,7 @@ std::optional<Upload> Upload::open(Ledger& ledger, const Assignment& assignment)
 }
 
 void Upload::enter(const Person& person, const Marks& marks) {
-  const Student who{person.sent && !person.in_team() ? person.sent->id : person.id, person.name};
+  const Student who{person.id, person.name};
   if (!person.enrolled) return book_.enter(who, marks.total());
   const std::string key = person.enrolled->key();
   const std::string before = book_.cell(key, book_.layout().marks);

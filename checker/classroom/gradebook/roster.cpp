@@ -57,7 +57,13 @@ std::optional<std::size_t> column_of_groups(const Sheet& sheet, const Layout& la
   for (std::size_t column = 0; column < sheet.columns(); ++column) {
     if (column == layout.ids || column == layout.names) continue;
     const std::vector<std::string> cells = sheet.cells_below(column);
-    if (2 * submissions_by_group(sheet, column, students).size() > students.size() &&
+    std::map<std::string, std::string> joined = submissions_by_group(sheet, column, students);
+    const std::size_t named = joined.size();
+    std::size_t by_number_too = 0;
+    for (std::size_t row = sheet.header_row + 1; row < sheet.table.rows(); ++row)
+      if (const std::string id = layout.id_in(sheet.table.at(row, layout.ids)); !id.empty())
+        by_number_too += joined[sheet.table.at(row, column)] == id;
+    if (2 * named > students.size() && by_number_too < named &&
         std::set(cells.begin(), cells.end()).size() < cells.size())
       return column;
   }

@@ -66,6 +66,7 @@ class Parsed {
       const Token& next = tokens_[i + 1];
       if (next.is("(") && next.partner + 1 < tokens_.size() && tokens_[next.partner + 1].is("{"))
         defined_.insert(tokens_[i].text);
+      if (tokens_[i - 1].is_any({"struct", "class", "using"})) own_types_.insert(tokens_[i].text);
       // A variable may be named as a library's would be: half, cuda_sum, index_t.
       if (looks_like_type(tokens_[i - (i > 1 && tokens_[i - 1].is("*") ? 2 : 1)]) &&
           tokens_[i].kind == Token::word && next.is_any({"=", ";", "[", ",", ")"}) &&
@@ -103,8 +104,17 @@ class Parsed {
            !token.text.starts_with("FLT_") && !token.text.starts_with("cuda");
   }
 
-  bool is_type(std::size_t i) const { return looks_like_type(tokens_[i]) && !is_own_name(i); }
-  bool is_function(std::size_t i) const { return defined_.contains(tokens_[i].text); }
+  // And not that of a cast, or of sizeof.
+  bool is_declared_type(std::size_t i) const {
+    return (own_types_.contains(tokens_[i].text) ||
+            (looks_like_type(tokens_[i]) && !is_own_name(i))) &&
+           !tokens_[i + 1].is_any({")", "{", "("});
+  }
+  // Functions, types and members may be declared in any order.
+  bool is_variable(std::size_t i) const {
+    return is_own_name(i) && !defined_.contains(tokens_[i].text) &&
+           !own_types_.contains(tokens_[i].text) && !(i > 0 && tokens_[i - 1].is_any({".", "->"}));
+  }
 
   // A sum, so that a + b is b + a, and a > b is b < a.
   Feature shape_of(std::span<const std::size_t> statement) const {
@@ -131,6 +141,7 @@ class Parsed {
 
   std::vector<Token> tokens_;
   Names declared_;
+  Names own_types_;
   Names defined_;
 };
 
@@ -176,17 +187,15 @@ Features uses_in(std::string_view source) {
     const Feature shape = parsed.shape_of(tokens);
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       const std::size_t i = tokens[at];
-      // A function may be defined before its calls or after them.
-      if (!parsed.is_own_name(i) || parsed.is_function(i)) continue;
+      if (!parsed.is_variable(i)) continue;
       const std::size_t before = at > 1 && parsed[tokens[at - 1]].is_any({"*", "&"}) ? 2 : 1;
-      const bool declares = at > 0 && parsed.is_type(tokens[at - before]);
-      if (!declares && declarations.contains(parsed[i].text))
-        uses.insert(joined(declarations.at(parsed[i].text), shape));
-      else if (tokens.size() <= longest_declaration)
-        declarations[parsed[i].text] = shape;
-      else
+      if (at > 0 && parsed.is_declared_type(tokens[at - before]))
         declarations[parsed[i].text] =
-            declares ? parsed.shape_of(std::span(tokens).subspan(at - before, before)) : 0;
+            tokens.size() <= longest_declaration
+                ? shape
+                : parsed.shape_of(std::span(tokens).subspan(at - before, before));
+      else if (declarations.contains(parsed[i].text))
+        uses.insert(joined(declarations.at(parsed[i].text), shape));
     }
   }
   return uses;

@@ -9,19 +9,6 @@
 namespace lab::tests {
 namespace {
 
-Files contents_of(const fs::path& folder_or_zip) {
-  Files files;
-  classroom::walk(
-      folder_or_zip,
-      [&](const classroom::Entry& entry) {
-        fs::path name;
-        for (const std::string& part : entry.path) name /= part;
-        if (entry.kind == classroom::Entry::file) files[name] = entry.read(SIZE_MAX).value_or("");
-      },
-      [](const fs::path&) { return true; });
-  return files;
-}
-
 // The lines that a solution adds to its starter, and the hints, are in no file.
 void check_withheld(const Files& files, const course::Lesson& lesson) {
   const std::string starter = text_of(lesson.starter());
@@ -84,6 +71,20 @@ TEST_CASE(
   CHECK_NEVER_SAYS(run_lab({"submit"}).text, "Note:");
   CHECK(contents_of(copy / (classroom::has_archive_library() ? "submission.zip" : "submission")) ==
         Files{{"lesson05.cu", "mine"}});
+
+  if (!can_grade()) return;
+  write_files(copy / "lessons",
+              {{"05-reduction-strided/lesson05.cu", "#include \"../mine/sum.h\"\n"},
+               {"mine/sum.h", "#include \"parts/kernel.inl\"\n"},
+               {"mine/parts/kernel.inl", text_of(lesson.solution())},
+               {"mine/draft.h", ""}});
+  fs::create_directory(school / "submissions");
+  CHECK_SAYS(run_lab({"submit", "--out", school / "submissions/ann.zip"}).text,
+             "Packed: lessons/05-reduction-strided/lesson05.cu, lessons/mine/parts/kernel.inl, "
+             "lessons/mine/sum.h Hand");
+  const Variable instructor("KERNEL_LAB_COURSE", root());
+  const Result graded = school.grade();
+  CHECK_MESSAGE(school.grades()["ann"]["total"] == "10", graded.text);
 }
 
 TEST_CASE("Gradescope's zip grades as another user, who cannot read the reference") {

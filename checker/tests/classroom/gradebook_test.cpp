@@ -1,6 +1,7 @@
 #include "classroom/gradebook.hpp"
 
 #include <random>
+#include <regex>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -46,15 +47,23 @@ const std::string canvas_export =
     "\"Roe, Al\",3,9,B,,3.00\n"
     "\"Poe, Ed\",4,3,B,,\n";
 
+// Less the other assignment's column.
+std::string as_uploaded(std::string text) {
+  for (const char* cell : {"Homework 1 \\(11\\)", "5[.,]00", "4[.,]50"})
+    text = std::regex_replace(text, std::regex(std::string(cell) + "[,;\t]"), "");
+  return std::regex_replace(text, std::regex("B([,;\t])[,;\t]"), "B$1");
+}
+
 }  // namespace
 
-TEST_CASE("a Canvas export is filled in by id, and no other byte changes") {
+TEST_CASE(
+    "a Canvas export is filled in by id, loses the other assignments, and keeps every other byte") {
   const std::string crlf = replaced(canvas_export, "\n", "\r\n");
   for (const std::string& form :
        {canvas_export, "\xEF\xBB\xBF" + crlf, "Grades for CS 101,,\n,,\n" + canvas_export,
         "sep=,\n" + canvas_export, replaced(canvas_export, ",", "\t")}) {
     const Filled filled(replaced(form, "<one>", ""), Source::canvas);
-    CHECK(filled.result == replaced(form, "<one>", "7.5"));
+    CHECK(filled.result == as_uploaded(replaced(form, "<one>", "7.5")));
     CHECK_SAYS(filled.said, "1 mark went into the column \"Homework 2 (12)\"");
     CHECK_SAYS(filled.said, "(2) is excused");
     CHECK_SAYS(filled.said, "(3) is not graded");
@@ -62,10 +71,11 @@ TEST_CASE("a Canvas export is filled in by id, and no other byte changes") {
   const std::string european =
       replaced(replaced(replaced(crlf, ",", ";"), ".00", ",00"), ".50", ",50");
   for (const char* encoding : {"UTF-8", "UTF-16", "CP1252"}) {
-    const auto saved = [&](const char* mark) {
-      return support::convert(replaced(european, "<one>", mark), "UTF-8", encoding).value_or("?");
+    const auto saved = [&](const std::string& text, const char* mark) {
+      return support::convert(replaced(text, "<one>", mark), "UTF-8", encoding).value_or("?");
     };
-    CHECK(Filled(saved(""), Source::canvas).result == saved("7,5"));
+    CHECK(Filled(saved(european, ""), Source::canvas).result ==
+          saved(as_uploaded(european), "7,5"));
   }
 }
 
@@ -103,7 +113,8 @@ TEST_CASE("a gradebook that leaves room for a wrong guess is refused") {
   const std::string renamed = replaced(canvas_export, "Homework 2", "HW2");
   CHECK_SAYS(Filled(renamed, Source::canvas).said,
              "No column is named \"Homework 2\". Choose one with --column");
-  CHECK(Filled(renamed, Source::canvas, "hw2").result == replaced(renamed, "<one>", "7.5"));
+  CHECK(Filled(renamed, Source::canvas, "hw2").result ==
+        as_uploaded(replaced(renamed, "<one>", "7.5")));
   CHECK_SAYS(Filled(renamed, Source::canvas, "ID").said, "holds the students' ids");
   CHECK_SAYS(Filled(replaced(canvas_export, "Homework 1", "Homework 2"), Source::canvas).said,
              "Several columns");

@@ -189,6 +189,34 @@ TEST_CASE("what may be an answer is not taken for no answer, and the lab's own f
   CHECK(json(intake.taken) == json{{"ann 05", starter}, {"bob 05", "bob's"}, {"cyd 05", "ok"}});
 }
 
+TEST_CASE("the headers that an answer includes are taken with it, and no other file") {
+  if (!can_unzip()) return;
+  const std::string answer = "#include \"util.cuh\"\n#include \"cuda_runtime.h\"\n";
+  const Intake intake =
+      intake_of({{"ann/lessons/05-x/lesson05.cu", answer},
+                 {"ann/lessons/05-x/util.cuh",
+                  "#include \"util.cuh\"\n # include \"../common/deep/kernels.cu\"\n"},
+                 {"ann/lessons/common/deep/kernels.cu", "kernels"},
+                 {"ann/lessons/06-x/util.cuh", "another"},
+                 {"bob/lesson05.cu", answer},
+                 {"bob/Util-1.cuh", "renamed by the site"},
+                 {"cyd/lesson05.cu", answer},
+                 {"cyd/util-1.cuh", "one"},
+                 {"cyd/util-2.cuh", "other"},
+                 {"dee/lesson05.cu", "#include \"../bob/Util-1.cuh\"\n#include \"/etc/passwd\"\n"},
+                 {"eve/lesson05.cu", answer},
+                 {"eve/util.cuh", std::string(2 << 20, ' ')}});
+  const auto work = [&](const char* id) { return intake.students.at(id).work.at("05"); };
+  CHECK(work("ann").headers.size() == 2);
+  CHECK(work("ann").headers.at("../common/deep/kernels.cu") == "kernels");
+  CHECK(intake.students.at("ann").unused == Words{"lessons/06-x/util.cuh"});
+  CHECK_FALSE(intake.students.at("ann").work.contains("06"));
+  CHECK(work("bob").headers == Files{{"util.cuh", "renamed by the site"}});
+  CHECK_SAYS(work("cyd").note, "util-1.cuh and util-2.cuh differ");
+  CHECK(work("dee").headers.empty());
+  CHECK_SAYS(work("eve").note, "It includes util.cuh, which is a link, is over 1 MiB");
+}
+
 TEST_CASE("one odd file does not change how a download is read") {
   if (!can_unzip()) return;
   const Intake wrapped =

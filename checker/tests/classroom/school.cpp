@@ -45,8 +45,18 @@ Words School::grade_command(const Words& options) const {
   return words;
 }
 
-Grades School::grades() const {
-  const classroom::Table table(text_of(*this / "out/grades.csv"));
+Result School::mark(Words arguments) const {
+  arguments.insert(arguments.begin(), {"mark", *this / "out"});
+  return run_lab(arguments);
+}
+
+Words School::with_gradebook(const std::string& bytes) const {
+  support::write_file(*this / "export.csv", bytes);
+  return {"--gradebook", *this / "export.csv"};
+}
+
+Grades grades_in(const fs::path& results) {
+  const classroom::Table table(text_of(results / "grades.csv"));
   Grades grades;
   for (std::size_t row = 1; row < table.rows(); ++row)
     for (std::size_t column = 0; column < table.columns(0); ++column)
@@ -77,6 +87,19 @@ void write_files(const fs::path& folder, const Files& files) {
     fs::create_directories((folder / name).parent_path());
     support::write_file(folder / name, bytes);
   }
+}
+
+Files contents_of(const fs::path& folder_or_zip) {
+  Files files;
+  classroom::walk(
+      folder_or_zip,
+      [&](const classroom::Entry& entry) {
+        fs::path name;
+        for (const std::string& part : entry.path) name /= part;
+        if (entry.kind == classroom::Entry::file) files[name] = entry.read(SIZE_MAX).value_or("");
+      },
+      [](const fs::path&) { return true; });
+  return files;
 }
 
 std::string zip_of(const Files& files) {

@@ -11,6 +11,8 @@ namespace lab::tests {
 using Files = std::map<std::string, std::string>;
 using Grades = std::map<std::string, std::map<std::string, std::string>>;  // By id, then by column.
 
+Grades grades_in(const fs::path& results);
+
 class School {
  public:
   explicit School(const std::string& settings = "[lessons]\n05 = 10\n");
@@ -21,7 +23,11 @@ class School {
   Result grade(const Words& options = {"--no-gpu"}) const {
     return run_lab(grade_command(options));
   }
-  Grades grades() const;
+  // As grade(), but no file is run: one that says "wrong" earns nothing, and any other everything.
+  Result pretend_to_grade(Words options = {}) const;
+  Result mark(Words arguments) const;                    // After the folder of results.
+  Words with_gradebook(const std::string& bytes) const;  // Writes it, and gives the options.
+  Grades grades() const { return grades_in(*this / "out"); }
   std::string feedback(const std::string& id) const {
     return text_of(*this / ("out/feedback/" + id + ".html"));
   }
@@ -39,6 +45,7 @@ struct Listener {
 };
 
 void write_files(const fs::path& folder, const Files& files);
+Files contents_of(const fs::path& folder_or_zip);
 std::string zip_of(const Files& files);  // Stored as named, whatever the names are.
 std::string zip_with_link(const std::string& name, const std::string& target);
 std::string solution_of(const std::string& lesson);

@@ -1,0 +1,192 @@
+// Marks that a person gives: by command, in bulk, in a spreadsheet, or on the site.
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "tests/classroom/school.hpp"
+
+namespace lab::tests {
+namespace {
+
+std::string export_with(const std::string& anns, const std::string& bobs) {
+  return "Student,ID,SIS User ID,Section,Homework 1 (11),Homework 2 (12),Current Score\n"
+         "    Points Possible,,,,5.00,20.00,(read only)\n"
+         "\"Roe, Ann\",7,a,A,4.50," +
+         anns + ",90\n\"Poe, Bob\",8,b,A,5.00," + bobs +
+         ",100\n"
+         "\"Oh, Dee\",9,d,A,1.00,,20\n\"Student, Test\",99,,A,,,\n";
+}
+
+// Ann has 10 and 10. Bob is late, and has 5 and 0.
+struct Graded : School {
+  explicit Graded(const std::string& more = "")
+      : School("late_penalty = 50\n[lessons]\n05 = 10\n06 = 10\n" + more) {
+    hand_in({{"ann_7_1_lesson05.cu", "a"},
+             {"ann_7_2_lesson06.cu", "b"},
+             {"bob_LATE_8_3_lesson05.cu", "c"},
+             {"bob_LATE_8_4_lesson06.cu", "wrong"}});
+    const Result result = pretend_to_grade(with_gradebook(export_with("", "")));
+    REQUIRE_MESSAGE(result.status == 0, result.text);
+  }
+
+  std::string total(const std::string& id) const { return grades().at(id).at("total"); }
+  void edit(const std::string& file, const std::string& from, const std::string& to) const {
+    support::write_file(*this / "out" / file, replaced(text_of(*this / "out" / file), from, to));
+  }
+  Result mark_from(const std::string& bytes) const {
+    support::write_file(*this / "marks.csv", bytes);
+    return mark({"--from", *this / "marks.csv"});
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a mark by hand is final, is shown with its reason, and can be withdrawn") {
+  const Graded school;
+  const Result given = school.mark({"8", "6", "7,5", "--why", "=Right <idea>"});
+  CHECK_SAYS(given.text, "bob (8): lesson06 from 0 to 7.5; total from 5 to 12.5");
+  CHECK_SAYS(school.feedback("8"), "Marked by hand, in place of 0: =Right &#60;idea&#62;.");
+  CHECK_SAYS(text_of(school / "out/gradebook.csv"), "8,b,A,12.5");
+
+  school.hand_in({{"bob_LATE_8_4_lesson06.cu", "mended"}});
+  school.pretend_to_grade();
+  CHECK_SAYS(school.grades()["8"]["notes"],
+             "in place of 5: =Right <idea>. Another file has come since.");
+  CHECK(school.mark({"8", "lesson06", "--withdraw"}).status == 0);
+  CHECK(school.total("8") == "10");
+  CHECK_NEVER_SAYS(school.feedback("8"), "by hand");
+  CHECK_SAYS(school.mark({}).text, "Nothing is marked by hand");
+
+  // Dee sent nothing, and then does.
+  school.mark({"9", "05", "6", "--why", "By e-mail"});
+  CHECK(school.total("9") == "6");
+  school.hand_in({{"dee_9_5_lesson06.cu", "d"}});
+  school.pretend_to_grade();
+  CHECK(school.total("9") == "16");
+}
+
+TEST_CASE("a mark that is probably a slip is refused, and changes nothing") {
+  const Graded school;
+  const std::vector<std::pair<Words, std::string>> refusals{
+      {{"77", "05", "1", "--why", "x"}, "No student has the id \"77\""},
+      {{"7", "09", "1", "--why", "x"}, "no part \"09\". Its parts are 05, 06, total"},
+      {{"7", "05", "80", "--why", "x"}, "out of 10, and 80 is more"},
+      {{"7", "05", "nan", "--why", "x"}, "is no mark"},
+      {{"7", "05", "-1", "--why", "x"}, "is no mark"},
+      {{"7", "05", "8"}, "needs its reason"},
+      {{"7", "05", "--why", "x"}, "Give the points"},
+      {{"7", "05", "--withdraw"}, "has no mark by hand"}};
+  for (const auto& refusal : refusals) {
+    const Result result = school.mark(refusal.first);
+    CHECK(result.status == 2);
+    CHECK_SAYS(result.text, refusal.second);
+  }
+  CHECK_FALSE(fs::exists(school / "out/by-hand"));
+  CHECK_SAYS(run_lab({"mark", school / "typo", "7", "05", "1"}).text, "holds no results");
+  CHECK_FALSE(fs::exists(school / "typo"));
+  school.mark({"7", "05", "11", "--why", "x", "--extra-credit"});
+  CHECK(school.total("7") == "21");
+  support::write_file(school / "out/by-hand/000001.json", "{");
+  CHECK_SAYS(school.grade().text, "holds marks by hand, and is damaged");
+}
+
+TEST_CASE("a part that only a person marks is no zero until then, and bears the late penalty") {
+  const std::string clean = "id,name,Report,comment\n7,Ann,4.5,\"Good, but\nshort\"\n8,Bob,4,\n";
+  const Words forms{clean, "\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n"),
+                    support::convert(clean, "UTF-8", "UTF-16").value_or(""),
+                    "Reports;\n;\nID;report;Comments\n007;4,5;\"Good, but\nshort\"\n;;\n8.0;4;\n",
+                    "id,part,points,comment\n7,REPORT,4.5,\"Good, but\nshort\"\n8,report,4\n"};
+  for (const std::string& form : forms) {
+    const Graded school("[by_hand]\nReport = 5\n");
+    CHECK(school.total("7") == "not graded");
+    const Result result = school.mark_from(form);
+    INFO(form, result.text);
+    CHECK(school.total("7") == "24.5");
+    CHECK(school.grades()["8"]["Report"] == "2");
+    CHECK_SAYS(school.feedback("7"), "<blockquote>Good, but short</blockquote>");
+  }
+}
+
+TEST_CASE("one bad row refuses a whole file of marks") {
+  const Graded school("[by_hand]\nreport = 5\n");
+  const Files refusals{{"id,report\n7,4\n70,4\n", "Row 3: No student has the id \"70\""},
+                       {"id,report\n7,4\n8,4/5\n", "Row 3: \"4/5\" is no mark"},
+                       {"id,report\n7,4\n8,4,5\n", "Row 3: It has more cells than the header"},
+                       {"id,report\n7,4\n7,3\n", "An earlier row gives 7 another mark"},
+                       {"id,report,lesson05\n7,4,3\n", "needs its reason"},
+                       {"id,points\n7,4\n", "Say which part"},
+                       {"id,essay\n7,4\n", "No column holds marks"},
+                       {"name,report\nAnn,4\n", "never on names"},
+                       {"id,report,comment\n7,4,Tr\xE8s bien\n", "not UTF-8"},
+                       {"id,report,submitted\n7,4,2/7/2027\n", "with the year first"}};
+  for (const auto& refusal : refusals)
+    CHECK_SAYS(school.mark_from(refusal.first).text, refusal.second);
+  CHECK_FALSE(fs::exists(school / "out/by-hand"));
+}
+
+TEST_CASE("what is typed into grades.csv is kept") {
+  const Graded school;
+  // As a spreadsheet saves it: sorted, with its own separator, and with a column more.
+  const std::string notes = school.grades()["8"]["notes"];
+  const std::string edited =
+      "\xEF\xBB\xBFid;name;lesson05;lesson06;total;notes;seen\r\n8;bob;5,00;2,5;7,5;" + notes +
+      " Ask him;yes\r\n7;ann;ten;10;19;;no\r\n";
+  support::write_file(school / "out/grades.csv", edited);
+  const Result result = school.pretend_to_grade();
+  CHECK_SAYS(result.text, "lesson06 is now 2.5 by hand, in place of 0");
+  CHECK_SAYS(result.text, "\"ten\" is no mark");
+  CHECK(text_of(files_in(school / "out/edited", ".csv").at(0)) == edited);
+  CHECK(school.total("7") == "19");
+  CHECK(school.grades()["8"]["notes"].ends_with(" Ask him"));
+  CHECK_NEVER_SAYS(school.feedback("8"), "Ask him");
+  CHECK_NEVER_SAYS(school.pretend_to_grade().text, "by hand");
+
+  // Bob's total only followed his marks. Ann's stands by itself.
+  school.mark({"8", "05", "6", "--why", "x"});
+  CHECK(school.total("8") == "8.5");
+  CHECK_SAYS(school.mark({"7", "05", "6", "--why", "x"}).text, "keeps 19 by hand for total");
+
+  support::write_file(school / "out/grades.csv", "something else");
+  CHECK_SAYS(school.pretend_to_grade().text, "Your grades.csv is kept as");
+  CHECK(school.total("8") == "8.5");
+}
+
+TEST_CASE("a mark that is changed in gradebook.csv, or in Canvas, is not changed back") {
+  const Graded school;
+  CHECK(text_of(school / "out/gradebook.csv") ==
+        "Student,ID,SIS User ID,Section,Homework 2 (12)\n    Points Possible,,,,20.00\n\"Roe, "
+        "Ann\",7,a,A,20\n"
+        "\"Poe, Bob\",8,b,A,5\n\"Oh, Dee\",9,d,A,\n\"Student, Test\",99,,A,\n");
+  school.edit("gradebook.csv", "b,A,5", "b,A,6");
+  school.edit("gradebook.csv", "d,A,", "d,A,EX");
+  const Words same_export = school.with_gradebook(export_with("", ""));
+  CHECK_SAYS(school.pretend_to_grade(same_export).text, "Poe, Bob (8): the total is now 6 by hand");
+  CHECK_SAYS(text_of(school / "out/gradebook.csv"), "8,b,A,6 \"Oh, Dee\",9,d,A,EX");
+
+  // Canvas has Bob's first upload, which is no person's change.
+  const Words later_export = school.with_gradebook(export_with("18.00", "5.00"));
+  const Result result = school.pretend_to_grade(later_export);
+  CHECK_SAYS(result.text, "Roe, Ann (7): the total is now 18 by hand, as the export has it");
+  CHECK_SAYS(result.text, "(8) had 5.00, and now has 6");
+  CHECK(school.total("7") == "18");
+  school.mark({"7", "total", "--withdraw"});
+  school.pretend_to_grade(later_export);
+  CHECK(school.total("7") == "20");
+}
+
+TEST_CASE("released results take a mark by hand, and an edit to them is not lost") {
+  const fs::path released = root() / "checker/tests/released";
+  const School school;
+  support::write_file(school / "hw.toml", text_of(released / "hw.toml"));
+  fs::copy(released / "submissions", school / "submissions", fs::copy_options::recursive);
+  fs::copy(released / "marks", school / "out", fs::copy_options::recursive);
+  const std::string edited = replaced(text_of(school / "out/grades.csv"), "4,10,14", "4,9,13");
+  support::write_file(school / "out/grades.csv", edited);
+  CHECK_SAYS(school.mark({"bob", "05", "2", "--why", "Tried"}).text,
+             "Run ./lab grade on them again");
+  const Result result = school.grade();
+  CHECK_SAYS(result.text, "An older lab wrote grades.csv");
+  CHECK_SAYS(result.text, "ann (ann): lesson05 from 9 to 10");
+  CHECK(text_of(files_in(school / "out/edited", ".csv").at(0)) == edited);
+  CHECK(school.grades()["bob"]["total"] == "5");
+}
+
+}  // namespace lab::tests

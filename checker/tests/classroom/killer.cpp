@@ -1,0 +1,37 @@
+// Preloaded into the lab, it kills it just before a file under $KILL_IN is replaced. $KILL_LOG
+// holds the moments that have been tried, so that running a command until it ends tries each once.
+#include <dlfcn.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace {
+
+std::string text_of(const char* file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return text.str();
+}
+
+// The lab's children are spared.
+[[gnu::constructor]] void leave_environment() { unsetenv("LD_PRELOAD"); }
+
+}  // namespace
+
+extern "C" int rename(const char* from, const char* to) noexcept {
+  const char* log = std::getenv("KILL_LOG");
+  const char* folder = std::getenv("KILL_IN");
+  if (log && folder && std::string_view(to).starts_with(folder)) {
+    const std::string moment =
+        to + (" " + std::to_string(std::hash<std::string>{}(text_of(to)))) + "\n";
+    if (text_of(log).find(moment) == std::string::npos) {
+      std::ofstream(log, std::ios::app) << moment;
+      std::raise(SIGKILL);
+    }
+  }
+  return reinterpret_cast<decltype(&rename)>(dlsym(RTLD_NEXT, "rename"))(from, to);
+}
