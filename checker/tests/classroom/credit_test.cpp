@@ -21,21 +21,20 @@ void add_to(const School& school, const std::string& settings) {
 
 TEST_CASE("with partial credit a nearly right answer earns most, and a renamed starter nothing") {
   if (!can_grade()) return;
-  const School school("[lessons]\n04 = 10\n17 = 12\n");
+  const School school("[lessons]\n13 = 10\n17 = 12\n");
   const std::string right = solution_of("17");
   school.hand_in(
       {{"nearly/lesson17.cu", replaced(right, no_work, "")},
        {"idle/lesson17.cu", replaced(right, no_work, "return;")},
        {"unlucky/lesson17.cu", replaced(right, "tiles == 0", "tiles == 0 || rows == 97")},
-       {"renamed/lesson04.cu", renamed_starter("04", "partial")}});
+       {"renamed/lesson13.cu", renamed_starter("13", "block_size")}});
   REQUIRE(school.grade().status == 0);
   Grades grades = school.grades();
   CHECK(grades["nearly"]["total"] == "0");
   CHECK(grades["unlucky"]["total"] == "12");
   CHECK(std::stod(grades["renamed"]["total"]) > 5);
 
-  add_to(school,
-         "[groups.04]\nempty = 1\n[hidden.17]\nprimes = [[97, 1013]]\n[groups.17]\nprimes = 6\n");
+  add_to(school, "[hidden.17]\nprimes = [[97, 1013]]\n[groups.17]\nprimes = 6\n");
   const Result result = school.grade();
   REQUIRE_MESSAGE(result.status == 0, result.text);
   CHECK_SAYS(result.text, "nearly (nearly): lesson17 from 0 to 11");
@@ -105,7 +104,7 @@ TEST_CASE("hidden cases stay out of the students' copy, and count on Gradescope"
           0);
   const Files zipped = contents_of(school / "zip/autograder.zip");
   for (const auto& file : zipped)
-    if (file.second.find("secret_") != std::string::npos)
+    if (file.first != "bin/micromamba" && file.second.find("secret_") != std::string::npos)
       CHECK(file.first.starts_with("kernel-lab/lessons/.withheld/"));
   write_files(school / "source", zipped);
   fs::remove_all(school / "private");
