@@ -131,8 +131,10 @@ void autograde(const fs::path& submission, const fs::path& results) {
         throw support::CannotJudge(fmt::format(
             "Lesson {} is not graded, so there are no results. {}", lesson, whole.note));
       records[lesson] = *record;
-      shown = mark_for(without_hidden_results(*record), assignment.points_for(part), part.shares);
-      shown.note = sentences({shown.note, work->second.note});
+      if (whole.points) {
+        shown = mark_for(without_hidden_results(*record), assignment.points_for(part), part.shares);
+        shown.note = sentences({shown.note, work->second.note});
+      }
     }
     tests.push_back(test_for(assignment, part, shown));
     if (!part.cases.hidden.empty()) tests.push_back(hidden_test_for(part, shown, whole));

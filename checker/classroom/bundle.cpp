@@ -180,6 +180,8 @@ Student Bundle::settle() const {
     if (found_.candidates.contains(lesson))
       for (const Candidate& candidate : found_.candidates.at(lesson)) sent.insert(candidate.sha256);
     work->offer = support::digest(fmt::format("{}", fmt::join(sent, " ")));
+    for (const Candidate& candidate : candidates[lesson])
+      if (!candidate.headers.empty()) work->offer += " " + candidate.text_digest;
     student.work[lesson] = *work;
   }
   for (const std::string& name : found_.unused)

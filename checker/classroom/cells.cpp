@@ -26,7 +26,7 @@ bool fits(const std::string& cell, const std::regex& pattern) {
 }
 
 std::optional<double> figure_in(std::string cell) {
-  static const std::regex pattern(R"(\d*[.,]?\d+)");
+  static const std::regex pattern(R"(\d*[.,]?\d+([eE][+-]0\d)?)");
   if (!fits(cell, pattern)) return std::nullopt;
   std::ranges::replace(cell, ',', '.');
   return std::stod(cell);

@@ -15,6 +15,20 @@ struct CellHistory {
   std::vector<std::string> comments = {};  // The lab's own.
 };
 
+// A mark as it was last published.
+struct Given {
+  std::string points = {};
+  std::string replaced = {};  // By it, if it is by hand.
+};
+
+struct Change {
+  std::string id;
+  std::string name;
+  std::string heading;
+  std::string before;
+  std::string after;
+};
+
 struct Class {
   struct Lesson {
     fs::path folder;
@@ -35,12 +49,14 @@ struct Class {
   std::map<std::string, Student> students;  // By id.
   std::vector<std::string> unmatched;
 
-  nlohmann::json scheme;                       // Of the last run, if that lab kept it.
-  bool regrading_all = false;                  // And not yet finished.
-  std::string export_digest;                   // Of the gradebook, as it was last given.
-  std::string column_found;                    // The header that last took the marks.
-  std::map<std::string, Enrolled> roster;      // By key,
-  std::map<std::string, CellHistory> history;  // and likewise.
+  nlohmann::json scheme;                   // Of the last run, if that lab kept it.
+  bool regrading_all = false;              // And not yet finished.
+  std::string export_digest;               // Of the gradebook, as it was last given.
+  std::string column_found;                // The header that last took the marks.
+  std::map<std::string, Enrolled> roster;  // By key.
+  std::map<std::string, std::map<std::string, CellHistory>> history;  // By column, and then key.
+  std::map<std::string, std::map<std::string, Given>> given;          // By key, and then part.
+  std::vector<Change> unshown;
   std::map<std::string, std::string> aliases;  // By a Student's id.
 };
 

@@ -24,6 +24,16 @@ Gradebook::Gradebook(const fs::path& file, const Assignment& assignment,
     remark(fmt::format(
         "That column is out of {}, and the assignment is out of {}. The marks are not scaled.",
         points_text(layout_.most_points), points_text(assignment.points())));
+  if (layout_.is_worksheet && layout_.names &&
+      std::ranges::none_of(roster_, [&](const auto& entry) {
+        const Enrolled& row = entry.second;
+        return !row.submission.empty() &&
+               (row.in_team || is_named_as(row, students.at(row.submission)));
+      }))
+    remark(
+        "No name in it is that of its number's folder. If the folders are groups', do not upload "
+        "it: "
+        "give a worksheet that has its Group column.");
   if (layout_.is_worksheet && !layout_.modified)
     remark("It lacks \"Last modified (grade)\", without which Moodle refuses a worksheet.");
 } catch (const support::UsageError& error) {

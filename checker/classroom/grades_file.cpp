@@ -1,7 +1,6 @@
 #include "classroom/grades_file.hpp"
 
 #include "classroom/cells.hpp"
-#include "support/text.hpp"
 
 namespace lab::classroom {
 
@@ -33,29 +32,6 @@ std::optional<std::vector<GradesRow>> read_grades(const std::string& bytes) try 
   return rows;
 } catch (const support::UsageError&) {
   return std::nullopt;
-}
-
-std::vector<Change> changes_between(const std::string& before, const std::string& after,
-                                    const Assignment& assignment) {
-  std::map<std::string, GradesRow> old;
-  for (const GradesRow& row : read_grades(before).value_or(std::vector<GradesRow>{}))
-    old[comparable_id(row.id)] = row;
-  std::vector<Change> changes;
-  for (const GradesRow& row : read_grades(after).value_or(std::vector<GradesRow>{})) {
-    const auto was = old.find(comparable_id(row.id));
-    // Once a worksheet has named a group's members, its number may be one of theirs.
-    if (was == old.end() ||
-        (row["notes"].find("Sent by ") != std::string::npos && was->second["name"] != row["name"] &&
-         was->second["notes"].find("Sent by ") == std::string::npos))
-      continue;
-    for (const Column& column : columns_of(assignment)) {
-      const std::string header = support::lower(column.heading);
-      if (was->second.cells.contains(header) &&
-          !same_points(figure_in(was->second[header]), figure_in(row[header])))
-        changes.push_back({row.id, row["name"], column.heading, was->second[header], row[header]});
-    }
-  }
-  return changes;
 }
 
 }  // namespace lab::classroom

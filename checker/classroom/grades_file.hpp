@@ -21,15 +21,4 @@ struct GradesRow {
 std::optional<std::vector<GradesRow>> read_grades(
     const std::string& bytes);  // If it has its header.
 
-struct Change {
-  std::string id;
-  std::string name;
-  std::string heading;
-  std::string before;
-  std::string after;
-};
-// Of the marks of those who are in both.
-std::vector<Change> changes_between(const std::string& before, const std::string& after,
-                                    const Assignment& assignment);
-
 }  // namespace lab::classroom

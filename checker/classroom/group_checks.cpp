@@ -45,7 +45,8 @@ class GroupChecker {
     for (const judge::Row::Name row : {judge::Row::answers, judge::Row::faults}) {
       if (verdict.rows[row].findings.empty()) continue;
       const protocol::Finding& first = verdict.rows[row].findings[0];
-      group["mistake"] = first.title;
+      // Such a finding has its case's title, which may say what the case tries.
+      group["mistake"] = hidden && first.kind == "check" ? "a failed check" : first.title;
       group["at"] =
           first.shape.empty() && first.size ? "n = " + support::grouped(*first.size) : first.shape;
       group["feedback"] = report::to_text(first, {});
@@ -82,7 +83,12 @@ void check_groups(const course::Lesson& lesson, const course::CheckOptions& opti
                          : untried(name, false, is_right));
     if (groups.back().at("passed") == false) failed.insert(name);
   }
-  if (!is_right && failed.empty()) groups.push_back(untried(all_together, false, false));
+  if (!is_right && failed.empty()) {
+    groups.push_back(untried(all_together, false, false));
+    // No two groups can be trusted together, so technique and time follow the last alone.
+    if (ticket.cases.partial_credit && !names.empty())
+      failed.insert(names.begin(), names.end() - 1);
+  }
   if (!failed.empty() && failed != all)
     result["rest"] =
         json::parse(report::to_json(checker.check({.left_out = failed, .answers_only = false})));

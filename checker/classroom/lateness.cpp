@@ -39,14 +39,32 @@ LatePolicy::LatePolicy(const Assignment& assignment, const People& people)
       questions_.push_back(fmt::format(
           "[extensions] names \"{}\", which is no id in this class so far. Is it right?", id));
   }
-  for (const Person& person : people.all())
-    if (person.sent && person.enrolled && person.enrolled->late && assignment.penalises() &&
-        is_spared(*person.sent, assignment.deadline))
+  std::set<std::string> asked;
+  for (const Person& person : people.all()) {
+    if (person.in_team() && person.sent && person.sent->id != person.id &&
+        assignment.deadline.extensions.contains(person.sent->id) &&
+        asked.insert(person.sent->id).second)
       questions_.push_back(
-          fmt::format("The worksheet says that {0} ({1}) was late, and the mark from an older lab "
-                      "has no penalty. "
-                      "Should it? Add --late {1}, or --on-time {1}.",
-                      person.name, person.id));
+          fmt::format("[extensions] names {}, which is taken for a participant's number. If you "
+                      "mean \"{}\", give that name.",
+                      person.sent->id, person.enrolled->group));
+    if (person.sent && assignment.penalises()) ask_about(person);
+  }
+}
+
+void LatePolicy::ask_about(const Person& person) {
+  const Student& student = *person.sent;
+  const char* doubt = nullptr;
+  if (person.enrolled && person.enrolled->late && is_spared(student, assignment_.deadline))
+    doubt = "was late, by the worksheet, and the mark from an older lab has no penalty.";
+  else if (student.sent_since && student.ruling == Student::ruled_on_time)
+    doubt = "has sent other files since your --on-time.";
+  else if (student.sent_since && student.source == Student::moodle && person.enrolled)
+    doubt = "has sent files since the worksheet was given, and a fresh one would say when.";
+  if (doubt)
+    questions_.push_back(
+        fmt::format("{0} ({1}) {2} Is a penalty due? Add --late {1}=DAYS, or --on-time {1}.",
+                    person.name, person.id, doubt));
 }
 
 std::optional<Seconds> LatePolicy::extension_of(const Person& person) const {
@@ -89,6 +107,7 @@ Lateness LatePolicy::of(const Person& person) const {
 
 void rule_late(Student& student, const std::string& how_late, const Deadline& deadline) {
   student.ruling = Student::ruled_late;
+  student.sent_since = false;
   student.ruled_late_by = student.ruled_sent_at = 0;
   if (how_late.empty()) return;
   const std::optional<double> days = figure_in(how_late);

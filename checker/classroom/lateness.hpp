@@ -19,6 +19,7 @@ class LatePolicy {
   const std::vector<std::string>& questions() const { return questions_; }
 
  private:
+  void ask_about(const Person& person);
   std::optional<Seconds> extension_of(const Person& person) const;
 
   const Assignment& assignment_;

@@ -58,6 +58,51 @@ std::string version_of(const Cases& cases) {
   return support::digest(all);
 }
 
+// Returns whether the file is another one.
+bool carry_over(const Work& before, Work& now, bool from_older_lab) {
+  // An older lab's offer has no part for headers.
+  if (before.fixed &&
+      (now.offer == before.offer || (from_older_lab && now.offer.starts_with(before.offer))))
+    now = before;
+  now.regrades = before.regrades;
+  now.replaced = before.replaced;
+  if (now.sha256 == before.sha256) {
+    now.last_record = before.last_record;
+    return now.headers != before.headers && !from_older_lab;
+  }
+  if (!before.sha256.empty()) now.replaced.push_back(before.sha256);
+  return true;
+}
+
+void carry_over(const Student& before, Student& now, std::vector<std::string>& returned) {
+  if (now.source == Student::folder) {  // It says nothing but the id.
+    now.name = before.name;
+    now.source = before.source;
+    now.late = before.late;
+    now.moodle_prefix = before.moodle_prefix;
+  }
+  bool has_sent = false;
+  for (auto& [lesson, work] : now.work) {
+    has_sent |= !before.work.contains(lesson) ||
+                carry_over(before.work.at(lesson), work, before.predates_worksheets);
+    if (std::erase(work.replaced, work.sha256) != 0)
+      returned.push_back(fmt::format("{} ({}): {}", now.name, now.id, work.sent_as));
+  }
+  for (const auto& [lesson, work] : before.work)
+    if (const auto [kept, added] = now.work.try_emplace(lesson, work); added && work.note.empty())
+      kept->second.note = "The file from an earlier run is kept.";
+  now.predates_worksheets = before.predates_worksheets && !has_sent;
+  now.sent_since = before.sent_since || has_sent;
+  now.ruling = before.ruling;
+  if (!has_sent) {
+    now.ruled_late_by = before.ruled_late_by;
+    now.ruled_sent_at = before.ruled_sent_at;
+  } else if ((before.ruled_late_by != 0 || before.ruled_sent_at != 0) &&
+             now.source != Student::folder) {
+    now.ruling = Student::no_ruling;  // The days were those of other files.
+  }
+}
+
 }  // namespace
 
 std::string file_name_for(const std::string& id) {
@@ -158,37 +203,20 @@ void Ledger::set_lessons(const Assignment& assignment) {
   }
 }
 
-void Ledger::merge(const Download& download) {
+std::vector<std::string> Ledger::merge(const Download& download) {
+  std::vector<std::string> returned;
   for (Student student : download.students) {
-    if (const auto known = contents.students.find(student.id); known != contents.students.end()) {
-      const Student& before = known->second;
-      if (student.source == Student::folder) {  // It says nothing but the id.
-        student.name = before.name;
-        student.source = before.source;
-        student.late = before.late;
-        student.moodle_prefix = before.moodle_prefix;
-      }
-      student.predates_worksheets = before.predates_worksheets;
-      for (const auto& [lesson, work] : before.work) {
-        const auto [entry, added] = student.work.try_emplace(lesson, work);
-        Work& now = entry->second;
-        now.regrades = work.regrades;
-        if (work.fixed && now.offer == work.offer) now = work;
-        if (now.sha256 == work.sha256)
-          now.last_record = work.last_record;
-        else
-          student.predates_worksheets = false;
-        if (added && now.note.empty()) now.note = "The file from an earlier run is kept.";
-      }
-      student.ruling = before.ruling;
-      student.ruled_late_by = before.ruled_late_by;
-      student.ruled_sent_at = before.ruled_sent_at;
-    }
+    const auto known = contents.students.find(student.id);
+    if (known == contents.students.end())
+      student.sent_since = true;
+    else
+      carry_over(known->second, student, returned);
     contents.students[student.id] = student;
   }
   std::set<std::string> unmatched(contents.unmatched.begin(), contents.unmatched.end());
   unmatched.insert(download.unmatched.begin(), download.unmatched.end());
   contents.unmatched.assign(unmatched.begin(), unmatched.end());
+  return returned;
 }
 
 void Ledger::fix(Student& student, const Student& choices) {

@@ -33,8 +33,9 @@ class Ledger {
   void remember_records();
   // Throws UsageError if the folder holds another assignment's marks.
   void set_lessons(const Assignment& assignment);
-  // A student's new file replaces the one before. Nobody is removed.
-  void merge(const Download& download);
+  // A student's new file replaces the one before. Nobody is removed. Returns those that had been
+  // replaced.
+  std::vector<std::string> merge(const Download& download);
   // The instructor's choice of files. Each stands until the student sends something else.
   static void fix(Student& student, const Student& choices);
   void regrade_all();  // Unless the last such regrade is unfinished.

@@ -41,7 +41,7 @@ std::string as_reason(std::string text) {
 
 void override_with(const HandEntry& entry, Mark& mark, const Person& person,
                    const Lateness& lateness) {
-  const std::optional<double> before = mark.points;
+  const std::optional<double> before = mark.replaced = mark.points;
   mark.points = entry.is_final ? entry.points : less_penalty(entry.points, lateness);
   mark.by_hand = "Marked by hand";
   if (before && before != mark.points) mark.by_hand += ", in place of " + points_text(before);
@@ -74,11 +74,14 @@ std::optional<Column> column_named(const Assignment& assignment, const std::stri
 }
 
 std::string digest_of_work(const Person& person, const std::string& part) {
-  if (!person.sent || !person.sent->work.contains(part)) return "";
-  const Work& work = person.sent->work.at(part);
-  std::string all = work.sha256;
-  for (const auto& [name, sha256] : work.headers) all += sha256;
-  return support::digest(all);
+  if (!person.sent) return "";
+  std::string all;
+  for (const auto& [lesson, work] : person.sent->work) {
+    if (lesson != part && part != total_part) continue;
+    all += work.sha256;
+    for (const auto& [name, sha256] : work.headers) all += sha256;
+  }
+  return all.empty() ? "" : support::digest(all);
 }
 
 Marks marks_of(const Person& person, const Assignment& assignment, const Ledger& ledger,

@@ -18,9 +18,10 @@ std::vector<Column> columns_of(const Assignment& assignment);  // Lessons, hand 
 std::optional<Column> column_named(const Assignment& assignment, const std::string& typed);
 
 struct Mark {
-  std::optional<double> points = {};  // What counts. Nothing if it is not graded.
-  Credit credit = {};                 // A lesson's, from its record.
-  std::string by_hand = {};           // Sentences, if a person gave it.
+  std::optional<double> points = {};    // What counts. Nothing if it is not graded.
+  Credit credit = {};                   // A lesson's, from its record.
+  std::string by_hand = {};             // Sentences, if a person gave it.
+  std::optional<double> replaced = {};  // By that.
   std::string comment = {};
 };
 
@@ -35,7 +36,7 @@ struct Marks {
 Marks marks_of(const Person& person, const Assignment& assignment, const Ledger& ledger,
                const LatePolicy& policy);
 
-// Of the files that a part's mark is for. Only a lesson has any.
+// Of the files that a part's mark is for. A part by hand has none.
 std::string digest_of_work(const Person& person, const std::string& part);
 
 std::string clock_text(const Ledger& ledger);  // A sentence: are times measured, or estimated?

@@ -23,6 +23,7 @@ classroom = declare_dependency(
     'by_hand/journal.cpp',
     'by_hand/requests.cpp',
     'cells.cpp',
+    'changes.cpp',
     'class.cpp',
     'credit.cpp',
     'deadline.cpp',

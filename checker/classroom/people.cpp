@@ -60,6 +60,13 @@ std::optional<Person> People::find(const std::string& typed) const {
     if (person.in_team() && person.sent &&
         support::lower(person.enrolled->group) == support::lower(typed))
       return sender_of(*person.sent);
+  // Before a worksheet has come, a group is known only by its folder.
+  const auto is_that_folder = [&](const Person& person) {
+    return !person.enrolled && person.sent->source == Student::moodle &&
+           support::lower(person.name) == support::lower(typed);
+  };
+  if (std::ranges::count_if(all_, is_that_folder) == 1)
+    return *std::ranges::find_if(all_, is_that_folder);
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "classroom/changes.hpp"
 #include "classroom/gradebook/exchange.hpp"
 #include "classroom/pages/class_page.hpp"
 #include "classroom/pages/feedback.hpp"
@@ -24,17 +25,6 @@ std::string name_in_feedback_zip(const Student& student) {
          "feedback.html";
 }
 
-void log_changes(const fs::path& file, const std::vector<Change>& changes) {
-  if (changes.empty()) return;
-  std::string log = support::read_file(file).value_or("when,id,name,part,before,after\n");
-  if (!log.ends_with('\n')) log += '\n';
-  for (const Change& change : changes)
-    log += fmt::format("{},{},{},{},{},{}\n", utc_text(std::time(nullptr)), csv_text(change.id),
-                       csv_text(change.name), csv_text(change.heading), csv_text(change.before),
-                       change.after);
-  update_file(file, log);
-}
-
 class ResultWriter {
  public:
   ResultWriter(const Assignment& assignment, Ledger& ledger)
@@ -45,10 +35,12 @@ class ResultWriter {
         upload_(Upload::open(ledger, assignment)),
         page_(assignment),
         leaderboard_(assignment),
+        changes_(assignment, ledger),
         grades_(grades_header(assignment)) {}
 
   Results write() {
     results_.questions = policy_.questions();
+    ask_about_lost_parts();
     for (const Person& person : people_.all()) {
       if (!person.sent)
         results_.absent.push_back(fmt::format("{} ({}){}", person.name, person.id,
@@ -65,12 +57,10 @@ class ResultWriter {
     results_.has_feedback_zip = !for_moodle_.empty() && has_archive_library();
     if (results_.has_feedback_zip) write_zip(folder / feedback_zip, for_moodle_);
 
-    const Published grades(folder, grades_name);
-    const fs::path before = fs::exists(grades.written()) ? grades.written() : grades.file();
-    results_.changes =
-        changes_between(support::read_file(before).value_or(""), grades_, assignment_);
-    log_changes(folder / "changes.csv", results_.changes);
-    if (const auto notice = grades.write(grades_)) results_.notices.push_back(*notice);
+    changes_.save();
+    results_.hidden = changes_.hidden();
+    if (const auto notice = Published(folder, grades_name).write(grades_))
+      results_.notices.push_back(*notice);
     if (upload_) results_.gradebook = upload_->publish();
     return results_;
   }
@@ -88,6 +78,7 @@ class ResultWriter {
     grades_ += grades_row(person, marks, notes);
     page_.add(person, marks, notes, feedback);
     leaderboard_.add(alias, marks);
+    changes_.add(person, marks);
     if (upload_) upload_->enter(person, marks);
     ++results_.students;
     if (marks.total())
@@ -96,6 +87,18 @@ class ResultWriter {
       list_as_not_graded(person, marks);
     if (!marks.lateness.penalty && !marks.total()) results_.how_late.push_back(person.id);
     if (person.sent && person.sent->source == Student::moodle) add_for_moodle(person, page, alias);
+  }
+
+  void ask_about_lost_parts() {
+    std::set<std::string> parts;
+    for (const HandEntry& entry : ledger_.journal.all_standing())
+      if (entry.kind == HandEntry::mark) parts.insert(entry.part);
+    for (const Column& column : columns_of(assignment_)) parts.erase(column.part);
+    for (const std::string& part : parts)
+      results_.questions.push_back(
+          fmt::format("There are marks by hand for \"{}\", which is no longer a part. Was it "
+                      "renamed? They count again under that name.",
+                      part));
   }
 
   void list_as_not_graded(const Person& person, const Marks& marks) {
@@ -130,6 +133,7 @@ class ResultWriter {
   std::optional<Upload> upload_;
   ClassPage page_;
   Leaderboard leaderboard_;
+  ChangeLog changes_;
   std::string grades_;
   std::set<std::string> pages_;
   std::map<std::string, std::string> for_moodle_;

@@ -15,7 +15,7 @@ struct Results {
   std::vector<std::string> not_graded;
   std::vector<std::string> absent;
   std::vector<std::string> how_late;  // The ids of those whose days must be asked for.
-  std::vector<Change> changes;        // Since grades.csv was last written.
+  std::vector<std::string> hidden;    // Changes that a mark by hand keeps from counting.
   std::vector<std::string> questions;
   Notices notices;
   std::vector<std::string> gradebook;  // Its remarks, if there is one.

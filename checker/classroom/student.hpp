@@ -20,6 +20,7 @@ struct Work {
   // The SHA-256 of each header of the student's own, by its path from the file's folder.
   std::map<std::string, std::string> headers = {};
   std::string last_record = {};  // Its mark stands while the file waits to be graded again.
+  std::vector<std::string> replaced = {};  // The SHA-256 of each earlier file.
 };
 
 // One submission, which in a Moodle group assignment is a whole group's.
@@ -41,6 +42,7 @@ struct Student {
   std::string moodle_prefix = {};  // Of its files' names in the download.
   // It was marked by a lab that read no lateness from Moodle's worksheet.
   bool predates_worksheets = false;
+  bool sent_since = false;  // Files have come since the last word on lateness.
 
   bool is_late() const { return ruling == no_ruling ? late : ruling == ruled_late; }
 };

@@ -81,6 +81,16 @@ class RowEdits {
   const GradesRow& after_;
 };
 
+// A row that was written under a group's number stays the group's, though a worksheet has since
+// given that number to a participant.
+std::optional<Person> person_in(const GradesRow& written, const People& people,
+                                const Ledger& ledger) {
+  const auto student = ledger.contents.students.find(written.id);
+  if (student != ledger.contents.students.end() && student->second.name == written["name"])
+    return people.sender_of(student->second);
+  return people.find(written.id);
+}
+
 }  // namespace
 
 HandEntry mark_by_hand(const Person& person, const std::string& part, double points,
@@ -106,19 +116,21 @@ Notices take_edits_to_grades(Ledger& ledger, const Assignment& assignment) {
         grades_name)};
 
   const People people(ledger);
-  std::map<std::string, const GradesRow*> written;
-  for (const GradesRow& row : *before)
-    if (const auto person = people.find(row.id)) written[person->id] = &row;
+  std::multimap<std::string, const GradesRow*> written;
+  for (const GradesRow& row : *before) written.emplace(comparable_id(row.id), &row);
   std::vector<HandEntry> entries;
   Notices notices;
   for (const GradesRow& row : *after) {
-    const std::optional<Person> person = people.find(row.id);
-    if (!person || !written.contains(person->id)) {
+    const GradesRow* was = nullptr;
+    for (auto [at, end] = written.equal_range(comparable_id(row.id)); at != end; ++at)
+      if (at->second->id == row.id || written.count(at->first) == 1) was = at->second;
+    const std::optional<Person> person = was ? person_in(*was, people, ledger) : std::nullopt;
+    if (!was || !person) {
       notices.push_back(fmt::format(
           "The row of \"{}\" is not one that the lab wrote, so it is not taken.", row.id));
       continue;
     }
-    RowEdits edits(*person, *written.at(person->id), row);
+    RowEdits edits(*person, *was, row);
     edits.read(assignment, ledger.journal);
     entries.insert(entries.end(), edits.entries.begin(), edits.entries.end());
     notices.insert(notices.end(), edits.notices.begin(), edits.notices.end());

@@ -31,18 +31,30 @@ void put_last(std::vector<double>& marks, double points) {
   marks.push_back(points);
 }
 
-// An older lab kept no history, but its gradebook.csv shows what it offered.
-void recall_older_offers(Ledger& ledger, const Assignment& assignment) try {
+// Canvas's column keeps its number when it is renamed.
+std::map<std::string, CellHistory>& history_of(const Gradebook& book, Ledger& ledger) {
+  const std::string heading = book.heading();
+  const std::size_t number = heading.rfind('(');
+  return ledger.contents.history[number == std::string::npos ? heading : heading.substr(number)];
+}
+
+// An older lab kept no history, but it left the last export, and what it made of that.
+void recall_older_history(Ledger& ledger, const Assignment& assignment) try {
   const Published upload(ledger.folder(), gradebook_name);
   if (!fs::exists(upload.file()) || fs::exists(upload.written()) ||
       !ledger.contents.history.empty())
     return;
-  const Gradebook book = gradebook_in(upload.file(), ledger, assignment);
-  for (const auto& [index, row] : book.roster())
-    if (const auto points = figure_in(book.cell(row.key(), book.layout().marks)))
-      ledger.contents.history[row.key()].offered = {*points};
+  const Gradebook exported = gradebook_in(kept_export(ledger), ledger, assignment);
+  const Gradebook offered(upload.file(), assignment, exported.heading(), ledger.contents.students);
+  for (const auto& [index, row] : exported.roster()) {
+    CellHistory& history = history_of(exported, ledger)[row.key()];
+    if (const auto points = figure_in(exported.cell(row.key(), exported.layout().marks)))
+      history.exported = {*points};
+    if (const auto points = figure_in(offered.cell(row.key(), offered.layout().marks)))
+      history.offered = {*points};
+  }
 } catch (const support::UsageError&) {
-  return;  // Every change that follows is still reported.
+  return;  // Each mark that the lab replaces is still listed.
 }
 
 std::string taken(const Person& person, double points, const std::string& where) {
@@ -57,10 +69,20 @@ void read_roster(Ledger& ledger, const Assignment& assignment,
   if (!fresh && !fs::exists(kept_export(ledger))) return;
   const Gradebook book = gradebook_in(fresh.value_or(kept_export(ledger)), ledger, assignment);
   Class& contents = ledger.contents;
+  const auto has_teams = [](const auto& roster) {
+    return std::ranges::any_of(roster, [](const auto& entry) { return entry.second.in_team; });
+  };
+  const bool in_teams = has_teams(book.roster());
+  if (has_teams(contents.roster) && !in_teams)
+    throw support::UsageError(
+        "These are the marks of groups, and that worksheet names none of them. It needs its Group "
+        "column.");
+  recall_older_history(ledger, assignment);
   contents.column_found = book.heading();
   // Someone who has left the course keeps any mark.
   std::erase_if(contents.roster, [&](const auto& entry) {
-    return entry.second.submission.empty() && !ledger.journal.has_marks_for(entry.first);
+    return entry.second.in_team != in_teams ||
+           (entry.second.submission.empty() && !ledger.journal.has_marks_for(entry.first));
   });
   for (const auto& [index, row] : book.roster()) contents.roster[row.key()] = row;
 }
@@ -73,12 +95,14 @@ void keep_export(Ledger& ledger, const fs::path& fresh) {
       fs::exists(kept_export(ledger)))
     return;
   update_file(kept_export(ledger), bytes);
-  for (auto& [key, history] : ledger.contents.history) history.since_export.clear();
+  for (auto& [column, rows] : ledger.contents.history)
+    for (auto& [key, history] : rows) history.since_export.clear();
+  for (auto& [id, student] : ledger.contents.students)
+    student.sent_since &= student.ruling == Student::ruled_on_time;
 }
 
 Notices take_changes_on_site(Ledger& ledger, const Assignment& assignment) {
   if (!fs::exists(kept_export(ledger))) return {};
-  recall_older_offers(ledger, assignment);
   const Gradebook book = gradebook_in(kept_export(ledger), ledger, assignment);
   const People people(ledger);
   std::vector<HandEntry> entries;
@@ -86,10 +110,14 @@ Notices take_changes_on_site(Ledger& ledger, const Assignment& assignment) {
   for (const Person& person : people.all()) {
     if (!person.enrolled) continue;
     const auto points = figure_in(book.cell(person.enrolled->key(), book.layout().marks));
+    const auto [entry, is_first_sight] =
+        history_of(book, ledger).try_emplace(person.enrolled->key());
     if (!points) continue;
-    CellHistory& history = ledger.contents.history[person.enrolled->key()];
-    if (!history.offered.empty() && !holds(history.offered, *points) &&
-        !holds(history.exported, *points)) {
+    CellHistory& history = entry->second;
+    // A site may give 0 by itself, for work that is missing.
+    const bool may_be_a_persons =
+        !history.offered.empty() || (!is_first_sight && person.sent && *points > 0);
+    if (may_be_a_persons && !holds(history.offered, *points) && !holds(history.exported, *points)) {
       entries.push_back(mark_by_hand(person, total_part, *points, site_reason));
       notices.push_back(taken(person, *points, "the export"));
     }
@@ -158,7 +186,7 @@ void Upload::enter(const Person& person, const Marks& marks) {
   if (!person.enrolled) return book_.enter(who, marks.total());
   const std::string key = person.enrolled->key();
   const std::string before = book_.cell(key, book_.layout().marks);
-  CellHistory& history = ledger_.contents.history[key];
+  CellHistory& history = history_of(book_, ledger_)[key];
   book_.enter(who, marks.total(), key);
   if (const std::string status = book_.cell(key, book_.layout().status);
       assignment_.penalises() && person.sent && person.sent->ruling == Student::no_ruling &&
@@ -196,7 +224,7 @@ void Upload::add_comment(const std::string& key, const Marks& marks) {
   }
   const std::string own =
       html(sentences({fmt::format("Marks: {}.", fmt::join(figures, "; ")), sentences(words)}));
-  std::vector<std::string>& earlier = ledger_.contents.history[key].comments;
+  std::vector<std::string>& earlier = history_of(book_, ledger_)[key].comments;
   if (std::ranges::count(earlier, own) == 0) earlier.push_back(own);
   std::ranges::stable_sort(earlier, std::greater{}, &std::string::size);
   std::string theirs = book_.cell(key, column);

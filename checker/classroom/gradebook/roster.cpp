@@ -25,6 +25,8 @@ void read_status(const std::string& cell, Enrolled& row) {
   std::smatch part;
   row.late = std::regex_search(status, part, late);
   if (row.late) row.late_by = duration_in(part[1]).value_or(0);
+  // Nothing had come by then, so whatever has come since is late.
+  row.late |= status.find("overdue") != std::string::npos;
 }
 
 // The worksheet has no group's number, so only its name can join it with a folder. A name that
@@ -79,10 +81,7 @@ void join_groups(Roster& roster, const Sheet& sheet, std::size_t column, const S
     if (row.in_team) {
       row.submission = joined.contains(row.group) ? joined.at(row.group) : "";
     } else if (!row.submission.empty()) {
-      const std::string folder = letters_of(students.at(row.submission).name);
-      if (row.name.empty() ? !folder.ends_with("participant")
-                           : folder.find(letters_of(row.name)) == std::string::npos)
-        row.submission.clear();
+      if (!is_named_as(row, students.at(row.submission))) row.submission.clear();
     }
   }
 }
@@ -94,6 +93,12 @@ std::string name_in(const Sheet& sheet, const Layout& layout, std::size_t row) {
 }
 
 }  // namespace
+
+bool is_named_as(const Enrolled& row, const Student& student) {
+  const std::string folder = letters_of(student.name);
+  return row.name.empty() ? folder.ends_with("participant")
+                          : folder.find(letters_of(row.name)) != std::string::npos;
+}
 
 bool is_excused(const std::string& cell) {
   return support::lower(cell) == "ex" || support::lower(cell) == "excused";

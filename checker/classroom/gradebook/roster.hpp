@@ -9,6 +9,7 @@ namespace lab::classroom {
 std::map<std::size_t, Enrolled> roster_in(const Sheet& sheet, const Layout& layout,
                                           const Students& students);
 
+bool is_named_as(const Enrolled& row, const Student& student);  // In a Moodle download.
 bool is_excused(const std::string& cell);
 // Whether a worksheet's Status may say something of lateness that the lab cannot read.
 bool is_unread_status(const std::string& status);

@@ -38,8 +38,7 @@ void Leaderboard::add(const std::string& alias, const Marks& marks) {
 }
 
 std::string Leaderboard::text(const Ledger& ledger) const {
-  std::string body = paragraph(
-      clock_text(ledger) + " Only right answers are ranked. Your alias is on your feedback page.");
+  std::string body;
   for (std::size_t i = 0; i < times_.size(); ++i) {
     const course::Lesson& lesson = assignment_.parts[i].lesson;
     if (!lesson.grades(judge::Row::time)) continue;
@@ -61,7 +60,11 @@ std::string Leaderboard::text(const Ledger& ledger) const {
                                "class=\"number\">µs</th></tr>\n{}</table>\n",
                                rows);
   }
-  return whole_page(assignment_.title + ": leaderboard", body);
+  const std::string opening = body.empty() ? "No lesson of this assignment is timed."
+                                           : clock_text(ledger) +
+                                                 " Only right answers are ranked. If you have one, "
+                                                 "your feedback page has your alias.";
+  return whole_page(assignment_.title + ": leaderboard", paragraph(opening) + body);
 }
 
 }  // namespace lab::classroom

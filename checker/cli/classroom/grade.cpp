@@ -4,6 +4,7 @@
 
 #include "classroom/calibration.hpp"
 #include "classroom/gradebook/exchange.hpp"
+#include "classroom/names.hpp"
 #include "classroom/scheme.hpp"
 #include "classroom/similarity/report.hpp"
 #include "classroom/slurm.hpp"
@@ -80,10 +81,21 @@ void apply_rulings(const GradeRequest& request, const Assignment& assignment, Le
               sign == std::string::npos ? "" : typed.substr(sign + 1), assignment.deadline);
   }
   for (const std::string& id : request.on_time)
-    submission_of(id, people, ledger).ruling = classroom::Student::ruled_on_time;
+    rule_late(submission_of(id, people, ledger), "0", assignment.deadline);
   for (const std::string& id : request.regrade)
     for (auto& [lesson, work] : submission_of(id, people, ledger).work) ++work.regrades;
   if (request.regrade_all) ledger.regrade_all();
+}
+
+bool is_for_other_lessons(const classroom::Download& download, const Assignment& assignment) {
+  bool names_another = false;
+  for (const classroom::Student& student : download.students) {
+    if (!student.work.empty()) return false;
+    for (const fs::path file : student.unused)
+      names_another |=
+          classroom::lesson_named_by(file.filename(), assignment.challenges).has_value();
+  }
+  return names_another;
 }
 
 void take_in(const GradeRequest& request, const Assignment& assignment, Ledger& ledger) {
@@ -103,7 +115,14 @@ void take_in(const GradeRequest& request, const Assignment& assignment, Ledger& 
         "each student.",
         request.submissions,
         download.unmatched.empty() ? "" : ", only files such as " + download.unmatched[0]));
-  if (!request.fix) return ledger.merge(download);
+  if (!ledger.jobs().empty() && is_for_other_lessons(download, assignment))
+    throw support::UsageError(fmt::format(
+        "{} has answers only to other lessons. Is it another assignment's?", request.submissions));
+  if (!request.fix)
+    return print_list(
+        "These files were sent before, and then replaced. They count again. Is the download an old "
+        "one?",
+        ledger.merge(download));
   const classroom::People people(ledger);
   for (const classroom::Student& choices : download.students)
     if (!choices.work.empty()) Ledger::fix(submission_of(choices.id, people, ledger), choices);
@@ -145,7 +164,7 @@ void mark_pending(const GradeRequest& request, const Ledger& ledger) {
   wait_for_array(ledger, progress_line());
 }
 
-void print_summary(const GradeRequest& request, const Assignment& assignment, const Ledger& ledger,
+void print_summary(const GradeRequest& request, const Assignment& assignment, Ledger& ledger,
                    const classroom::Results& results, std::size_t similar_pairs) {
   const std::string out = report::printable(support::shown_path(ledger.folder()));
   fmt::print("\n{} of {} students are graded. {}\n", results.graded, results.students,
@@ -169,11 +188,14 @@ void print_summary(const GradeRequest& request, const Assignment& assignment, co
         "--late ID=DAYS.\n");
   print_questions(results.questions);
   print_edits(results.notices);
-  print_changes(results.changes, "Marks that changed, as changes.csv has them:");
-  if (results.changes.empty() && (request.regrade_all || !request.regrade.empty()))
+  if (!print_changes(results, ledger) && (request.regrade_all || !request.regrade.empty()))
     fmt::print("\nNo mark changed.\n");
   print_gradebook(results, ledger);
   print_list("Not graded:", results.not_graded);
+  if (std::ranges::any_of(results.not_graded, [](const std::string& line) {
+        return line.find("may be meant") != std::string::npos;
+      }))
+    fmt::print("To choose a file, put it at fixes/ID/lessonNN.cu, and grade fixes with --fix.\n");
   print_list("Enrolled, and sent nothing:", results.absent);
   print_list("Files that match nobody:", ledger.contents.unmatched);
   std::vector<std::string> options;
@@ -181,8 +203,8 @@ void print_summary(const GradeRequest& request, const Assignment& assignment, co
   for (const std::string& id : results.how_late)
     options.push_back("--late " + report::shell_word(id + "=DAYS"));
   print_list(
-      "How many days after the due date did these come? The download says only that they were "
-      "late. Add:",
+      "How many days after the due date did these come? The site says only that they were late. "
+      "Give a fresh worksheet if it is Moodle, or add:",
       options);
 }
 

@@ -133,8 +133,7 @@ int mark_by_hand(const MarkRequest& request) {
   }
   const classroom::Results results = write_results(assignment, ledger);
   print_edits(results.notices);
-  print_changes(results.changes, "Marks that changed:");
-  if (results.changes.empty()) fmt::print("\nNo mark in grades.csv changed.\n");
+  if (!print_changes(results, ledger)) fmt::print("\nNo mark in grades.csv changed.\n");
   print_gradebook(results, ledger);
   return judge::passed;
 }

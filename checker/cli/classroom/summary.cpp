@@ -21,10 +21,10 @@ void print_edits(const classroom::Notices& notices) {
   print_list("Changes that were made by hand (./lab mark can withdraw a mark):", notices);
 }
 
-void print_changes(const std::vector<classroom::Change>& changes, const std::string& heading) {
+bool print_changes(const classroom::Results& results, classroom::Ledger& ledger) {
   std::vector<std::string> lines;
   const classroom::Change* last = nullptr;
-  for (const classroom::Change& change : changes) {
+  for (const classroom::Change& change : ledger.contents.unshown) {
     if (last && last->id == change.id)
       lines.back() += "; ";
     else
@@ -32,7 +32,11 @@ void print_changes(const std::vector<classroom::Change>& changes, const std::str
     lines.back() += fmt::format("{} from {} to {}", change.heading, change.before, change.after);
     last = &change;
   }
-  print_list(heading, lines);
+  print_list("Marks that changed, as changes.csv has them:", lines);
+  print_list("Changes that do not count, until you withdraw a mark by hand:", results.hidden);
+  ledger.contents.unshown.clear();
+  ledger.save();
+  return !lines.empty();
 }
 
 void print_gradebook(const classroom::Results& results, const classroom::Ledger& ledger) {

@@ -8,7 +8,8 @@ namespace lab::cli {
 void print_list(const std::string& heading, const std::vector<std::string>& lines);  // If any.
 void print_questions(const std::vector<std::string>& questions);
 void print_edits(const classroom::Notices& notices);
-void print_changes(const std::vector<classroom::Change>& changes, const std::string& heading);
+// Those that no command has yet shown. Returns whether there were any.
+bool print_changes(const classroom::Results& results, classroom::Ledger& ledger);
 void print_gradebook(const classroom::Results& results, const classroom::Ledger& ledger);
 
 }  // namespace lab::cli

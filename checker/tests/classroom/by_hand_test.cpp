@@ -42,7 +42,7 @@ struct Graded : School {
 TEST_CASE("a mark by hand is final, is shown with its reason, and can be withdrawn") {
   const Graded school;
   const Result given = school.mark({"8", "6", "7,5", "--why", "=Right <idea>"});
-  CHECK_SAYS(given.text, "bob (8): lesson06 from 0 to 7.5; total from 5 to 12.5");
+  CHECK_SAYS(given.text, "Poe, Bob (8): lesson06 from 0 to 7.5; total from 5 to 12.5");
   CHECK_SAYS(school.feedback("8"), "Marked by hand, in place of 0: =Right &#60;idea&#62;.");
   CHECK_SAYS(text_of(school / "out/gradebook.csv"), "8,b,A,12.5");
 
@@ -93,7 +93,7 @@ TEST_CASE("a part that only a person marks is no zero until then, and bears the 
   const Words forms{clean, "\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n"),
                     support::convert(clean, "UTF-8", "UTF-16").value_or(""),
                     "Reports;\n;\nID;report;Comments\n007;4,5;\"Good, but\nshort\"\n;;\n8.0;4;\n",
-                    "id,part,points,comment\n7,REPORT,4.5,\"Good, but\nshort\"\n8,report,4\n"};
+                    "id,part,points,comment\n7,REPORT,4.5E+00,\"Good, but\nshort\"\n8,report,4\n"};
   for (const std::string& form : forms) {
     const Graded school("[by_hand]\nReport = 5\n");
     CHECK(school.total("7") == "not graded");
@@ -135,6 +135,8 @@ TEST_CASE("what is typed into grades.csv is kept") {
   CHECK_SAYS(result.text, "\"ten\" is no mark");
   CHECK(text_of(files_in(school / "out/edited", ".csv").at(0)) == edited);
   CHECK(school.total("7") == "19");
+  CHECK_SAYS(text_of(school / "out/changes.csv"), "8,\"Poe, Bob\",lesson06,0,2.5");
+  CHECK_NEVER_SAYS(text_of(school / "out/changes.csv"), "ten");
   CHECK(school.grades()["8"]["notes"].ends_with(" Ask him"));
   CHECK_NEVER_SAYS(school.feedback("8"), "Ask him");
   CHECK_NEVER_SAYS(school.pretend_to_grade().text, "by hand");
@@ -170,6 +172,62 @@ TEST_CASE("a mark that is changed in gradebook.csv, or in Canvas, is not changed
   school.mark({"7", "total", "--withdraw"});
   school.pretend_to_grade(later_export);
   CHECK(school.total("7") == "20");
+}
+
+TEST_CASE(
+    "a total by hand says what it hides, and another column's marks are never taken for one") {
+  const Graded school("[by_hand]\nreport = 1\n");
+  Words other = school.with_gradebook(export_with("", ""));
+  other.insert(other.end(), {"--column", "Homework 1"});
+  school.pretend_to_grade(other);
+  CHECK_SAYS(school.mark({}).text, "Nothing is marked by hand");
+
+  // The lab has given Bob no total yet, and a person has.
+  school.pretend_to_grade(school.with_gradebook(export_with("", "3.00")));
+  CHECK(school.total("8") == "3");
+  school.mark({"8", "report", "1"});
+  school.hand_in({{"bob_LATE_8_4_lesson06.cu", "mended"}});
+  CHECK_SAYS(school.pretend_to_grade().text,
+             "keeps 3 by hand for total. Without it, that would have gone from 5.5 to 10.5");
+  CHECK_SAYS(school.grades()["8"]["notes"], "Another file has come since");
+
+  school.hand_in({{"bob_LATE_8_4_lesson06.cu", "wrong"}});
+  CHECK_SAYS(school.pretend_to_grade().text, "Is the download an old one? bob (8): lesson06.cu");
+  support::write_file(school / "hw.toml", replaced(text_of(school / "hw.toml"), "report", "essay"));
+  CHECK_SAYS(school.pretend_to_grade().text,
+             "marks by hand for \"report\", which is no longer a part");
+  fs::remove_all(school / "submissions");
+  school.hand_in({{"ann_LATE_7_1_lesson07.cu", "a"}});
+  CHECK_SAYS(school.grade().text, "Is it another assignment's?");
+}
+
+TEST_CASE("what an older lab replaced in an export is no person's change") {
+  const School school("[lessons]\n05 = 10\n06 = 10\n");
+  school.hand_in({{"ann_7_1_lesson05.cu", "a"}, {"bob_8_1_lesson05.cu", "b"}});
+  school.pretend_to_grade(school.with_gradebook(export_with("0", "0")));
+  json stored = json::parse(text_of(school / "out/class.json"));
+  for (const char* field : {"scheme", "roster", "history", "given", "export_digest"})
+    stored.erase(field);
+  support::write_file(school / "out/class.json", stored.dump());
+  fs::remove_all(school / "out/.written");
+  school.pretend_to_grade(school.with_gradebook(export_with("0", "12")));
+  CHECK(school.grades()["7"]["total"] == "10");
+  CHECK(school.grades()["8"]["total"] == "12");
+}
+
+TEST_CASE("a choice of files stands until even a header changes") {
+  const School school;
+  const std::string answer = "#include \"util.cuh\"\n";
+  school.hand_in({{"ann/lesson05.cu", answer}, {"ann/util.cuh", "one"}});
+  school.pretend_to_grade();
+  write_files(school / "fixes", {{"ann/lesson05.cu", answer}, {"ann/util.cuh", "one"}});
+  REQUIRE(run_lab({"grade", school / "hw.toml", school / "fixes", "--out", school / "out", "--fix"})
+              .status == 0);
+  school.pretend_to_grade();
+  CHECK_SAYS(school.grades()["ann"]["notes"], "The instructor chose");
+  school.hand_in({{"ann/util.cuh", "other"}});
+  school.pretend_to_grade();
+  CHECK(school.grades()["ann"]["notes"].empty());
 }
 
 TEST_CASE("released results take a mark by hand, and an edit to them is not lost") {

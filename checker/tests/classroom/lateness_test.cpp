@@ -114,8 +114,7 @@ TEST_CASE("where a download says only that work was late, the days are asked for
                   {"b_LATE_2_9_lesson05.cu", "b"},
                   {"c_LATE_3_9_lesson05.cu", "c"},
                   {"d_4_9_lesson05.cu", "d"}});
-  CHECK_SAYS(school.pretend_to_grade().text,
-             "only that they were late. Add: --late 1=DAYS --late 2=DAYS --late 3=DAYS");
+  CHECK_SAYS(school.pretend_to_grade().text, "or add: --late 1=DAYS --late 2=DAYS --late 3=DAYS");
   CHECK(totals(school) == Words{"not graded", "not graded", "not graded", "10"});
   CHECK_SAYS(school.pretend_to_grade({"--late", "1=soon"}).text, "\"soon\" does not say how late");
   school.pretend_to_grade({"--late", "1=2027-02-07T04:00Z"});
@@ -123,6 +122,24 @@ TEST_CASE("where a download says only that work was late, the days are asked for
   school.mark({"--from", school / "days.csv"});
   school.pretend_to_grade();
   CHECK(totals(school) == Words{"9", "7", "10", "10"});
+
+  // What was said of other files is asked again.
+  school.hand_in({{"b_LATE_2_9_lesson05.cu", "later"}, {"c_LATE_3_9_lesson05.cu", "later"}});
+  const Result again = school.pretend_to_grade();
+  CHECK_SAYS(again.text, "or add: --late 2=DAYS");
+  CHECK_SAYS(again.text, "c (3) has sent other files since your --on-time");
+}
+
+TEST_CASE("work that came after the worksheet is not taken to be on time without a word") {
+  const School school(std::string("late_penalty_per_day = 10\n") + lesson_05);
+  const std::string sheet =
+      worksheet_for(school, {"1 hour early"}) +
+      "Participant 2,Al,No submission - Assignment is overdue by: 4 days,,10.00,-\n";
+  CHECK_NEVER_SAYS(school.pretend_to_grade(school.with_gradebook(sheet)).text, "Is a penalty due?");
+  school.hand_in({{"Al_1_assignsubmission_file/lesson05.cu", "again"},
+                  {"Al_2_assignsubmission_file/lesson05.cu", "new"}});
+  CHECK_SAYS(school.pretend_to_grade().text, "Al (1) has sent files since the worksheet was given");
+  CHECK(totals(school) == Words{"10", "not graded"});
 }
 
 TEST_CASE("a worksheet's lateness takes nothing from a mark that an older lab gave") {

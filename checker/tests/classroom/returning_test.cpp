@@ -56,6 +56,28 @@ TEST_CASE("a group's mark goes to its members, and to nobody who has its number"
   }
 }
 
+TEST_CASE("a worksheet without its groups gives no group's row to a participant") {
+  const School school;
+  school.hand_in({{"Team Red_2_assignsubmission_file/lesson05.cu", "right"},
+                  {"Team Blue_1_assignsubmission_file/lesson05.cu", "wrong"}});
+  const std::string lacking =
+      std::regex_replace(filled(teams, {}), std::regex("(Group|Team[^,]*),"), "");
+  CHECK_SAYS(school.pretend_to_grade(school.with_gradebook(lacking)).text,
+             "If the folders are groups', do not upload it");
+  const std::string by_group = text_of(school / "out/grades.csv");
+  school.pretend_to_grade(school.with_gradebook(filled(teams, {})));
+  CHECK(school.grades().size() == 4);
+  CHECK_SAYS(school.pretend_to_grade(school.with_gradebook(lacking)).text,
+             "It needs its Group column");
+
+  // As if that run had been stopped before it wrote grades.csv, which was then edited.
+  support::write_file(school / "out/.written/grades.csv", by_group);
+  support::write_file(school / "out/grades.csv", replaced(by_group, "Red,10,10", "Red,3,3"));
+  school.pretend_to_grade();
+  CHECK(text_of(school / "out/gradebook.csv") ==
+        filled(teams, {{"1", "3"}, {"2", "0"}, {"3", "3"}, {"5", "0"}}));
+}
+
 TEST_CASE("a worksheet is filled in whatever the order of its columns") {
   const std::string form =
       "Group,Maximum Grade,Grade,Last modified (grade),Full name,Identifier\n"

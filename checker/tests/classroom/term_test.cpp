@@ -62,7 +62,9 @@ class Term : public School {
     const Grades after = grades();
     for (const Grades& seen : after_kills)
       for (const auto& [id, row] : before)
-        for (const char* part : {"lesson05", "report"}) {
+        for (const std::string part : {"lesson05", "report"}) {
+          if (part == "lesson05" && row.at("notes").find("Not submitted") != std::string::npos)
+            continue;
           INFO(id, " ", part, "\n", said);
           const std::string mark = seen.at(id).at(part);
           CHECK_MESSAGE((mark == row.at(part) || mark == after.at(id).at(part)), mark);
@@ -153,7 +155,7 @@ TEST_CASE("a term goes from the assignment to the gradebook, and no kill loses a
   CHECK(term.row("2") == "8 + 3.5 = 11.5");
   CHECK_SAYS(term.feedback("2"), "The budget was unclear");
   term.survive_marking({"2", "05", "--withdraw"});
-  CHECK(std::stod(term.grades()["2"]["lesson05"]) == doctest::Approx(bobs + 2));
+  CHECK(term.row("2") == "10 + 3.5 = 13.5");
 
   // Ann's mark was raised in Moodle, and the last export keeps it.
   term.survive_grading(term.with_gradebook(worksheet(late, "14.50")));
