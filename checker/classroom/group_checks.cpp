@@ -73,23 +73,35 @@ void check_groups(const course::Lesson& lesson, const course::CheckOptions& opti
   const std::vector<std::string> names = tries_each ? checker.names() : ticket.groups;
   const std::set<std::string> all(names.begin(), names.end());
 
+  const bool tries = compiles && ticket.cases.partial_credit && (tries_each || !is_right);
   json groups = json::array();
   std::set<std::string> failed;
+  // A case that is written by hand may need what the ones before it have done. So it runs after
+  // them, and once one has failed, nothing that would follow it is run.
+  course::Selection in_order{.left_out = all};
+  bool is_cut_short = false;
   for (const std::string& name : names) {
+    const bool stands_alone = course::group::is_of_description(name);
     course::Selection alone{.left_out = all};
-    alone.left_out.erase(name);
-    groups.push_back(compiles && ticket.cases.partial_credit && (tries_each || !is_right)
-                         ? checker.outcome(name, false, alone)
+    course::Selection& selection = stands_alone ? alone : in_order;
+    selection.left_out.erase(name);
+    groups.push_back(tries && (stands_alone || !is_cut_short)
+                         ? checker.outcome(name, false, selection)
                          : untried(name, false, is_right));
-    if (groups.back().at("passed") == false) failed.insert(name);
+    if (groups.back().at("passed") == true) continue;
+    if (!stands_alone && is_cut_short && tries) groups.back()["mistake"] = "not reached";
+    failed.insert(name);
+    is_cut_short |= !stands_alone;
   }
   if (!is_right && failed.empty()) {
     groups.push_back(untried(all_together, false, false));
-    // No two groups can be trusted together, so technique and time follow the last alone.
-    if (ticket.cases.partial_credit && !names.empty())
-      failed.insert(names.begin(), names.end() - 1);
+    // No two groups can be trusted together, so technique and time follow one alone.
+    if (all.contains(course::group::ragged))
+      std::ranges::copy_if(names, std::inserter(failed, failed.end()), [](const std::string& name) {
+        return name != course::group::ragged && course::group::is_of_description(name);
+      });
   }
-  if (!failed.empty() && failed != all)
+  if (tries && !is_cut_short && !failed.empty() && failed != all)
     result["rest"] =
         json::parse(report::to_json(checker.check({.left_out = failed, .answers_only = false})));
 

@@ -104,7 +104,7 @@ void run_cases(Cases cases, Grading& current) {
   Cases built_in = std::exchange(doctest::registered_cases(), std::move(cases));
   doctest::Context context;
   context.addFilter("reporters", "verdict");
-  context.setOption("abort-after", current.selection() && current.selection()->names ? 0 : 1);
+  context.setOption("abort-after", 1);
   context.setOption("no-breaks", true);
   context.run();
   doctest::registered_cases() = std::move(built_in);

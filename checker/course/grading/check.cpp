@@ -42,8 +42,7 @@ void run_suites(const Lesson& lesson, Grading& grading, Verdict& verdict, bool t
     const bool times_anyway =
         time_any_technique && suite->row == Row::time && is_correct_so_far(verdict);
     if (!is_selected(grading, suite->row)) continue;
-    const bool only_names = grading.selection() && grading.selection()->names;
-    if (verdict.failed() && !times_anyway && !only_names) continue;
+    if (verdict.failed() && !times_anyway) continue;
     grading.enter(suite->row);
     run_suite_of(lesson, suite->name, grading);
     // The time row is set by its figures, and may stay unchecked.

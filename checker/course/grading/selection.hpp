@@ -16,6 +16,11 @@ inline constexpr const char* ragged = "ragged";    // The other small shapes.
 inline constexpr const char* values = "values";
 inline constexpr const char* order = "order";
 inline constexpr const char* large = "large";
+
+inline bool is_of_description(std::string_view name) {
+  return name == empty || name == aligned || name == ragged || name == values || name == order ||
+         name == large;
+}
 }  // namespace group
 
 // The cases of the answers row fall into named groups. A description has those above, and

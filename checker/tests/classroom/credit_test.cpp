@@ -34,6 +34,7 @@ TEST_CASE("with partial credit a nearly right answer earns most, and a renamed s
   CHECK(grades["unlucky"]["total"] == "12");
   CHECK(std::stod(grades["renamed"]["total"]) > 5);
 
+  support::write_file(school / "hw.toml", "partial_credit = true\n" + text_of(school / "hw.toml"));
   add_to(school, "[hidden.17]\nprimes = [[97, 1013]]\n[groups.17]\nprimes = 6\n");
   const Result result = school.grade();
   REQUIRE_MESSAGE(result.status == 0, result.text);
@@ -57,17 +58,20 @@ TEST_CASE(
     "partial credit gives nothing for work that the host does, and a lesson's own cases are "
     "groups") {
   if (!can_grade()) return;
-  const School school("partial_credit = true\n[lessons]\n05 = 10\n12 = 10\n");
+  const School school("partial_credit = true\n[lessons]\n05 = 10\n01 = 10\n");
   const std::string cheat = standalone("dishonest/host-sums-the-last-few.cu");
   const std::string body = cheat.substr(0, cheat.find('{', cheat.find("void reduce(")) + 1);
-  school.hand_in({{"ann/lesson05.cu", body + "if (n == 0) return;" + cheat.substr(body.size())},
-                  {"ann/lesson12.cu", solution_of("12")}});
+  school.hand_in(
+      {{"ann/lesson05.cu", body + "if (n == 0) return;" + cheat.substr(body.size())},
+       {"ann/lesson01.cu", replaced(solution_of("01"), "cudaGetErrorName", "cudaGetErrorString")}});
   const Result result = school.grade();
   REQUIRE_MESSAGE(result.status == 0, result.text);
   CHECK(school.grades()["ann"]["lesson05"] == "0");
   CHECK_SAYS(school.feedback("ann"), "<td>aligned</td><td class=\"number\">1</td><td>passes");
-  CHECK(school.grades()["ann"]["lesson12"] == "10");
-  CHECK_SAYS(school.feedback("ann"), "<td>a slow first run is left out</td>");
+  const double mark = std::stod(school.grades()["ann"]["lesson01"]);
+  CHECK((mark > 0 && mark < 10));
+  CHECK_SAYS(school.feedback("ann"), "nothing leaks</td><td class=\"number\">1</td><td>passes");
+  CHECK_SAYS(school.feedback("ann"), "not reached");
 }
 
 TEST_CASE("a hidden group that the solution fails, or that would try nothing, is refused") {
