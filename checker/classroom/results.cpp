@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "classroom/changes.hpp"
-#include "classroom/gradebook/exchange.hpp"
+#include "classroom/gradebook/upload.hpp"
 #include "classroom/pages/class_page.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/leaderboard.hpp"

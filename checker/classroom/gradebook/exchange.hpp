@@ -1,5 +1,5 @@
-// The gradebook between runs: marks go out in gradebook.csv, and people's changes come back in it
-// and in later exports.
+// The gradebook between runs: the export that is kept, and the changes that people make in
+// gradebook.csv and on the site.
 #pragma once
 
 #include "classroom/by_hand/edits.hpp"
@@ -19,24 +19,9 @@ void keep_export(Ledger& ledger, const fs::path& fresh);
 Notices take_changes_on_site(Ledger& ledger, const Assignment& assignment);
 Notices take_edits_to_gradebook(Ledger& ledger, const Assignment& assignment);
 
-class Upload {
- public:
-  // Nothing if no export was given.
-  static std::optional<Upload> open(Ledger& ledger, const Assignment& assignment);
-
-  void enter(const Person& person, const Marks& marks);
-  // Writes gradebook.csv, and returns what the instructor should know before uploading it.
-  std::vector<std::string> publish();
-
- private:
-  Upload(Gradebook book, Ledger& ledger, const Assignment& assignment)
-      : book_(std::move(book)), ledger_(ledger), assignment_(assignment) {}
-  void add_comment(const std::string& key, const Marks& marks);
-
-  Gradebook book_;
-  Ledger& ledger_;
-  const Assignment& assignment_;
-  std::vector<std::string> changed_;  // Those who had another mark in an earlier upload.
-};
+std::optional<Gradebook> kept_gradebook(const Ledger& ledger, const Assignment& assignment);
+// Of the column that has its marks. Canvas's is known by its number, which a new name leaves alone.
+std::map<std::string, CellHistory>& history_of(const Gradebook& book, Ledger& ledger);
+void put_last(std::vector<double>& marks, double points);
 
 }  // namespace lab::classroom

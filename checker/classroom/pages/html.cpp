@@ -25,7 +25,7 @@ blockquote { margin: 1rem 0; padding-left: 1rem; border-left: 3px solid #3b7dd8;
 body:has(.pair) { max-width: 110rem; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem; }
 .pair > div { min-width: 0; }
-.pair pre { font-size: 13px; margin: 0; }
+.pair pre { font-size: 13px; margin: 0; white-space: pre-wrap; }
 mark { background: #f5c54266; color: inherit; }
 .given { opacity: .5; }
 )";

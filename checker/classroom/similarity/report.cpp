@@ -24,24 +24,31 @@ std::string percent(std::optional<double> share) {
   return share ? fmt::format("{:.0f}", 100 * *share) : "";
 }
 
-Features shapes_in(std::string_view source) {
-  Features shapes;
-  for (const Statement& statement : statements_in(source)) shapes.insert(statement.shape);
-  return shapes;
+Features shapes_and_phrases(std::string_view source) {
+  Features all = phrases_in(source);
+  for (const Statement& statement : statements_in(source)) all.insert(statement.shape);
+  return all;
 }
 
 std::string marked_up(std::string_view source, const Features& others, const Features& given) {
+  const std::vector<Statement> statements = statements_in(source);
+  auto first = statements.begin();
   std::string text;
-  std::size_t at = 0;
-  for (const Statement& statement : statements_in(source)) {
-    const std::string code = html(source.substr(statement.begin, statement.end - statement.begin));
-    text += html(source.substr(at, statement.begin - at));
-    text += given.contains(statement.shape)    ? "<span class=\"given\">" + code + "</span>"
-            : others.contains(statement.shape) ? "<mark>" + code + "</mark>"
-                                               : code;
-    at = statement.end;
+  for (const std::string_view line : support::split_lines(source)) {
+    const auto begin = std::size_t(line.data() - source.data());
+    while (first != statements.end() && first->end <= begin) ++first;
+    Features own = phrases_in(line);
+    for (auto at = first; at != statements.end() && at->begin < begin + line.size(); ++at)
+      own.insert(at->shape);
+    std::erase_if(own, [&](Feature feature) { return given.contains(feature); });
+    if (own.empty())
+      text += "<span class=\"given\">" + html(line) + "</span>\n";
+    else if (std::ranges::any_of(own, [&](Feature feature) { return others.contains(feature); }))
+      text += "<mark>" + html(line) + "</mark>\n";
+    else
+      text += html(line) + "\n";
   }
-  return text + html(source.substr(at));
+  return text;
 }
 
 class LessonReport {
@@ -87,7 +94,7 @@ class LessonReport {
         pairs_.size() > most_shown_pairs
             ? fmt::format(" The closest {} are here, and all are in similar.csv.", most_shown_pairs)
             : ""));
-    const Features given = shapes_in(starter_.source);
+    const Features given = shapes_and_phrases(starter_.source);
     for (std::size_t i = 0; i < std::min(pairs_.size(), most_shown_pairs); ++i) {
       const Pair& pair = pairs_[i];
       const Exported& first = senders_[pair.first];
@@ -121,7 +128,7 @@ class LessonReport {
       return std::string_view(one.source).substr(0, most_compared_bytes);
     };
     return fmt::format("<div><h3>{}</h3><pre>{}</pre></div>", label(who),
-                       marked_up(compared(who), shapes_in(compared(other)), given));
+                       marked_up(compared(who), shapes_and_phrases(compared(other)), given));
   }
 
   const course::Lesson& lesson_;
@@ -143,8 +150,10 @@ std::size_t write_report(const Assignment& assignment, const Ledger& ledger) {
       "<p>A pair is a reason to read two answers, and is no proof: students who never met can "
       "write a short "
       "kernel alike. No mark depends on this page.</p>\n"
-      "<p>Statements that both have, but for names and order, are <mark>marked</mark>. Those that "
-      "the starter gave are <span class=\"given\">faint</span>, and do not count.</p>\n";
+      "<p>Lines with a comment that both have, or a statement but for its names, are "
+      "<mark>marked</mark>. "
+      "Those that add nothing to the starter are <span class=\"given\">faint</span>, and do not "
+      "count.</p>\n";
   std::size_t count = 0;
   for (const Assignment::Part& part : assignment.parts) {
     const LessonReport report(part.lesson, ledger, people);

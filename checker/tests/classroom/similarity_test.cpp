@@ -135,7 +135,7 @@ TEST_CASE("pairs are listed and shown as text, change no mark, and go to other d
   CHECK_SAYS(school.pretend_to_grade().text, "similar.html, with 1 pair to look at");
   CHECK_SAYS(text_of(school / "out/similar.csv"), "lesson05,'=ann,'=ann,bob,bob,100,,");
   const std::string page = text_of(school / "out/similar.html");
-  CHECK_SAYS(page, "<mark>__threadfence");
+  CHECK_SAYS(page, "<mark> __threadfence");
   CHECK_NEVER_SAYS(page, "<script");
   CHECK(school.grades()["bob"]["total"] == "10");
   const Files exported = contents_of(school / "out/similar/lesson05");

@@ -170,7 +170,8 @@ TEST_CASE("a term goes from the assignment to the gradebook, and no kill loses a
       contents_of(term / "out/feedback.zip").at("Ann Roe_1_assignsubmission_file/feedback.html"),
       "Clear.");
   CHECK_SAYS(text_of(term / "out/changes.csv"), "3,Cyd Ng,total,10.5,13.5");
-  CHECK_SAYS(text_of(term / "out/similar.csv"), "lesson05,3,Cyd Ng,stock solution");
+  CHECK_SAYS(text_of(term / "out/similar.csv"),
+             "lesson05,3,Cyd Ng,stock solution,stock solution,100,100,100,");
   CHECK(squeezed(term.mark({}).text) ==
         squeezed("By hand: Ann Roe (1): report is 4. Ann Roe (1): total is 14.5. Changed by the "
                  "instructor in the gradebook "
