@@ -34,7 +34,7 @@ std::optional<double> less_penalty(std::optional<double> points, const Lateness&
   return to_hundredths(*points * (1 - *lateness.penalty / 100));
 }
 
-std::string as_reason(std::string text) {
+std::string as_reason(const std::string& text) {
   if (text.empty()) return ".";
   return ": " + text + (text.find_last_of(".!?") == text.size() - 1 ? "" : ".");
 }

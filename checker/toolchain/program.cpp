@@ -80,7 +80,7 @@ std::optional<std::filesystem::path> Staging::real_file(std::string_view staged)
   for (std::size_t i = 0; i < user_folders.size(); ++i) {
     if (!strip(staged, link_name(i) + "/")) continue;
     // With #line a stranger can name any file, and a finding would quote it.
-    if (const std::filesystem::path file = (user_folders[i] / staged).lexically_normal();
+    if (std::filesystem::path file = (user_folders[i] / staged).lexically_normal();
         i == 0 && !tree.empty() && std::ranges::mismatch(tree, file).in1 == tree.end())
       return file;
     if (support::is_confined() &&

@@ -95,8 +95,8 @@ class Parsed {
 
   bool is_own_name(std::size_t i) const {
     const Token& token = tokens_[i];
-    if (declared_.contains(token.text) && !(i > 0 && tokens_[i - 1].is("."))) return true;
-    const bool is_component = i > 0 && tokens_[i - 1].is(".") && token.is_any({"x", "y", "z", "w"});
+    if (declared_.contains(token.text) && !is_member(i)) return true;
+    const bool is_component = is_member(i) && token.is_any({"x", "y", "z", "w"});
     const bool is_library =
         i + 1 < tokens_.size() && tokens_[i + 1].is("(") && !defined_.contains(token.text);
     return token.kind == Token::word && !looks_like_type(token) && !keywords.contains(token.text) &&
@@ -113,7 +113,7 @@ class Parsed {
   // Functions, types and members may be declared in any order.
   bool is_variable(std::size_t i) const {
     return is_own_name(i) && !defined_.contains(tokens_[i].text) &&
-           !own_types_.contains(tokens_[i].text) && !(i > 0 && tokens_[i - 1].is_any({".", "->"}));
+           !own_types_.contains(tokens_[i].text) && !is_member(i);
   }
 
   // A sum, so that a + b is b + a, and a > b is b < a.
@@ -132,6 +132,8 @@ class Parsed {
   const Token& operator[](std::size_t i) const { return tokens_[i]; }
 
  private:
+  bool is_member(std::size_t i) const { return i > 0 && tokens_[i - 1].is_any({".", "->"}); }
+
   // And not an initialiser's.
   bool is_block_brace(std::size_t i) const {
     const std::size_t close = std::max(i, tokens_[i].partner);

@@ -1,4 +1,6 @@
 // What goes back: Moodle's worksheet and feedback files, groups, names, and the leaderboard.
+#include <fmt/format.h>
+
 #include <regex>
 
 #include "classroom/archive.hpp"
@@ -18,7 +20,7 @@ const std::string teams =
     "Participant 5,Eve,Submitted,Team Blue,<5>,10.00,-\n";
 
 std::string filled(std::string form, const Files& cells) {
-  for (const auto& [id, mark] : cells) form = replaced(form, "<" + id + ">", mark);
+  for (const auto& [id, mark] : cells) form = replaced(form, fmt::format("<{}>", id), mark);
   return std::regex_replace(form, std::regex("<\\d>"), "");
 }
 
