@@ -32,8 +32,7 @@ Gradebook::Gradebook(const fs::path& file, const Assignment& assignment,
       }))
     remark(
         "No name in it is that of its number's folder. If the folders are groups', do not upload "
-        "it: "
-        "give a worksheet that has its Group column.");
+        "it: give a worksheet that has its Group column.");
   if (layout_.is_worksheet && !layout_.modified)
     remark("It lacks \"Last modified (grade)\", without which Moodle refuses a worksheet.");
 } catch (const support::UsageError& error) {

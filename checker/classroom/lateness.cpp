@@ -119,11 +119,10 @@ void rule_late(Student& student, const std::string& how_late, const Deadline& de
   }
   const std::optional<Seconds> sent_at = moment_in(how_late, deadline.zone);
   if (!sent_at)
-    throw support::UsageError(
-        fmt::format("\"{}\" does not say how late. Give days, such as 2; a time, such as \"3 "
-                    "hours\"; or when it "
-                    "was sent, with the year first, such as \"2027-02-07 09:30\".",
-                    how_late));
+    throw support::UsageError(fmt::format(
+        "\"{}\" does not say how late. Give days, such as 2; a time, such as \"3 hours\"; or when "
+        "it was sent, with the year first, such as \"2027-02-07 09:30\".",
+        how_late));
   if (!deadline.due)
     throw support::UsageError(fmt::format(
         "To tell how late \"{}\" is, the assignment needs `due`. Add it, and grade again.",

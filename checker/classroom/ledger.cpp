@@ -191,6 +191,13 @@ void Ledger::regrade_all() {
     for (auto& [lesson, work] : student.work) ++work.regrades;
 }
 
+void Ledger::end_regrade() {
+  contents.regrading_all =
+      contents.regrading_all && std::ranges::any_of(jobs(), [&](const Job& job) {
+        return !is_done(job) && !fs::exists(record_file(job).replace_extension("txt"));
+      });
+}
+
 fs::path Ledger::source_file(const Student& student, const std::string& lesson,
                              const std::string& sha256) const {
   const std::string digits = sha256.substr(0, digits_in_names);

@@ -38,7 +38,8 @@ class Ledger {
   std::vector<std::string> merge(const Download& download);
   // The instructor's choice of files. Each stands until the student sends something else.
   static void fix(Student& student, const Student& choices);
-  void regrade_all();  // Unless the last such regrade is unfinished.
+  void regrade_all();  // Unless the last such regrade has not ended,
+  void end_regrade();  // which it does once every file has been tried.
   Keep keeper() const;
 
   std::vector<Job> jobs() const;

@@ -44,8 +44,7 @@ std::optional<std::string> Published::write(const std::string& bytes) const {
   if (now && now != bytes && !fs::exists(written_))
     notice = fmt::format(
         "An older lab wrote {}, so any edits of yours in it cannot be told from its marks. It is "
-        "kept "
-        "as {}. Give any such mark again with ./lab mark.",
+        "kept as {}. Give any such mark again with ./lab mark.",
         file_.filename().string(), keep_copy());
   else if (is_edited())
     notice = fmt::format("Your {} is kept as {}.", file_.filename().string(), keep_copy());

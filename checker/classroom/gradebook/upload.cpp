@@ -70,12 +70,11 @@ void Upload::add_comment(const std::string& key, const Marks& marks) {
 std::vector<std::string> Upload::publish() {
   const bool is_worksheet = book_.layout().is_worksheet;
   if (is_worksheet && !changed_.empty())
-    book_.remark(fmt::format(
-        "If you uploaded an earlier {}, Moodle will skip the rows whose marks have changed since: "
-        "{}. "
-        "Give a fresh worksheet with --gradebook, or tick \"Allow updating records that have been "
-        "modified more recently in Moodle\".",
-        gradebook_name, fmt::join(changed_, ", ")));
+    book_.remark(
+        fmt::format("If you uploaded an earlier {}, Moodle will skip the rows whose marks have "
+                    "changed since: {}. Give a fresh worksheet with --gradebook, or tick \"Allow "
+                    "updating records that have been modified more recently in Moodle\".",
+                    gradebook_name, fmt::join(changed_, ", ")));
   else if (is_worksheet)
     book_.remark(
         "Moodle will skip, without a word, any row that was graded there after you downloaded the "
@@ -83,8 +82,7 @@ std::vector<std::string> Upload::publish() {
   else if (!changed_.empty())
     book_.remark(
         "If you have changed a mark on the site since the export, give a fresh one with "
-        "--gradebook "
-        "before you upload.");
+        "--gradebook before you upload.");
   if (is_worksheet && !book_.layout().status && assignment_.penalises())
     book_.remark("It has no Status column that the lab knows, so it does not say who was late.");
   ledger_.save();

@@ -148,12 +148,10 @@ std::size_t write_report(const Assignment& assignment, const Ledger& ledger) {
       "why\n";
   std::string body =
       "<p>A pair is a reason to read two answers, and is no proof: students who never met can "
-      "write a short "
-      "kernel alike. No mark depends on this page.</p>\n"
+      "write a short kernel alike. No mark depends on this page.</p>\n"
       "<p>Lines with a comment that both have, or a statement but for its names, are "
-      "<mark>marked</mark>. "
-      "Those that add nothing to the starter are <span class=\"given\">faint</span>, and do not "
-      "count.</p>\n";
+      "<mark>marked</mark>. Those that add nothing to the starter are <span "
+      "class=\"given\">faint</span>, and do not count.</p>\n";
   std::size_t count = 0;
   for (const Assignment::Part& part : assignment.parts) {
     const LessonReport report(part.lesson, ledger, people);

@@ -178,14 +178,12 @@ void print_summary(const GradeRequest& request, const Assignment& assignment, Le
   if (const std::size_t kept = ledger.count_from_older_labs(); kept != 0)
     fmt::print(
         "\nMarks kept from an older version of the lab: {}. To grade by this one, add --regrade ID "
-        "or "
-        "--regrade-all.\n",
+        "or --regrade-all.\n",
         kept);
   if (assignment.penalises() && !knows_who_is_late(ledger))
     fmt::print(
         "\nOnly Canvas's download and Moodle's worksheet say who was late. For any other student, "
-        "add "
-        "--late ID=DAYS.\n");
+        "add --late ID=DAYS.\n");
   print_questions(results.questions);
   print_edits(results.notices);
   if (!print_changes(results, ledger) && (request.regrade_all || !request.regrade.empty()))
@@ -238,11 +236,9 @@ int grade(const GradeRequest& request) {
   print_edits(take_edits(ledger, assignment));  // Grading may have taken hours.
   const classroom::Results results = write_results(assignment, ledger);
   print_summary(request, assignment, ledger, results, similar_pairs);
-  if (ledger.count_pending() == 0) {
-    ledger.contents.regrading_all = false;
-    ledger.save();
-    return judge::passed;
-  }
+  ledger.end_regrade();
+  ledger.save();
+  if (ledger.count_pending() == 0) return judge::passed;
   const std::string out = report::printable(support::shown_path(ledger.folder()));
   fmt::print("\nThe same command tries again what the machine did not finish.{}\n",
              request.slurm ? " The tasks' logs are in " + out + "/slurm." : "");

@@ -1,4 +1,5 @@
 // Marks that a person gives: by command, in bulk, in a spreadsheet, or on the site.
+#include "classroom/ledger.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tests/classroom/school.hpp"
@@ -228,6 +229,22 @@ TEST_CASE("a choice of files stands until even a header changes") {
   school.hand_in({{"ann/util.cuh", "other"}});
   school.pretend_to_grade();
   CHECK(school.grades()["ann"]["notes"].empty());
+}
+
+TEST_CASE(
+    "a regrade of everybody goes on after a kill, and one file that fails does not hold it open") {
+  const Graded school;
+  classroom::Ledger ledger(school / "out");
+  ledger.regrade_all();
+  const std::vector<classroom::Job> jobs = ledger.jobs();
+  for (std::size_t i = 1; i < jobs.size(); ++i) ledger.write_record(jobs[i], json::object());
+  ledger.end_regrade();
+  ledger.regrade_all();
+  CHECK(ledger.count_pending() == 1);
+  ledger.write_failure(jobs[0], "The disk is full.");
+  ledger.end_regrade();
+  ledger.regrade_all();
+  CHECK(ledger.count_pending() == jobs.size());
 }
 
 TEST_CASE("released results take a mark by hand, and an edit to them is not lost") {

@@ -116,8 +116,7 @@ TEST_CASE("Moodle gets comments beside a person's own, and a row that it would s
                    "an earlier gradebook.csv");
   CHECK_SAYS(text_of(school / "out/gradebook.csv"),
              "9,10.00,Yes,-,\"See me. Marks: lesson05 9 of 10; total 9 of 10. lesson05: Marked by "
-             "hand, in place of "
-             "10: A &#34;&#60;b&#62;&#34;, twice.\" Participant 2");
+             "hand, in place of 10: A &#34;&#60;b&#62;&#34;, twice.\" Participant 2");
 }
 
 TEST_CASE("the pages have the gradebook's names, and the leaderboard has none") {

@@ -174,10 +174,8 @@ TEST_CASE("a term goes from the assignment to the gradebook, and no kill loses a
              "lesson05,3,Cyd Ng,stock solution,stock solution,100,100,100,");
   CHECK(squeezed(term.mark({}).text) ==
         squeezed("By hand: Ann Roe (1): report is 4. Ann Roe (1): total is 14.5. Changed by the "
-                 "instructor in the gradebook "
-                 "Ann Roe (1): a comment on total. Clear. Bob Poe (2): report is 3.5. Changed by "
-                 "the instructor "
-                 "Cyd Ng (3): report is 5."));
+                 "instructor in the gradebook Ann Roe (1): a comment on total. Clear. Bob Poe (2): "
+                 "report is 3.5. Changed by the instructor Cyd Ng (3): report is 5."));
   CHECK(term.kills > 100);
 }
 
