@@ -28,8 +28,7 @@ struct ZippedFile {
 };
 
 std::vector<std::string> parts_of(std::string name, const char* old_encoding) {
-  if (!support::convert(name, "UTF-8", "UTF-16"))
-    name = support::convert(name, old_encoding, "UTF-8").value_or("?");
+  if (!support::is_utf8(name)) name = support::convert(name, old_encoding, "UTF-8").value_or("?");
   std::vector<std::string> parts;
   std::istringstream whole(name);
   for (std::string part; std::getline(whole, part, '/');)

@@ -32,7 +32,10 @@ struct Cases {
   bool any() const { return partial_credit || !hidden.empty(); }
 };
 
-using GroupShares = std::map<std::string, double>;  // By name. One that is not here has 1.
+using GroupShares = std::map<std::string, double>;  // By name.
+inline double share_of(const GroupShares& shares, const std::string& group) {
+  return shares.contains(group) ? shares.at(group) : 1;
+}
 
 struct Assignment {
   struct Part {

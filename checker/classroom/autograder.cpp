@@ -3,12 +3,12 @@
 #include <fmt/ranges.h>
 
 #include "classroom/gradescope.hpp"
+#include "classroom/group_checks.hpp"
 #include "classroom/handout.hpp"
 #include "classroom/marking.hpp"
 #include "classroom/marks.hpp"
 #include "classroom/scheme.hpp"
 #include "classroom/stored.hpp"
-#include "course/grading/lesson_cases.hpp"
 #include "support/files.hpp"
 
 namespace lab::classroom {
@@ -98,8 +98,7 @@ void rehearse_autograder() {
   const Autograder grader;
   rehearse(grader.ledger, "", "");
   for (const Assignment::Part& part : grader.assignment.parts)
-    for (const HiddenGroup& group : part.cases.hidden)
-      if (!group.cases.empty()) course::load_cases_in(group.cases, part.lesson);
+    load_hidden_cases(part.cases, part.lesson);
 }
 
 void autograde(const fs::path& submission, const fs::path& results) {

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "classroom/credit.hpp"
+#include "classroom/group_checks.hpp"
 #include "classroom/own_headers.hpp"
-#include "course/grading/lesson_cases.hpp"
 #include "support/files.hpp"
 
 namespace lab::classroom {
@@ -45,8 +45,8 @@ json for_marking(const json& result) {
 Ticket for_known_answer(Ticket ticket, const course::Lesson& lesson) {
   ticket.file = lesson.has_solution() ? lesson.solution() : lesson.starter();
   const fs::path folder = fs::weakly_canonical(ticket.file.parent_path());
-  for (const support::SourceFile& header : support::headers_of(
-           {ticket.file, support::read_file(ticket.file).value_or("")}, toolchain::header_beside))
+  const std::vector<support::SourceFile> files = toolchain::with_headers(ticket.file);
+  for (const support::SourceFile& header : std::span(files).subspan(1))
     if (const fs::path name = header.path.lexically_relative(folder); stays_in_course(name))
       ticket.headers[name] = header.path;
   return ticket;
@@ -55,8 +55,7 @@ Ticket for_known_answer(Ticket ticket, const course::Lesson& lesson) {
 json calibrate(Ticket ticket, json known) {
   const course::Lesson lesson = course::load_lesson(ticket.lesson);
   // Here, so that the compiler's complaint is shown whole.
-  for (const HiddenGroup& group : ticket.cases.hidden)
-    if (!group.cases.empty()) course::load_cases_in(group.cases, lesson);
+  load_hidden_cases(ticket.cases, lesson);
   if (known.is_null() || ticket.cases.any()) known = examine(for_known_answer(ticket, lesson));
   for (const json& group : known.value("groups", json::array())) {
     if (lesson.has_solution()) require_pass(group, lesson);

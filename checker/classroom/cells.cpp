@@ -49,10 +49,6 @@ std::string comparable_id(const std::string& cell) {
   return id;
 }
 
-bool is_utf8(const std::string& text) {
-  return support::convert(text, "UTF-8", "UTF-16").has_value();
-}
-
 std::string Sheet::header(std::size_t column) const {
   return support::lower(table.at(header_row, column));
 }

@@ -17,7 +17,6 @@ std::optional<double> figure_in(std::string cell);  // "7.5", "7,5" or "7.5E+00"
 bool same_points(std::optional<double> a, std::optional<double> b);
 std::string plain_id(const std::string& cell);       // In lower case, and "12" for "12.0".
 std::string comparable_id(const std::string& cell);  // And "12" for "012".
-bool is_utf8(const std::string& text);
 
 // A table below its header, which a title may precede.
 struct Sheet {

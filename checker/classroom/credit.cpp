@@ -62,7 +62,7 @@ std::vector<GroupMark> group_marks(const json& record, const GroupShares& shares
   std::vector<GroupMark> marks;
   for (const json& group : groups_in(record)) {
     GroupMark mark{group.at("name"), group.at("hidden"), group.at("passed")};
-    if (shares.contains(mark.name)) mark.share = shares.at(mark.name);
+    mark.share = share_of(shares, mark.name);
     mark.mistake = group.value("mistake", "");
     if (const std::string at = group.value("at", ""); !mark.hidden && !at.empty())
       mark.mistake += ", first seen at " + at;

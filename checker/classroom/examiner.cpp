@@ -109,8 +109,7 @@ int examine_here() {
   course::Lesson lesson = course::load_lesson(ticket.lesson);
   lesson.reference = ticket.reference;
   course::load_cases(lesson);
-  for (const HiddenGroup& group : ticket.cases.hidden)
-    if (!group.cases.empty()) course::load_cases_in(group.cases, lesson);
+  load_hidden_cases(ticket.cases, lesson);
   const std::string compiler = compiler_version();
 
   umask(022);  // Under root, the code runs as another user.

@@ -71,9 +71,7 @@ std::vector<std::string> advice_on_limits(const Assignment& assignment, const fs
 
 // With the headers that it includes, each as far from it as before. Returns the copy's name.
 fs::path copy_cases(const fs::path& file, const fs::path& folder) {
-  std::vector<support::SourceFile> files{{file, support::read_file(file).value_or("")}};
-  std::ranges::move(support::headers_of(files[0], toolchain::header_beside),
-                    std::back_inserter(files));
+  const std::vector<support::SourceFile> files = toolchain::with_headers(file);
   fs::path top = file.parent_path();
   for (const support::SourceFile& each : files)
     while (*each.path.lexically_relative(top).begin() == "..") top = top.parent_path();

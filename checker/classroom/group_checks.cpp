@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "classroom/credit.hpp"
+#include "course/grading/lesson_cases.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 #include "support/process.hpp"
@@ -64,6 +65,11 @@ json untried(const std::string& name, bool hidden, bool passed) {
 }
 
 }  // namespace
+
+void load_hidden_cases(const Cases& cases, const course::Lesson& lesson) {
+  for (const HiddenGroup& group : cases.hidden)
+    if (!group.cases.empty()) course::load_cases_in(group.cases, lesson);
+}
 
 void check_groups(const course::Lesson& lesson, const course::CheckOptions& options,
                   const Ticket& ticket, bool compiles, json& result) {

@@ -6,6 +6,9 @@
 
 namespace lab::classroom {
 
+// Compiles the files of cases, unless the cache has them. Throws CannotJudge with any errors.
+void load_hidden_cases(const Cases& cases, const course::Lesson& lesson);
+
 // To a `result` that has the whole check's verdict, it adds "groups". Where only some of the
 // lesson's own pass, "rest" is the verdict of a check without the others, with technique and time.
 void check_groups(const course::Lesson& lesson, const course::CheckOptions& options,

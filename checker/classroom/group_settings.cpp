@@ -36,7 +36,7 @@ std::vector<std::vector<std::size_t>> sizes_in(const toml::array& list) {
 bool is_handed_out(const fs::path& file, const Assignment& assignment) {
   const fs::path root = fs::weakly_canonical(config::root);
   for (const fs::path& whole : {root / "checker", root / "docs", root / "lessons/common"})
-    if (std::ranges::mismatch(whole, file).in1 == whole.end()) return true;
+    if (support::lies_in(file, whole)) return true;
   return std::ranges::any_of(assignment.parts, [&](const Assignment::Part& part) {
     return fs::equivalent(file.parent_path(), part.lesson.folder);
   });

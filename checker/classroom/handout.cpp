@@ -85,13 +85,10 @@ std::string row_for(const Assignment& assignment, const Assignment::Part& part) 
 
 std::string groups_text(const Assignment::Part& part, const nlohmann::json& calibration) {
   std::vector<std::string> groups;
-  const auto share_of = [&](const std::string& name) {
-    return part.shares.contains(name) ? part.shares.at(name) : 1;
-  };
   for (const std::string name : calibration.at("groups"))
-    groups.push_back(fmt::format("{} {}", name, points_text(share_of(name))));
+    groups.push_back(fmt::format("{} {}", name, points_text(share_of(part.shares, name))));
   double hidden = 0;
-  for (const HiddenGroup& group : part.cases.hidden) hidden += share_of(group.name);
+  for (const HiddenGroup& group : part.cases.hidden) hidden += share_of(part.shares, group.name);
   if (!part.cases.hidden.empty()) groups.push_back("hidden cases " + points_text(hidden));
   return fmt::format("- Lesson {}: {}.\n", part.lesson.number, fmt::join(groups, "; "));
 }

@@ -194,7 +194,7 @@ void Ledger::regrade_all() {
 void Ledger::end_regrade() {
   contents.regrading_all =
       contents.regrading_all && std::ranges::any_of(jobs(), [&](const Job& job) {
-        return !is_done(job) && !fs::exists(record_file(job).replace_extension("txt"));
+        return !is_done(job) && !fs::exists(failure_file(job));
       });
 }
 
@@ -282,9 +282,12 @@ std::optional<std::string> Ledger::ptx_of(const Job& job) const {
   return std::nullopt;
 }
 
+fs::path Ledger::failure_file(const Job& job) const {
+  return record_file(job).replace_extension("txt");
+}
+
 std::string Ledger::failure_of(const Job& job) const {
-  return support::read_file(record_file(job).replace_extension("txt"))
-      .value_or("Grading did not reach it.");
+  return support::read_file(failure_file(job)).value_or("Grading did not reach it.");
 }
 
 void Ledger::write_record(const Job& job, nlohmann::json result) const {
@@ -295,11 +298,11 @@ void Ledger::write_record(const Job& job, nlohmann::json result) const {
     update_file(record_file(job).replace_extension("ptx"), ptx);
   result.erase("ptx");
   write_stored(record_file(job), std::move(result));
-  fs::remove(record_file(job).replace_extension("txt"));
+  fs::remove(failure_file(job));
 }
 
 void Ledger::write_failure(const Job& job, const std::string& why) const {
-  support::replace_file(record_file(job).replace_extension("txt"), why);
+  support::replace_file(failure_file(job), why);
 }
 
 fs::path Ledger::references_for(const std::string& lesson) const {

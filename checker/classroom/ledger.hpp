@@ -70,6 +70,7 @@ class Ledger {
 
  private:
   void read();
+  fs::path failure_file(const Job& job) const;
   std::vector<fs::path> record_files(const Job& job) const;  // Each would do; the best is first.
   fs::path record_file(const Job& job, const std::string& version) const;
   fs::path source_file(const Student& student, const std::string& lesson,

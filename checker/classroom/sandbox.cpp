@@ -18,6 +18,7 @@ namespace lab::classroom {
 namespace {
 
 namespace fs = std::filesystem;
+using support::lies_in;
 using Arguments = std::vector<std::string>;
 
 constexpr std::size_t most_resident_bytes = std::size_t{4} << 30;
@@ -42,10 +43,6 @@ constexpr std::array other_variables{
 
 // Who root becomes. Submissions that are graded side by side should not share a limit on processes.
 uid_t stranger() { return 61000 + uid_t(getpid()) % 4000; }
-
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 // With no ".", ".." or final slash.
 fs::path plain(const fs::path& path) { return (path / "").lexically_normal().parent_path(); }

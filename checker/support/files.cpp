@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -73,6 +74,10 @@ fs::path full_path(const fs::path& file) {
   const fs::path whole = fs::current_path() / file;
   const fs::path folder = fs::canonical(whole.parent_path(), ignored);
   return folder.empty() ? whole : folder / whole.filename();
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 std::string shown_path(const fs::path& file) {

@@ -20,6 +20,8 @@ CannotJudge cannot_write(const std::filesystem::path& file, int error);
 void require_source(const std::filesystem::path& file);
 // Absolute, with no link or ".." among its folders.
 std::filesystem::path full_path(const std::filesystem::path& file);
+// By their names alone, so neither may have a link or a "..".
+bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
 // Relative to the working folder, if it is inside that.
 std::string shown_path(const std::filesystem::path& file);
 

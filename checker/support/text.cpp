@@ -40,6 +40,8 @@ std::optional<std::string> convert(std::string bytes, const char* from, const ch
   return in_left == 0 ? std::optional(text) : std::nullopt;
 }
 
+bool is_utf8(const std::string& text) { return convert(text, "UTF-8", "UTF-16").has_value(); }
+
 std::string normalise_source(std::string bytes) {
   // Windows' "Unicode" files. Anything that does not convert is left for the compiler to refuse.
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))

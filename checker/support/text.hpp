@@ -10,6 +10,7 @@ namespace lab::support {
 
 // Between two of iconv's encodings; nothing if the bytes are not in the first.
 std::optional<std::string> convert(std::string bytes, const char* from, const char* to);
+bool is_utf8(const std::string& text);
 // Source as editors save it, with no byte order mark and with plain line ends.
 std::string normalise_source(std::string bytes);
 

@@ -164,6 +164,13 @@ std::optional<support::SourceFile> header_beside(const fs::path& includer, std::
   return support::SourceFile{header, support::read_file(header).value_or("")};
 }
 
+std::vector<support::SourceFile> with_headers(const fs::path& file) {
+  const support::SourceFile own{file, support::read_file(file).value_or("")};
+  std::vector<support::SourceFile> all = support::headers_of(own, header_beside);
+  all.insert(all.begin(), own);
+  return all;
+}
+
 Compiled compile(const fs::path& source, const CompileOptions& options) {
   if (const std::uintmax_t size = fs::file_size(source); size > largest_source)
     return {std::nullopt,

@@ -53,6 +53,9 @@ Compiled compile(const std::filesystem::path& source, const CompileOptions& opti
 std::optional<support::SourceFile> header_beside(const std::filesystem::path& includer,
                                                  std::string_view name);
 
+// The file, which is empty if it cannot be read, and then the headers that are found so.
+std::vector<support::SourceFile> with_headers(const std::filesystem::path& file);
+
 // For one who links.
 void append_frames(const std::filesystem::path& binary);
 // Throws CannotJudge unless the files are to blame.

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "config.hpp"
+#include "support/files.hpp"
 
 namespace lab::toolchain {
 
@@ -15,7 +16,7 @@ inline bool is_in_toolchain(const std::filesystem::path& file) {
   static const fs::path toolkit = fs::canonical(config::nvcc, missing).parent_path().parent_path();
   const fs::path real = fs::weakly_canonical(file, missing);
   const auto is_within = [&](const fs::path& folder) {
-    return !folder.empty() && std::ranges::mismatch(folder, real).in1 == folder.end();
+    return !folder.empty() && support::lies_in(real, folder);
   };
   return (toolkit != "/usr" && is_within(toolkit)) ||
          std::ranges::any_of(std::array{"/usr/include", "/usr/lib", "/usr/local/include"},

@@ -81,7 +81,7 @@ std::optional<std::filesystem::path> Staging::real_file(std::string_view staged)
     if (!strip(staged, link_name(i) + "/")) continue;
     // With #line a stranger can name any file, and a finding would quote it.
     if (std::filesystem::path file = (user_folders[i] / staged).lexically_normal();
-        i == 0 && !tree.empty() && std::ranges::mismatch(tree, file).in1 == tree.end())
+        i == 0 && !tree.empty() && support::lies_in(file, tree))
       return file;
     if (support::is_confined() &&
         (staged.find('/') != std::string_view::npos || !is_header(staged)))

@@ -64,7 +64,7 @@ class RowEdits {
     const std::string was = before_["notes"];
     std::string now = after_["notes"];
     if (support::lower(now) == support::lower(was)) return;
-    if (!is_utf8(now)) return say("the note is not in UTF-8, so it is not taken.");
+    if (!support::is_utf8(now)) return say("the note is not in UTF-8, so it is not taken.");
     const HandEntry* old = person_.entry(journal, HandEntry::note, "");
     std::string own = old ? old->text : "";
     const std::string labs(

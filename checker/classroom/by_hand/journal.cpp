@@ -69,21 +69,19 @@ std::vector<HandEntry> Journal::all_standing() const {
   return all;
 }
 
-std::size_t Journal::add(std::vector<HandEntry> entries) {
+void Journal::add(std::vector<HandEntry> entries) {
   std::erase_if(entries, [&](const HandEntry& entry) {
     const HandEntry* same = standing(entry.kind, entry.key, entry.part);
     return same && std::tie(same->points, same->text, same->is_final, same->work) ==
                        std::tie(entry.points, entry.text, entry.is_final, entry.work);
   });
-  if (entries.empty()) return 0;
+  if (entries.empty()) return;
   for (HandEntry& entry : entries) {
     entry.at = utc_text(std::time(nullptr));
     entry.by = support::variable("USER");
   }
-  fs::create_directories(folder_);
   write_stored(folder_ / fmt::format("{:06}.json", ++last_file_), {{"entries", entries}});
   for (const HandEntry& entry : entries) apply(entry);
-  return entries.size();
 }
 
 }  // namespace lab::classroom

@@ -35,8 +35,8 @@ class Journal {
   bool has_marks_for(const std::string& key) const;
   std::vector<HandEntry> all_standing() const;
 
-  // Leaves out those that would change nothing, and returns how many are left.
-  std::size_t add(std::vector<HandEntry> entries);
+  // Leaves out those that would change nothing.
+  void add(std::vector<HandEntry> entries);
 
  private:
   void apply(const HandEntry& entry);

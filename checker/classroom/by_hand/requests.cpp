@@ -26,7 +26,7 @@ Column column_for(const Assignment& assignment, const std::string& typed) {
 std::string words_in(const std::string& typed) {
   if (typed.size() > longest_text)
     throw support::UsageError("A reason or a comment is at most 10,000 bytes.");
-  if (!is_utf8(typed))
+  if (!support::is_utf8(typed))
     throw support::UsageError("The text is not UTF-8. Save the file as CSV UTF-8.");
   return std::string(support::trim(support::normalise_source(typed)));
 }

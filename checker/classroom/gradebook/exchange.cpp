@@ -91,9 +91,9 @@ void read_roster(Ledger& ledger, const Assignment& assignment,
 
 void keep_export(Ledger& ledger, const fs::path& fresh) {
   const std::string bytes = table_bytes(fresh);
+  const std::string digest = support::digest(bytes);
   // The kept one may have taken edits since.
-  if (std::exchange(ledger.contents.export_digest, support::digest(bytes)) ==
-          support::digest(bytes) &&
+  if (std::exchange(ledger.contents.export_digest, digest) == digest &&
       fs::exists(kept_export(ledger)))
     return;
   update_file(kept_export(ledger), bytes);
@@ -104,16 +104,16 @@ void keep_export(Ledger& ledger, const fs::path& fresh) {
 }
 
 Notices take_changes_on_site(Ledger& ledger, const Assignment& assignment) {
-  if (!fs::exists(kept_export(ledger))) return {};
-  const Gradebook book = gradebook_in(kept_export(ledger), ledger, assignment);
+  const std::optional<Gradebook> book = kept_gradebook(ledger, assignment);
+  if (!book) return {};
+  std::map<std::string, CellHistory>& rows = history_of(*book, ledger);
   const People people(ledger);
   std::vector<HandEntry> entries;
   Notices notices;
   for (const Person& person : people.all()) {
     if (!person.enrolled) continue;
-    const auto points = figure_in(book.cell(person.enrolled->key(), book.layout().marks));
-    const auto [entry, is_first_sight] =
-        history_of(book, ledger).try_emplace(person.enrolled->key());
+    const auto points = figure_in(book->cell(person.enrolled->key(), book->layout().marks));
+    const auto [entry, is_first_sight] = rows.try_emplace(person.enrolled->key());
     if (!points) continue;
     CellHistory& history = entry->second;
     // A site may give 0 by itself, for work that is missing.

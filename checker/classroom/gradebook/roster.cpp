@@ -80,8 +80,8 @@ void join_groups(Roster& roster, const Sheet& sheet, std::size_t column, const S
     row.group = sheet.table.at(index, column);
     if (row.in_team) {
       row.submission = joined.contains(row.group) ? joined.at(row.group) : "";
-    } else if (!row.submission.empty()) {
-      if (!is_named_as(row, students.at(row.submission))) row.submission.clear();
+    } else if (!row.submission.empty() && !is_named_as(row, students.at(row.submission))) {
+      row.submission.clear();
     }
   }
 }
@@ -89,7 +89,7 @@ void join_groups(Roster& roster, const Sheet& sheet, std::size_t column, const S
 std::string name_in(const Sheet& sheet, const Layout& layout, std::size_t row) {
   const std::string name(
       support::trim(sheet.at(row, layout.first_names) + " " + sheet.at(row, layout.names)));
-  return is_utf8(name) ? name : "";
+  return support::is_utf8(name) ? name : "";
 }
 
 }  // namespace

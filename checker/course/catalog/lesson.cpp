@@ -109,10 +109,8 @@ std::string code_of_cases(const Lesson& lesson) {
 }
 
 std::string code_from(const fs::path& file) {
-  std::string all = support::read_file(file).value_or("");
-  for (const support::SourceFile& header :
-       support::headers_of({file, all}, toolchain::header_beside))
-    all += header.bytes;
+  std::string all;
+  for (const support::SourceFile& each : toolchain::with_headers(file)) all += each.bytes;
   return all;
 }
 
